@@ -1,0 +1,1 @@
+"""The `pendular` command."""

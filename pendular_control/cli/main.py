@@ -1,0 +1,58 @@
+"""Entry point of `pendular`. Each command is a module with `add_arguments` and `run`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from pendular_control import __version__
+from pendular_control.core.errors import InputError
+
+COMMANDS = {
+    "sim": "One closed-loop run in MuJoCo, without ROS.",
+    "up": "Start the four nodes without `ros2 launch`.",
+    "demo": "Start the nodes, drive the simulated robot and say what it did.",
+    "reproduce": "Run the paper's tests and draw its figures.",
+    "leg": "Studies of the planar three-link leg.",
+    "check": "Pre-flight checks of a Go1. Never moves it.",
+    "emulate": "A simulated Go1 behind the real UDP protocol.",
+    "report": "Turn a recording into one HTML page.",
+    "sweep": "Closed-loop trials over a grid of settings.",
+    "bench": "Measure what the controller can do and what it costs.",
+}
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"{self.prog}: {message} (see --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    # The matrices are tiny, so BLAS threads would only fight the other nodes for cores.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _Parser(prog="pendular", description="Make a Unitree Go1 walk and run.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:  # only the chosen command's imports are paid for
+            module = import_module(f"pendular_control.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    try:
+        return int(args.run(args))
+    except InputError as error:
+        print(f"pendular {args.command}: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED

@@ -1,0 +1,48 @@
+"""The timed plan that the planner emits and the fast loop samples."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pendular_control.core.types import Array, array_field
+
+# Intervals that a plan carries: enough to outlast `control.plan_timeout`.
+PLAN_INTERVALS = 6
+
+
+@dataclass(slots=True)
+class Plan:
+    """Contacts, forces and references for the near future, in `odom`.
+
+    Times other than `time` are seconds after it. Contacts and forces are constant between knots.
+    A swing is a cubic Hermite curve through three waypoints, the last being the foothold.
+    """
+
+    time: float = 0.0  # stamp of the state that it was made from
+    moving: bool = False  # false once all four feet are down to stay
+    knot_times: Array = array_field(PLAN_INTERVALS + 1)
+    stance: Array = array_field(PLAN_INTERVALS, 4)  # 1 or 0
+    forces: Array = array_field(PLAN_INTERVALS, 4, 3)
+    com: Array = array_field(PLAN_INTERVALS + 1, 3)
+    com_velocity: Array = array_field(PLAN_INTERVALS + 1, 3)
+    roll_pitch_yaw: Array = array_field(PLAN_INTERVALS + 1, 3)
+    angular_velocity: Array = array_field(PLAN_INTERVALS + 1, 3)
+    liftoff: Array = array_field(4)  # of each leg's current or next swing
+    touchdown: Array = array_field(4)  # that ended the last swing, or will end the current one
+    swing_times: Array = array_field(4, 3)
+    swing_points: Array = array_field(4, 3, 3)
+    swing_velocities: Array = array_field(4, 3, 3)
+    hdot: Array = array_field(3)  # N m, the rate of angular momentum of the first interval
+    twist: Array = array_field(3)  # the ramped vx, vy and yaw rate being tracked
+    friction: float = 0.0  # the coefficient of the cones
+
+    @property
+    def footholds(self) -> Array:
+        """Where each foot lands next, shape (4, 3)."""
+        return self.swing_points[:, 2]
+
+    def interval_at(self, time: float) -> int:
+        """Index into `stance` and `forces` for a sensor stamp."""
+        return int(np.searchsorted(self.knot_times[1:-1], time - self.time, side="right"))

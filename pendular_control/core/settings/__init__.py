@@ -1,0 +1,1 @@
+"""Every setting, declared once with its default, range, unit and meaning."""

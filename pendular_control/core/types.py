@@ -1,0 +1,158 @@
+"""What flows from the robot through the stages and back.
+
+SI units. Per-leg and per-joint arrays follow `LEGS` and `JOINT_NAMES`. Vectors are in `odom`
+unless their name or comment says otherwise. No stage changes an array that it has handed out.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pendular_control.core.constants import GAITS
+from pendular_control.core.errors import InputError
+
+Array = NDArray[np.float64]
+
+
+def array_field(*shape: int) -> Any:
+    """A dataclass field of zeros that records its shape, so that messages can be derived."""
+    return field(default_factory=lambda: np.zeros(shape), metadata={"shape": shape})
+
+
+_SENSOR_SIZES = (
+    ("joint_position", 12, True),
+    ("joint_velocity", 12, True),
+    ("angular_velocity", 3, True),
+    ("linear_acceleration", 3, True),
+    ("joint_torque", 12, False),
+    ("orientation_xyzw", 4, False),
+    ("foot_force", 4, False),
+)
+
+
+@dataclass(slots=True, kw_only=True)
+class Sensors:
+    """One sample of what a Go1 senses. A wrong shape raises; a NaN is the estimator's to skip."""
+
+    time: float  # s, any epoch
+    joint_position: Array
+    joint_velocity: Array
+    joint_torque: Array | None = None
+    orientation_xyzw: Array | None = None  # body to world
+    angular_velocity: Array  # IMU frame
+    linear_acceleration: Array  # IMU frame, +9.81 on z at rest
+    foot_force: Array | None = None  # roughly newtons, badly calibrated
+
+    def __post_init__(self) -> None:
+        try:
+            self.time = float(self.time)
+        except (TypeError, ValueError):
+            raise InputError(f"Sensors.time must be a number, not {self.time!r}") from None
+        for name, size, required in _SENSOR_SIZES:
+            given = getattr(self, name)
+            if given is None and not required:
+                continue
+            try:
+                value = np.array(given, dtype=np.float64)
+            except (TypeError, ValueError):
+                raise InputError(f"Sensors.{name} must be {size} numbers, not {given!r}") from None
+            if value.shape != (size,):
+                raise InputError(f"Sensors.{name} must have shape ({size},), not {value.shape}")
+            setattr(self, name, value)
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """What the user wants. Values may jump or be too large: the planner clamps and ramps them."""
+
+    vx: float = 0.0  # m/s, heading frame
+    vy: float = 0.0
+    yaw_rate: float = 0.0  # rad/s
+    gait: str = "trot"
+    height: float = 0.0  # m above the usual body height
+    roll: float = 0.0  # rad, on top of the posture that suits the ground
+    pitch: float = 0.0
+
+    def __post_init__(self) -> None:
+        for name in ("vx", "vy", "yaw_rate", "height", "roll", "pitch"):
+            value = getattr(self, name)
+            if not isinstance(value, Real) or not math.isfinite(value):
+                raise InputError(f"Command.{name} must be a finite number, not {value!r}")
+        if self.gait not in GAITS:
+            raise InputError(f"Command.gait {self.gait!r} is not one of {', '.join(GAITS)}")
+
+
+@dataclass(slots=True)
+class JointCommand:
+    """Each motor applies torque + kp (position − q) + kd (velocity − q̇)."""
+
+    time: float = 0.0  # stamp of the sample that this answers
+    position: Array = array_field(12)
+    velocity: Array = array_field(12)
+    kp: Array = array_field(12)
+    kd: Array = array_field(12)
+    torque: Array = array_field(12)
+
+    @classmethod
+    def damping(cls, time: float, kd: float, position: Array) -> JointCommand:
+        """Viscous braking only. `position` has no gain, but must still be within the limits."""
+        return cls(time=time, position=position.copy(), kd=np.full(12, kd))
+
+
+@dataclass(slots=True)
+class State:
+    """The estimator's belief at one sample."""
+
+    time: float = 0.0
+    valid: bool = False  # false until the first usable sample
+    position: Array = array_field(3)  # of the trunk origin
+    velocity: Array = array_field(3)
+    rotation: Array = field(default_factory=lambda: np.eye(3), metadata={"shape": (3, 3)})
+    angular_velocity_body: Array = array_field(3)
+    joint_position: Array = array_field(12)
+    joint_velocity: Array = array_field(12)
+    joint_torque: Array = array_field(12)  # zeros where the robot reports none
+    foot_position: Array = array_field(4, 3)  # centres of the foot spheres
+    foot_velocity: Array = array_field(4, 3)
+    foot_force: Array = array_field(4, 3)  # ground on foot, from joint torques or foot sensors
+    contact: Array = array_field(4)  # probability
+    mass: float = 0.0  # payload included, as in the next four
+    com: Array = array_field(3)
+    com_velocity: Array = array_field(3)
+    angular_momentum: Array = array_field(3)  # about the centre of mass
+    inertia: Array = array_field(3, 3)  # about the centre of mass, joints locked
+    ground_normal: Array = array_field(3)
+    ground_point: Array = array_field(3)  # on the plane through the centres of planted feet
+    ground_roughness: float = 0.0  # m by which recent steps missed that plane
+    ground_friction: float = 0.0  # the coefficient that is believed safe
+    payload: float = 0.0  # kg beyond the description
+    payload_moment_body: Array = array_field(3)  # kg m, its first moment about the trunk origin
+    joint_damping: Array = array_field(12)  # N m s/rad
+    gyro_bias: Array = array_field(3)
+    accel_bias: Array = array_field(3)
+
+
+class Mode(IntEnum):
+    """What the whole-body controller is doing."""
+
+    PASSIVE = 0
+    STANDING_UP = 1
+    STANDING = 2
+    MOVING = 3
+    LYING_DOWN = 4
+    FAULT = 5
+
+
+@dataclass(frozen=True, slots=True)
+class ControlStatus:
+    """What the planner must know of the whole-body controller. It changes rarely."""
+
+    mode: Mode = Mode.PASSIVE
+    latency: float = 0.0  # s from a sample to the torque that answers it, as estimated

@@ -1,0 +1,1 @@
+"""The robot description, its kinematics and its dynamics."""

@@ -1,0 +1,1 @@
+"""Experiments built on the library: the paper, closed-loop trials, sweeps, the benchmark."""
