@@ -1,0 +1,1 @@
+"""The simulated Go1: physics, scenes, rendering and the viewer."""

@@ -1,0 +1,214 @@
+"""A MuJoCo Go1 behind the real robot's interface."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from time import perf_counter
+
+import mujoco
+import numpy as np
+
+from pendular_control.core.compiled import kernel
+from pendular_control.core.config import Config
+from pendular_control.core.constants import LEGS
+from pendular_control.core.errors import InputError
+from pendular_control.core.types import Array, JointCommand, Sensors
+from pendular_control.model.description import go1_description
+from pendular_control.robot.sim.sensing import SensorModel
+from pendular_control.robot.sim.world import PHYSICS_STEP, TRUNK, build_model
+
+CONTROL_PERIOD = 0.002  # s
+PUSH_DURATION = 0.1  # s
+_SUBSTEPS = round(CONTROL_PERIOD / PHYSICS_STEP)
+_FADE = 0.25  # share of the speed range over which motoring torque falls to nothing; assumed
+_FALLEN_TILT = math.radians(60)
+_SETTLING_TIME = 0.3  # s in which the feet sink in before the clock starts
+_SETTLING_GAINS = (80.0, 2.0)  # N m/rad and N m s/rad
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    """What no sensor reports. Vectors are in the world frame unless their name says otherwise."""
+
+    time: float
+    position: Array  # of the trunk origin
+    orientation_xyzw: Array
+    rotation: Array
+    velocity: Array
+    angular_velocity_body: Array
+    joint_position: Array
+    joint_velocity: Array
+    joint_torque: Array
+    com: Array
+    com_velocity: Array
+    angular_momentum: Array  # about the centre of mass
+    foot_position: Array  # (4, 3), centres of the spheres
+    foot_force: Array  # (4, 3), ground on foot
+
+
+@kernel
+def motor_torques(
+    command: Array, angle: Array, speed: Array, max_torque: Array, max_speed: Array, out: Array
+) -> None:
+    """The drivers' law and limits. Rows of `command`: position, velocity, kp, kd, torque."""
+    for joint in range(len(out)):
+        target, target_speed, kp, kd, torque = command[:, joint]
+        torque += kp * (target - angle[joint]) + kd * (target_speed - speed[joint])
+        headroom = 1 - math.copysign(1.0, torque) * speed[joint] / max_speed[joint]
+        available = max_torque[joint] * min(max(headroom / _FADE, 0.0), 1.0)
+        out[joint] = min(max(torque, -available), available)
+
+
+class Simulator:
+    """Call `sense` and `step` in turn. Equal settings and commands give equal runs."""
+
+    def __init__(self, config: Config | None = None) -> None:
+        config = config or Config()
+        self.settings = config.sim.with_scene()
+        self.description = go1_description()
+        # Separate streams, so that turning one effect on leaves the others as they were.
+        seeds = np.random.SeedSequence(self.settings.seed).spawn(4)
+        terrain, noise, self._losses, self._shoves = map(np.random.default_rng, seeds)
+        self.model = build_model(self.description, self.settings, terrain)
+        self.data = mujoco.MjData(self.model)
+        self.trunk = self.model.body(TRUNK).id
+        self.mass = float(self.model.body_subtreemass[self.trunk])  # payload included
+        self.physics_time = 0.0  # s of this computer's time that MuJoCo's last step took
+        self._feet = np.array([self.model.body(f"{leg}_foot").id for leg in LEGS])
+        self._angle, self._speed = self.data.qpos[7:], self.data.qvel[6:]
+        self._torque = self.data.qfrc_applied[6:]
+        self._push_force = self.data.xfrc_applied[self.trunk, :3]
+        # A contact between the trunk and the ground is the only pair whose codes add up to 3.
+        bodies = self.model.geom_bodyid
+        self._fall_codes = 1 * (bodies == 0) + 2 * (bodies == self.trunk)
+        self._sensors = SensorModel(self.data, self.settings, noise)
+        self._clock_start = self.settings.clock_start
+        self._ticks = 0
+        self.configure(config)
+        self.reset()
+
+    @property
+    def elapsed(self) -> float:
+        """Simulated seconds since the start."""
+        return self._ticks * CONTROL_PERIOD
+
+    @property
+    def time(self) -> float:
+        """The stamp of the present sample."""
+        return self._clock_start + self.elapsed
+
+    @property
+    def push_force(self) -> Array:
+        """The shove that acts on the trunk now, in newtons."""
+        return self._push_force.copy()
+
+    def configure(self, config: Config) -> None:
+        """Take the settings that may change during a run."""
+        self.settings = settings = config.sim.with_scene()
+        self._sensors.configure(settings)
+        self._delay = round(settings.delay / CONTROL_PERIOD)
+        self._push_interval = round(settings.push_period / CONTROL_PERIOD)
+        self.model.dof_damping[6:] = settings.joint_damping
+        for leg in LEGS:
+            self.model.geom(f"{leg}_foot").friction[0] = settings.friction
+
+    def reset(self) -> None:
+        """Put the robot back at its start, at rest. The clock runs on."""
+        settings, robot, data = self.settings, self.description, self.data
+        mujoco.mj_resetData(self.model, data)
+        pose = robot.lying if settings.start_lying else robot.home
+        data.qpos[3:7] = math.cos(settings.start_yaw / 2), 0, 0, math.sin(settings.start_yaw / 2)
+        self._angle[:] = pose
+        mujoco.mj_kinematics(self.model, data)
+        data.qpos[2] = robot.foot_radius - data.xpos[self._feet, 2].min()
+        hold = np.zeros((5, 12))
+        hold[0], hold[2], hold[3] = pose, *_SETTLING_GAINS
+        self._integrate(hold, round(_SETTLING_TIME / PHYSICS_STEP))
+        self._applied = hold
+        self._in_flight = deque([hold] * self._delay)
+        self._push_ticks = 0
+
+    def sense(self) -> Sensors:
+        """What the robot reports now."""
+        return self._sensors.sample(self.time, self._torque)
+
+    def sample_lost(self) -> bool:
+        """Whether `sim.dropout` takes this period's sample. Ask once a period."""
+        return self.settings.dropout > 0 and self._losses.random() < self.settings.dropout
+
+    def step(self, command: JointCommand) -> None:
+        """Send `command`, which reaches the motors after `sim.delay`, and run one period."""
+        rows = np.array(
+            (command.position, command.velocity, command.kp, command.kd, command.torque), float
+        )
+        if rows.shape != (5, 12) or not math.isfinite(rows.sum()):
+            raise InputError("a joint command needs 12 finite numbers in each of its fields")
+        self._in_flight.append(rows)
+        while len(self._in_flight) > self._delay:
+            self._applied = self._in_flight.popleft()
+        self._integrate(self._applied, _SUBSTEPS)
+        self._ticks += 1
+        if self._push_ticks:
+            self._push_ticks -= 1
+            if not self._push_ticks:
+                self._push_force[:] = 0
+        if self.settings.push_impulse and self._ticks % self._push_interval == 0:
+            angle = self._shoves.uniform(0, 2 * math.pi)
+            self.push(self.settings.push_impulse * np.array((math.cos(angle), math.sin(angle), 0)))
+
+    def push(self, impulse: Sequence[float] | Array, duration: float = PUSH_DURATION) -> None:
+        """Shove the trunk: `impulse` is x, y, z in N s, in the world frame."""
+        vector = np.asarray(impulse, dtype=float)
+        if vector.shape != (3,) or not np.isfinite(vector).all() or not 0 < duration < math.inf:
+            raise InputError(f"a push needs 3 finite numbers and a duration: {impulse}, {duration}")
+        self._push_ticks = max(round(duration / CONTROL_PERIOD), 1)
+        self._push_force[:] = vector / (self._push_ticks * CONTROL_PERIOD)
+
+    def truth(self) -> Truth:
+        """The exact state, for scoring and display. The controller never sees it."""
+        data, trunk = self.data, self.trunk
+        mujoco.mj_subtreeVel(self.model, data)
+        qpos, qvel = data.qpos.copy(), data.qvel.copy()
+        rotation = np.empty(9)
+        mujoco.mju_quat2Mat(rotation, qpos[3:7])
+        return Truth(
+            time=self.time,
+            position=qpos[:3],
+            orientation_xyzw=qpos.take((4, 5, 6, 3)),
+            rotation=rotation.reshape(3, 3),
+            velocity=qvel[:3],
+            angular_velocity_body=qvel[3:6],
+            joint_position=qpos[7:],
+            joint_velocity=qvel[6:],
+            joint_torque=self._torque.copy(),
+            com=data.subtree_com[trunk].copy(),
+            com_velocity=data.subtree_linvel[trunk].copy(),
+            angular_momentum=data.subtree_angmom[trunk].copy(),
+            foot_position=data.xpos.take(self._feet, axis=0),
+            foot_force=data.cfrc_ext.take(self._feet, axis=0)[:, 3:],
+        )
+
+    def has_fallen(self) -> bool:
+        """Whether the trunk leans past 60° or touches the ground, as it may when lying."""
+        if self.data.xmat[self.trunk, 8] < math.cos(_FALLEN_TILT):
+            return True
+        pairs = self._fall_codes[self.data.contact.geom].tolist()
+        return any(first + second == 3 for first, second in pairs)
+
+    def _integrate(self, command: Array, steps: int) -> None:
+        robot = self.description
+        for _ in range(steps):
+            motor_torques(
+                command,
+                self._angle,
+                self._speed,
+                robot.torque_limit,
+                robot.speed_limit,
+                self._torque,
+            )
+            began = perf_counter()
+            mujoco.mj_step(self.model, self.data)
+            self.physics_time = perf_counter() - began

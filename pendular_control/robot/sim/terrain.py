@@ -1,0 +1,59 @@
+"""The ground: a plane, and the ramp, stairs and rubble that the settings put on it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from pendular_control.core.settings.sim import SimSettings
+
+START = 0.7  # m from the robot's origin to the first obstacle
+WIDTH = 4.0  # m, of ramp and stairs
+LANDING = 2.0  # m of level ground between going up and coming down
+RAMP = 5.0  # m along the incline
+STAIRS = 6
+TREAD = 0.3  # m
+BLOCK = 0.3  # m, the side of a piece of rubble
+RUBBLE_ROWS, RUBBLE_COLUMNS = 16, 9
+_THICKNESS = 0.2  # m buried, so that a hard landing cannot pass through a thin block
+
+
+class Block(NamedTuple):
+    """A box, in the frame of a robot that starts at the origin and faces along x."""
+
+    centre: tuple[float, float, float]
+    size: tuple[float, float, float]  # whole edge lengths
+    pitch: float = 0.0
+
+
+def blocks(settings: SimSettings, rng: np.random.Generator) -> Iterator[Block]:
+    """Every obstacle. Those of different kinds simply overlap."""
+    if settings.slope_deg:
+        yield from _ramp(math.radians(settings.slope_deg))
+    if settings.stair_rise:
+        for step in range(STAIRS):
+            length = LANDING + 2 * TREAD * (STAIRS - 1 - step)
+            yield _slab(START + TREAD * step, length, (step + 1) * settings.stair_rise)
+    if settings.rubble_height:
+        tops = rng.uniform(0, settings.rubble_height, (RUBBLE_ROWS, RUBBLE_COLUMNS))
+        for (row, column), top in np.ndenumerate(tops):
+            y = BLOCK * (column - (RUBBLE_COLUMNS - 1) / 2)
+            yield _slab(START + BLOCK * row, BLOCK, float(top), y, BLOCK)
+
+
+def _slab(start: float, length: float, top: float, y: float = 0.0, width: float = WIDTH) -> Block:
+    return Block((start + length / 2, y, (top - _THICKNESS) / 2), (length, width, top + _THICKNESS))
+
+
+def _ramp(angle: float) -> Iterator[Block]:
+    run, rise = RAMP * math.cos(angle), RAMP * math.sin(angle)
+    yield _slab(START + run, LANDING, rise)
+    middle = START + run + LANDING / 2
+    # From the middle of the landing to the centre of an incline, half a thickness under its face.
+    reach = (LANDING + run - _THICKNESS * math.sin(angle)) / 2
+    height = (rise - _THICKNESS * math.cos(angle)) / 2
+    for side in (-1, 1):
+        yield Block((middle + side * reach, 0.0, height), (RAMP, WIDTH, _THICKNESS), side * angle)
