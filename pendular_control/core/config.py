@@ -11,6 +11,8 @@ from pendular_control.core.errors import InputError
 from pendular_control.core.settings.control import (
     CommandSettings,
     ControlSettings,
+    EstimatorSettings,
+    GaitSettings,
     PlannerSettings,
     QpSettings,
 )
@@ -26,6 +28,8 @@ class Config:
     """The defaults. Derive others with `updated` or `load_config`, which check every value."""
 
     command: CommandSettings = field(default_factory=CommandSettings)
+    estimator: EstimatorSettings = field(default_factory=EstimatorSettings)
+    gait: GaitSettings = field(default_factory=GaitSettings)
     planner: PlannerSettings = field(default_factory=PlannerSettings)
     control: ControlSettings = field(default_factory=ControlSettings)
     qp: QpSettings = field(default_factory=QpSettings)

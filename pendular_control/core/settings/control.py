@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from pendular_control.core.constants import GAITS
-from pendular_control.core.settings.declare import choice, number
+from pendular_control.core.settings.declare import choice, number, switch
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,29 @@ class CommandSettings:
     max_sideways: float = number(1.2, 0, 2, "m/s", "Sideways commands are clamped to this.")
     max_yaw_rate: float = number(4.5, 0, 6, "rad/s", "Turning commands are clamped to this.")
     acceleration: float = number(2.0, 0.1, 6, "m/s²", "Ramp of the velocity command.")
+    yaw_acceleration: float = number(6.0, 0.1, 20, "rad/s²", "Ramp of the turning command.")
+
+
+@dataclass(frozen=True)
+class EstimatorSettings:
+    """The state estimator."""
+
+    accel_noise: float = number(0.03, 1e-3, 2, "m/s/√s", "Noise density of the accelerometer.")
+    gyro_noise: float = number(0.002, 1e-5, 0.1, "rad/√s", "Noise density of the gyroscope.")
+    leg_noise: float = number(0.1, 0.005, 2, "m/s", "Error of a planted foot's velocity.")
+    orientation_noise: float = number(0.02, 1e-4, 1, "rad", "Error of the IMU's own orientation.")
+    adapt: bool = switch(True, "Learn the payload, the joint damping and the ground's friction.")
+
+
+@dataclass(frozen=True)
+class GaitSettings:
+    """Posture, rhythm and swing."""
+
+    body_height: float = number(0.29, 0.2, 0.34, "m", "Height of the trunk above the ground.")
+    swing_height: float = number(0.07, 0.02, 0.18, "m", "Foot lift on even ground.")
+    stance_width: float = number(0.25, 0.15, 0.35, "m", "Distance between left and right feet.")
+    period_scale: float = number(1.0, 0.7, 1.6, "", "Stretches the stride period of every gait.")
+    reflexes: bool = switch(True, "React to early and late touchdowns, and to hitting a step.")
 
 
 @dataclass(frozen=True)
@@ -28,15 +51,37 @@ class PlannerSettings:
     alpha: float = number(100.0, 0, 1e6, "1/m²", "α, the weight of ‖Ḣ‖².")
     lambda_: float = number(30.0, 0, 1e6, "1/m²", "λ, the weight of ‖Ḣ − Ḣ_task‖².")
     gamma: float = number(1.0, 1e-3, 100, "", "γ, the weight of the squared foot forces.")
+    friction: float = number(0.7, 0.15, 1.2, "", "μ of the cones, until a slip shows less.")
+    max_force: float = number(250.0, 80, 400, "N", "Largest normal force on one foot.")
     rate: float = number(100.0, 50, 500, "Hz", "How often a plan is made.")
     horizon: int = number(10, 6, 30, "", "Intervals that the MPC looks ahead.")
+    choose_footholds: bool = switch(True, "Let the MPC move footholds, not just a fixed rule.")
+    ease_off: bool = switch(True, "Keep the command's ramp below the critical acceleration.")
+    attitude_weight: float = number(2e6, 0, 1e8, "N²/rad²", "MPC weight of roll and pitch.")
+    yaw_weight: float = number(1e6, 0, 1e8, "N²/rad²", "MPC weight of yaw.")
+    height_weight: float = number(5e6, 0, 1e8, "N²/m²", "MPC weight of height.")
+    velocity_weight: float = number(3e4, 0, 1e7, "N² s²/m²", "MPC weight of velocity.")
+    spin_weight: float = number(3e3, 0, 1e6, "N² s²/rad²", "MPC weight of angular velocity.")
+    foothold_weight: float = number(3e5, 1e3, 1e8, "N²/m²", "MPC weight of moving a foothold.")
+    position_gain: float = number(100.0, 0, 1000, "1/s²", "P gain of `instant`'s net force.")
+    velocity_gain: float = number(10.0, 0, 60, "1/s", "D gain of `instant`'s net force.")
+    attitude_gain: float = number(600.0, 0, 5000, "1/s²", "P gain of Ḣ_task.")
+    spin_gain: float = number(60.0, 0, 300, "1/s", "D gain of Ḣ_task.")
 
 
 @dataclass(frozen=True)
 class ControlSettings:
     """The whole-body controller."""
 
+    swing_kp: float = number(40.0, 0, 100, "N m/rad", "Motor stiffness of a swinging leg.")
+    swing_kd: float = number(1.2, 0, 5, "N m s/rad", "Motor damping of a swinging leg.")
+    stance_kd: float = number(0.6, 0, 5, "N m s/rad", "Motor damping of a leg on the ground.")
+    posture_kp: float = number(70.0, 10, 120, "N m/rad", "Stiffness while getting up or down.")
+    posture_kd: float = number(2.5, 0.5, 8, "N m s/rad", "Damping while getting up or down.")
     damping: float = number(3.0, 0.5, 8, "N m s/rad", "Joint damping when passive or faulted.")
+    stand_up_time: float = number(1.6, 0.5, 10, "s", "Time to rise from lying, or to lie down.")
+    plan_timeout: float = number(0.15, 0.03, 0.3, "s", "Age at which a plan gives way to damping.")
+    fall_angle: float = number(1.1, 0.3, 1.5, "rad", "Tilt of the trunk that counts as a fall.")
 
 
 @dataclass(frozen=True)

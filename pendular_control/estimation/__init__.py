@@ -1,0 +1,1 @@
+"""From sensors to a `State`: contacts, the base, the ground and the load."""
