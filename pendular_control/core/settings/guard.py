@@ -4,7 +4,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from pendular_control.core.settings.declare import number
+
 
 @dataclass(frozen=True)
 class GuardSettings:
-    """The guard between the controller and the motors."""
+    """The defaults suit the simulator. A real robot gets those of `config/go1.yaml` instead."""
+
+    timeout: float = number(
+        0.04, 0.01, 60, "s", "Longest wait for a command or a sound sample.", live=False
+    )
+    ramp_time: float = number(0.0, 0, 2, "s", "Time over which effort rises from damping.")
+    torque_fraction: float = number(1.0, 0.1, 1, "", "Share of the rated torque that is allowed.")
+    speed_fraction: float = number(2.5, 0.1, 5, "", "Share of the rated joint speed that trips.")
+    max_power: float = number(6000.0, 10, 10000, "W", "Sum of |torque × speed| that trips.")
+    joint_margin: float = number(
+        -0.3, -0.3, 0.3, "rad", "Driving a joint this near its stop trips; negative is past it."
+    )
+    max_tilt: float = number(1.3, 0.1, 3.2, "rad", "Tilt of the trunk that counts as a fall.")
