@@ -1,0 +1,1 @@
+"""The paper's force QP and its closed forms."""
