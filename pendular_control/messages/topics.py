@@ -1,0 +1,42 @@
+"""Names and types of the topics. All but `/diagnostics` and `/tf` are relative."""
+
+JOINT_STATES = "joint_states"
+IMU = "imu/data"
+FOOT_FORCES = "foot_forces"
+JOINT_COMMANDS = "joint_commands"
+CMD_VEL = "cmd_vel"
+BODY_POSE = "body_pose"
+ODOM = "odom"
+GROUND_TRUTH = "ground_truth/odom"
+STATE = "state"
+PLAN = "plan"
+CONTROL_STATUS = "control_status"
+PLANNED_UNTIL = "planned_until"
+ROBOT_DESCRIPTION = "robot_description"
+MARKERS = "markers"
+DIAGNOSTICS = "/diagnostics"
+TF = "/tf"
+TIMING = "monitor/timing/"  # followed by estimator, planner, whole_body or latency
+
+ODOM_FRAME = "odom"
+BASE_FRAME = "base_link"
+IMU_FRAME = "imu_link"
+
+TYPES = {
+    JOINT_STATES: "sensor_msgs/msg/JointState",
+    IMU: "sensor_msgs/msg/Imu",
+    FOOT_FORCES: "sensor_msgs/msg/JointState",
+    JOINT_COMMANDS: "sensor_msgs/msg/JointState",
+    CMD_VEL: "geometry_msgs/msg/Twist",
+    BODY_POSE: "geometry_msgs/msg/Pose",
+    ODOM: "nav_msgs/msg/Odometry",
+    GROUND_TRUTH: "nav_msgs/msg/Odometry",
+    STATE: "std_msgs/msg/Float64MultiArray",
+    PLAN: "std_msgs/msg/Float64MultiArray",
+    CONTROL_STATUS: "std_msgs/msg/Float64MultiArray",
+    PLANNED_UNTIL: "builtin_interfaces/msg/Time",
+    ROBOT_DESCRIPTION: "std_msgs/msg/String",
+    MARKERS: "visualization_msgs/msg/MarkerArray",
+    DIAGNOSTICS: "diagnostic_msgs/msg/DiagnosticArray",
+    TF: "tf2_msgs/msg/TFMessage",
+}
