@@ -104,7 +104,7 @@ def _add_block(spec: mujoco.MjSpec, block: Block, yaw: float, rng: np.random.Gen
         size=np.array(block.size) / 2,
         quat=quaternion,
         condim=1,
-        rgba=(0.42 * shade, 0.47 * shade, 0.54 * shade, 1),
+        rgba=(0.68 * shade, 0.63 * shade, 0.55 * shade, 1),
     )
 
 
@@ -122,8 +122,8 @@ def _add_backdrop(spec: mujoco.MjSpec) -> None:
         name="tiles",
         type=mujoco.mjtTexture.mjTEXTURE_2D,
         builtin=mujoco.mjtBuiltin.mjBUILTIN_CHECKER,
-        rgb1=(0.27, 0.33, 0.42),
-        rgb2=(0.32, 0.39, 0.48),
+        rgb1=(0.80, 0.82, 0.85),
+        rgb2=(0.88, 0.89, 0.91),
         width=256,
         height=256,
     )
@@ -134,12 +134,12 @@ def _add_backdrop(spec: mujoco.MjSpec) -> None:
     spec.body(TRUNK).add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
         mode=mujoco.mjtCamLight.mjCAMLIGHT_TRACKCOM,
-        pos=(0.6, -0.9, 3),
-        dir=(-0.2, 0.3, -1),
-        diffuse=(0.55, 0.55, 0.52),
+        pos=(0, 0, 3),
+        dir=(0, 0, -1),
+        diffuse=(0.35, 0.35, 0.33),
     )
     spec.stat.extent = 1.0
-    spec.visual.headlight.ambient = (0.35, 0.35, 0.35)
-    spec.visual.headlight.diffuse = (0.4, 0.4, 0.4)
+    spec.visual.headlight.ambient = (0.45, 0.45, 0.45)
+    spec.visual.headlight.diffuse = (0.45, 0.45, 0.45)
     spec.visual.quality.shadowsize = 2048
     spec.visual.rgba.haze = (*horizon, 1)
