@@ -51,7 +51,7 @@ SLIP_SPEED = 0.1  # m/s of disagreement at which a foot is half distrusted
 
 @kernel
 def _unit(axis: int) -> Vector:
-    return float(axis == 0), float(axis == 1), float(axis == 2)
+    return 1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2)
 
 
 @kernel

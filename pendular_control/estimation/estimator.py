@@ -113,7 +113,9 @@ class StateEstimator:
             force = np.outer(contacts.sensed_load, ground.normal)
         else:
             legs.place(q, dq, base.mean, base.rotation)
-            force = loads.foot_forces(sensors, torque, legs, base.rotation, base.mean[ACCEL_BIAS], dt)
+            force = loads.foot_forces(
+                sensors, torque, legs, base.rotation, base.mean[ACCEL_BIAS], dt
+            )
         contact = contacts.fuse(
             force, torque is not None, legs.position_body, base.rotation, ground.normal, dt
         )
@@ -123,7 +125,9 @@ class StateEstimator:
         friction = self._max_friction
         if torque is not None and settings.adapt:
             height = position[2] - ground.point[2]
-            loads.learn(contacts.airborne, height > STANDING_HEIGHT * self._description.thigh_length, dt)
+            loads.learn(
+                contacts.airborne, height > STANDING_HEIGHT * self._description.thigh_length, dt
+            )
             ground.update_friction(
                 base.mean, base.rotation, legs.sole_velocity_body, force, contacts.age, dt, friction
             )

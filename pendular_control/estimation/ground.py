@@ -45,7 +45,9 @@ def _fit_plane(
     for leg in range(4):
         if age[leg] >= PLANTED_AGE:
             if age[leg] - dt < PLANTED_AGE:
-                roughness = max(roughness, abs(dot(subtract(row(feet, leg), centre), vector(normal))))
+                roughness = max(
+                    roughness, abs(dot(subtract(row(feet, leg), centre), vector(normal)))
+                )
             store(prints[leg], row(feet, leg))
     slope_x, slope_y = -normal[0] / normal[2], -normal[1] / normal[2]
     xx, yy, xy, xz, yz = 0.005, 0.005, 0.0, 0.0, 0.0  # the ridge covers prints that fall in a line

@@ -49,7 +49,9 @@ def _measure(
     for leg in range(4):
         angles, speeds = leg_angles(q, leg), leg_angles(dq, leg)
         foot = foot_position(geometry[leg], angles, jacobian[leg])
-        centre = add(times(jacobian[leg], speeds), cross(rate, subtract(foot, vector(imu_position))))
+        centre = add(
+            times(jacobian[leg], speeds), cross(rate, subtract(foot, vector(imu_position)))
+        )
         # The foot is a ball that rolls, so what rests on the ground is its sole, not its centre.
         rolling = cross(add(rate, calf_angular_velocity(angles, speeds)), to_sole)
         store(position[leg], foot)
@@ -77,7 +79,9 @@ def _place(
     feet, feet_velocity = np.empty((4, 3)), np.empty((4, 3))
     lever = vector(imu_position)
     store(trunk, subtract(row(mean, POSITION), times(rotation, lever)))
-    store(trunk_velocity, subtract(row(mean, VELOCITY), times(rotation, cross(vector(rate), lever))))
+    store(
+        trunk_velocity, subtract(row(mean, VELOCITY), times(rotation, cross(vector(rate), lever)))
+    )
     for leg in range(4):
         store(feet[leg], add(vector(trunk), times(rotation, row(position_body, leg))))
         relative = times(rotation, row(centre_velocity_body, leg))

@@ -52,7 +52,9 @@ def go1_description() -> Description:
         return numbers(f"joint[@name='{joint}']/origin", "xyz")
 
     def per_joint(tag: str, attribute: str) -> Array:
-        return np.concatenate([numbers(f"joint[@name='{j}']/{tag}", attribute) for j in JOINT_NAMES])
+        return np.concatenate(
+            [numbers(f"joint[@name='{j}']/{tag}", attribute) for j in JOINT_NAMES]
+        )
 
     def per_leg(attribute: str) -> Array:
         return np.tile(numbers("pendular", attribute), len(LEGS))

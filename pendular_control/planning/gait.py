@@ -1,0 +1,153 @@
+"""When each foot lifts and lands.
+
+One phase, in strides, drives all legs, so a change of period re-times everything at once. Each
+leg lengthens or shortens its next stride a little to reach its place in the gait. That is why
+any gait can follow any other at any moment.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pendular_control.core.types import Array
+
+
+@dataclass(frozen=True)
+class Gait:
+    """A footfall pattern, and its timing at low speed."""
+
+    offsets: tuple[float, float, float, float]  # touchdown phases of FR, FL, RR, RL
+    stance_time: float  # s
+    swing_time: float  # s
+    width: float  # stance width, as a share of the setting
+    top_speed: float  # m/s
+
+
+GAIT_TABLE = {
+    "walk": Gait((0.75, 0.25, 0.5, 0.0), 0.45, 0.15, 1.0, 0.7),
+    "trot": Gait((0.0, 0.5, 0.5, 0.0), 0.16, 0.16, 1.0, math.inf),
+    "pace": Gait((0.0, 0.5, 0.0, 0.5), 0.14, 0.14, 0.7, 1.8),
+    "bound": Gait((0.0, 0.0, 0.5, 0.5), 0.11, 0.15, 1.0, 2.2),
+    "pronk": Gait((0.0, 0.0, 0.0, 0.0), 0.16, 0.15, 1.0, 1.2),
+}
+MAX_CORRECTION = 0.17  # share by which one stride may stretch or shrink to change gait
+RETIMING = 0.05  # s, smoothing of stance and swing times
+FIRST_LIFTOFF = 0.03  # s after the request, so that the planner can unload the foot
+SPELLS = 3  # spells of contact in view for each leg: the present one and the next two
+NEVER = 1e3  # s
+
+
+class GaitSchedule:
+    """The legs' timetable."""
+
+    def __init__(self) -> None:
+        self.stepping = False
+        self.swinging = [False] * 4
+        self._gait = GAIT_TABLE["trot"]
+        self._offsets = list(self._gait.offsets)
+        self.stance_time, self.swing_time = self._gait.stance_time, self._gait.swing_time
+        self._phase = 0.0
+        self._landed = [0.0] * 4  # phases of the last touchdown, and of the current or next swing
+        self._lift = [math.inf] * 4
+        self._land = [math.inf] * 4
+
+    @property
+    def moving(self) -> bool:
+        return self.stepping or any(self.swinging)
+
+    @property
+    def period(self) -> float:
+        return self.stance_time + self.swing_time
+
+    def start(self, gait: Gait, stance_time: float, swing_time: float, first_leg: int) -> None:
+        """Begin stepping from all four feet down."""
+        self.stepping, self._gait, self._offsets = True, gait, list(gait.offsets)
+        self.stance_time, self.swing_time = stance_time, swing_time
+        first = gait.offsets[first_leg]
+        self._phase = first + (stance_time - FIRST_LIFTOFF) / self.period
+        self._landed = [first + (offset - first) % 1 for offset in gait.offsets]
+        for leg in range(4):
+            self._book(leg)
+
+    def halt(self) -> None:
+        """Let swinging feet land, and lift no more."""
+        self.stepping = False
+        for leg in range(4):
+            if not self.swinging[leg]:
+                self._book(leg)
+
+    def advance(self, dt: float) -> None:
+        """Let time pass."""
+        self._phase += dt / self.period
+        for leg in range(4):
+            if self._phase >= self._land[leg]:
+                self.land(leg)
+            self.swinging[leg] = self._phase >= self._lift[leg]
+
+    def retime(self, gait: Gait, stance_time: float, swing_time: float, dt: float) -> None:
+        """Head for this pattern and timing."""
+        if gait is not self._gait:
+            self._gait, self._offsets = gait, self._nearest_alignment(gait)
+        blend = dt / (RETIMING + dt)
+        self.stance_time += blend * (stance_time - self.stance_time)
+        self.swing_time += blend * (swing_time - self.swing_time)
+        for leg in range(4):
+            if not self.swinging[leg]:
+                self._book(leg)
+
+    def progress(self, leg: int, ahead: float = 0.0) -> float:
+        """Share of its swing that a leg has done, `ahead` seconds from now."""
+        phase = self._phase + ahead / self.period
+        return (phase - self._lift[leg]) / (self._land[leg] - self._lift[leg])
+
+    def land(self, leg: int) -> None:
+        """End a swing now. Its stance ends when it would have, so the rhythm is kept."""
+        self.swinging[leg], self._landed[leg] = False, self._land[leg]
+        self._book(leg)
+
+    def wait(self, seconds: float) -> None:
+        """Put every coming event off."""
+        self._phase -= seconds / self.period
+        for leg in range(4):
+            if self.swinging[leg]:
+                self._lift[leg] -= seconds / self.period
+
+    def spells(self) -> tuple[Array, Array]:
+        """Start and end of each leg's spells of contact, in seconds from now; (4, SPELLS) each.
+
+        Spell 0 is the present one, which for a swinging leg ended in the past.
+        """
+        starts, ends = [], []
+        for leg in range(4):
+            lift, land = self._next_swing(leg, self._land[leg])
+            last_lift, _ = self._next_swing(leg, land)
+            starts.append((-math.inf, self._land[leg], land))
+            ends.append((self._lift[leg], lift, last_lift))
+        times = (np.array((starts, ends)) - self._phase) * self.period
+        np.minimum(times, NEVER, out=times)
+        return times[0], times[1]
+
+    def _book(self, leg: int) -> None:
+        lift, land = self._next_swing(leg, self._landed[leg])
+        # A liftoff that re-timing has moved into the past happens now, with its swing whole.
+        late = max(self._phase - lift, 0.0)
+        self._lift[leg], self._land[leg] = lift + late, land + late
+
+    def _next_swing(self, leg: int, landed: float) -> tuple[float, float]:
+        if not self.stepping:
+            return math.inf, math.inf
+        error = math.remainder(self._offsets[leg] - landed, 1.0)
+        stride = 1 + min(max(error, -MAX_CORRECTION), MAX_CORRECTION)
+        return landed + stride * self.stance_time / self.period, landed + stride
+
+    def _nearest_alignment(self, gait: Gait) -> list[float]:
+        """The gait's offsets, shifted so that the legs have least to correct."""
+        gaps = [old - new for old, new in zip(self._offsets, gait.offsets, strict=True)]
+        shift = min(
+            (step / 16 + gaps[0] for step in range(16)),
+            key=lambda trial: sum(math.remainder(gap - trial, 1.0) ** 2 for gap in gaps),
+        )
+        return [offset + shift for offset in gait.offsets]

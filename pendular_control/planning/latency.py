@@ -1,0 +1,65 @@
+"""Looking past the delay between a sample and the torque that answers it."""
+
+from __future__ import annotations
+
+from collections import deque
+
+import numpy as np
+
+from pendular_control.core.compiled import kernel
+from pendular_control.core.rotations import roll_pitch_yaw, turned
+from pendular_control.core.types import Array, State
+from pendular_control.core.vectors import add, row, scale, solve, store, transposed_times, vector
+from pendular_control.planning.preview import Body
+
+MEMORY = 32  # plans, which covers the longest delay at the highest rate
+
+
+@kernel
+def _advance(
+    com: Array,
+    velocity: Array,
+    rotation: Array,
+    momentum: Array,
+    inertia: Array,
+    change: Array,
+    latency: float,
+) -> tuple[Array, Array, Array, Array]:
+    new_com, new_velocity, new_momentum = np.empty(3), np.empty(3), np.empty(3)
+    store(new_velocity, add(vector(velocity), row(change, 0)))
+    store(new_momentum, add(vector(momentum), row(change, 1)))
+    travel = scale(latency / 2, add(vector(velocity), vector(new_velocity)))
+    store(new_com, add(vector(com), travel))
+    turn = solve(inertia, scale(latency / 2, add(vector(momentum), vector(new_momentum))))
+    angles = roll_pitch_yaw(turned(rotation, transposed_times(rotation, turn)))
+    return new_com, new_velocity, angles, new_momentum
+
+
+class Predictor:
+    """Applies the forces that are already on their way to the robot."""
+
+    def __init__(self) -> None:
+        self._sent: deque[tuple[float, Array]] = deque(maxlen=MEMORY)
+
+    def remember(self, time: float, rates: Array) -> None:
+        """Note the acceleration and Ḣ, as rows, that the plan made at `time` starts with."""
+        self._sent.appendleft((time, rates))
+
+    def body(self, state: State, latency: float) -> Body:
+        """The robot `latency` seconds after `state`."""
+        change, until, since = np.zeros((2, 3)), state.time, state.time - latency
+        for time, rates in self._sent:
+            change += (until - max(time, since)) * rates
+            until = time
+            if time <= since:
+                break
+        com, velocity, angles, momentum = _advance(
+            state.com,
+            state.com_velocity,
+            state.rotation,
+            state.angular_momentum,
+            state.inertia,
+            change,
+            latency,
+        )
+        return Body(state.mass, state.inertia, com, velocity, angles, momentum)

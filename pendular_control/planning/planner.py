@@ -1,0 +1,221 @@
+"""The planner: one `Plan` from a `State` and a `Command`."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from pendular_control.core.config import Config
+from pendular_control.core.plan import PLAN_INTERVALS, Plan
+from pendular_control.core.qp import make_solver
+from pendular_control.core.rotations import ground_axes, roll_pitch_yaw
+from pendular_control.core.types import Array, Command, ControlStatus, Mode, State
+from pendular_control.model.description import go1_description
+from pendular_control.model.resting import resting_state
+from pendular_control.planning.feet import Feet
+from pendular_control.planning.footholds import limit_shifts
+from pendular_control.planning.horizon import plan_horizon
+from pendular_control.planning.instant import plan_instant
+from pendular_control.planning.latency import Predictor
+from pendular_control.planning.posture import Posture
+from pendular_control.planning.preview import Body, Path, Preview, make_preview, place_feet
+from pendular_control.planning.rigid_body import ANGLES, COM, HDOT, MOMENTUM, VELOCITY
+from pendular_control.planning.stepping import Stepper
+from pendular_control.planning.twist import BRAKING, TwistRamp, clamped_goal, limited
+
+STEP = 0.04  # s, the usual length of an interval of the horizon
+MAX_GAP = 0.1  # s; after a longer silence the gait resumes, it does not jump
+JITTER = 0.001  # s by which a plan may come early, so that noisy stamps keep the rate
+CENTRING_RATE = 3.0  # 1/s at which a standing robot moves over its feet
+MAX_CENTRING = 0.15  # m/s
+STAND = Command(gait="stand")
+
+
+class Planner:
+    """Gait, footholds, swings and forces. Failed solves are counted in `failures`."""
+
+    def __init__(self, config: Config | None = None) -> None:
+        self._description = go1_description()
+        self._corners = np.sign(self._description.hip_position[:, :2])
+        self._half_length = float(self._description.hip_position[0, 0])
+        self._warm_up()
+        self.configure(config or Config())
+        self.reset()
+
+    def configure(self, config: Config) -> None:
+        """Use new settings from the next plan on."""
+        self._config = config
+        self._solver = make_solver(config.qp.solver)
+
+    def reset(self) -> None:
+        """Forget the gait and the ramps."""
+        self.failures = 0
+        self._time = -math.inf
+        self._running = False
+
+    def due(self, time: float) -> bool:
+        """Whether a state with this stamp should be planned from."""
+        return not 0 <= time - self._time < 1 / self._config.planner.rate - JITTER
+
+    def update(self, state: State, command: Command, status: ControlStatus) -> Plan | None:
+        """A plan that takes effect after `status.latency`; None if there is none to follow."""
+        dt, self._time = state.time - self._time, state.time
+        if not state.valid or status.mode in (Mode.PASSIVE, Mode.FAULT):
+            self._running = False
+            return None
+        if not self._running or dt < 0 or status.mode == Mode.STANDING_UP:
+            self._start(state)
+            dt = 0.0
+        if status.mode in (Mode.STANDING_UP, Mode.LYING_DOWN):
+            command = STAND
+        plan = self._plan(state, command, status, min(dt, MAX_GAP))
+        self.failures += plan is None
+        return plan
+
+    def _start(self, state: State) -> None:
+        roll, pitch, yaw = roll_pitch_yaw(state.rotation).tolist()
+        self._running = True
+        self._ramp = TwistRamp(yaw)
+        self._stepper = Stepper(self._half_length)
+        self._posture = Posture(self._description, state, roll, pitch)
+        self._feet = Feet(state)
+        self._predictor = Predictor()
+
+    def _plan(
+        self, state: State, command: Command, status: ControlStatus, dt: float
+    ) -> Plan | None:
+        config, feet, schedule = self._config, self._feet, self._stepper.schedule
+        settings, latency, friction = config.planner, status.latency, state.ground_friction
+        body = self._predictor.body(state, latency)
+        feet.follow(state, schedule, latency, config.gait.reflexes, dt)
+        path = self._intend(state, body, command, status.mode != Mode.STANDING_UP, dt)
+
+        starts, ends = schedule.spells()
+        liftoff, touchdown = ends[:, 0].copy(), starts[:, 1].copy()
+        place_feet(path, starts, schedule.stance_time, self._stance(path), feet.places)
+        axes = ground_axes(tuple(state.ground_normal.tolist()), path.yaw)
+        movable = settings.choose_footholds and settings.kind == "horizon"
+        bounds = limit_shifts(feet.places, feet.points, liftoff, touchdown, axes, movable)
+        preview = make_preview(path, starts, ends, feet.places, body.mass, settings.horizon, STEP)
+        if settings.kind == "horizon":
+            solved = plan_horizon(
+                body,
+                preview,
+                axes,
+                path.yaw_rate,
+                friction,
+                feet.places,
+                bounds,
+                settings,
+                self._solver,
+            )
+        else:
+            solved = plan_instant(
+                body, preview, state.ground_normal, path.yaw_rate, friction, settings, self._solver
+            )
+        feet.redraw(liftoff, touchdown, config.gait.swing_height, body.velocity, dt)
+        if solved is None:
+            return None
+        return self._publish(state, preview, *solved, liftoff, touchdown, latency)
+
+    def _intend(
+        self, state: State, body: Body, command: Command, may_step: bool, dt: float
+    ) -> Path:
+        """Ramp the command, run the gait, and say where the body should go."""
+        config, ramp, stepper, posture = self._config, self._ramp, self._stepper, self._posture
+        yaw = float(body.roll_pitch_yaw[2])
+        to_heading = cmath.rect(1.0, -yaw)
+        position = complex(body.com[0], body.com[1])
+        measured = complex(body.velocity[0], body.velocity[1]) * to_heading
+        x, y, z = state.ground_point.tolist()
+        nx, ny, nz = state.ground_normal.tolist()
+        slope, off_centre = complex(-nx, -ny) / nz, position - complex(x, y)
+        ground = z + (slope.conjugate() * off_centre).real
+        off_centre *= to_heading
+
+        stepping = stepper.schedule.stepping
+        goal, yaw_rate = 0j, 0.0
+        if stepping and command.gait != "stand":
+            top_speed = stepper.gait.top_speed
+            goal, yaw_rate = clamped_goal(command, config.command, top_speed, state.ground_friction)
+        limits = config.command
+        ramp.advance(
+            goal, yaw_rate, measured, yaw, limits.acceleration, limits.yaw_acceleration, BRAKING, dt
+        )
+        lift = self._feet.extra_lift
+        if may_step:
+            stepper.update(command.gait, ramp, measured, off_centre, lift, state, config.gait, dt)
+        speed = abs(ramp.velocity)
+        posture.advance(state, command, slope, yaw, speed, lift, stepping, config.gait, dt)
+
+        velocity = ramp.velocity + ramp.trim
+        if not stepper.schedule.moving:
+            ramp.trim = 0j
+            velocity = limited(-CENTRING_RATE * off_centre, MAX_CENTRING)
+        return Path(
+            position,
+            velocity,
+            ramp.acceleration,
+            (measured - velocity) / to_heading,
+            yaw,
+            ramp.yaw_rate,
+            ramp.yaw - yaw,
+            posture.roll,
+            posture.pitch,
+            ground,
+            slope,
+            posture.com_height,
+        )
+
+    def _stance(self, path: Path) -> Array:
+        """The feet's places about the pivot, in the heading frame."""
+        x = self._half_length * math.cos(path.pitch)
+        y = self._config.gait.stance_width * self._stepper.gait.width / 2
+        return self._corners @ (x, 1j * y)
+
+    def _publish(
+        self,
+        state: State,
+        preview: Preview,
+        forces: Array,
+        motion: Array,
+        liftoff: Array,
+        touchdown: Array,
+        latency: float,
+    ) -> Plan:
+        feet, ramp, count = self._feet, self._ramp, PLAN_INTERVALS
+        knots = motion[: count + 1].transpose(1, 0, 2).copy()
+        changes = motion[1, VELOCITY::2] - motion[0, VELOCITY::2]
+        self._predictor.remember(state.time, changes / preview.times[1])
+        return Plan(
+            time=state.time,
+            moving=self._stepper.schedule.moving,
+            knot_times=preview.times[: count + 1] + latency,
+            stance=(preview.spell[:count] >= 0).astype(float),
+            feet=preview.feet[:count],
+            forces=forces[:count],
+            com=knots[COM],
+            com_velocity=knots[VELOCITY],
+            roll_pitch_yaw=knots[ANGLES],
+            angular_momentum=knots[MOMENTUM],
+            liftoff=liftoff + latency,
+            touchdown=touchdown + latency,
+            swing_times=feet.times + latency,
+            swing_points=feet.points,
+            swing_velocities=feet.velocities,
+            hdot=knots[HDOT, 1],
+            twist=np.array([ramp.velocity.real, ramp.velocity.imag, ramp.yaw_rate]),
+            friction=state.ground_friction,
+        )
+
+    def _warm_up(self) -> None:
+        """Compile every kernel of both planners now, not while the robot moves."""
+        state = resting_state(self._description)
+        for kind in ("horizon", "instant"):
+            self.configure(Config().updated({"planner.kind": kind}))
+            self.reset()
+            for tick in range(8):
+                self.update(replace(state, time=0.01 * tick), Command(), ControlStatus(Mode.MOVING))
