@@ -41,6 +41,7 @@ class Tick:
     sensors: Sensors | None  # None if the sample was lost
     output: JointCommand  # the controller's newest
     fault: str  # of the controller or the guard
+    fell: bool  # true in the last tick of a run that ends in a fall or a fault
     cost: float  # s of this computer's time that `Controller.step` took
 
 
@@ -96,12 +97,11 @@ def run_trial(
             guard.submit(output, now)
         guarded = guard.output(sensors, now)
         fault = guard.fault or controller.fault
-        tick = Tick(
-            simulator, controller, wanted, sensors if arrived else None, output, fault, cost
-        )
+        fell = bool(fault) or (started and simulator.has_fallen())
+        sample = sensors if arrived else None
+        tick = Tick(simulator, controller, wanted, sample, output, fault, fell, cost)
         log.add(tick)
         path.add(tick)
-        fell = bool(fault) or (started and simulator.has_fallen())
         stops = [observer(tick) for observer in observers]
         if fell or any(stops) or elapsed > duration - CONTROL_PERIOD / 2:
             break

@@ -17,6 +17,25 @@ if TYPE_CHECKING:
 STAGES = ("estimator", "planner", "whole_body")
 AVERAGING = 0.5  # s, a stride or more: speed ripples within one, whatever the controller does
 MIN_TRANSPORT_SPEED = 0.1  # m/s, below which energy per metre means nothing
+FIGURES = {  # those that equal settings repeat exactly, with labels for plots
+    "time": "time at the end or the fall (s)",
+    "speed": "speed (m/s)",
+    "yaw_rate": "yaw rate (rad/s)",
+    "velocity_error": "velocity error (m/s)",
+    "yaw_rate_error": "yaw rate error (rad/s)",
+    "tilt_deg": "tilt (°)",
+    "height": "trunk height (m)",
+    "height_ripple": "height ripple (m)",
+    "estimate_error": "velocity estimate error (m/s)",
+    "hdot_per_kg": "‖Ḣ‖/m (m²/s²)",
+    "commanded_hdot_per_kg": "commanded ‖Ḣ‖/m (m²/s²)",
+    "power": "mechanical power (W)",
+    "transport_cost": "cost of transport",
+    "travelled": "distance from the start (m)",
+    "climbed": "height climbed (m)",
+    "drift_percent": "odometry drift (% of path)",
+    "failed_solves": "failed solves",
+}
 _SHAPES: dict[str, tuple[int, ...]] = {
     "time": (),  # s since the start
     "command": (3,),  # vx, vy, yaw rate

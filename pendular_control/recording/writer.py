@@ -1,0 +1,83 @@
+"""Writing a recording."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from mcap.writer import Writer
+
+from pendular_control import __version__
+from pendular_control.core.config import Config
+from pendular_control.core.errors import InputError
+from pendular_control.core.files import new_file
+from pendular_control.messages.cdr import NANOSECONDS
+from pendular_control.recording.types import definition
+
+FORMAT_VERSION = 1  # raised only when older readers would misread a file
+METADATA_NAME = "pendular_control"
+FLUSH_PERIOD = NANOSECONDS // 2  # the most that a killed run loses
+
+
+def check_destination(path: str | Path, overwrite: bool = False) -> Path:
+    """The file that `Recorder` would write, or an error that says why it would not."""
+    if Path(path).suffix.lower() != ".mcap":
+        raise InputError(f"{path}: a recording's name must end in .mcap")
+    return new_file(path, overwrite=overwrite)
+
+
+class Recorder:
+    """Streams serialised messages into a ROS 2 MCAP file that also holds the settings."""
+
+    def __init__(self, path: str | Path, config: Config, *, overwrite: bool = False) -> None:
+        self.path = check_destination(path, overwrite)
+        try:
+            self._file = self.path.open("wb" if overwrite else "xb")
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be written: {error.strerror}") from None
+        self._writer = Writer(self._file)
+        self._writer.start(profile="ros2")
+        about = {
+            "format_version": str(FORMAT_VERSION),
+            "package_version": __version__,
+            "settings": json.dumps(config.as_dict()),
+        }
+        self._writer.add_metadata(METADATA_NAME, about)
+        self._writer.flush()
+        self._schemas: dict[str, int] = {}
+        self._channels: dict[str, int] = {}
+        self._flushed_at = 0
+
+    def write(self, topic: str, type_name: str, stamp: int, data: bytes) -> None:
+        """Add one CDR message at `stamp` nanoseconds. A relative topic goes under `/`."""
+        channel = self._channels.get(topic)
+        if channel is None:
+            channel = self._channels[topic] = self._add_channel(topic, type_name)
+        try:
+            if abs(stamp - self._flushed_at) >= FLUSH_PERIOD:
+                self._writer.flush()
+                self._flushed_at = stamp
+            self._writer.add_message(channel, stamp, data, stamp)
+        except OSError as error:
+            raise InputError(f"{self.path} is cut short: {error.strerror}") from None
+
+    def close(self) -> None:
+        """Write the index. A file that never got one can still be read from start to end."""
+        if self._file.closed:
+            return
+        try:
+            with self._file:
+                self._writer.finish()
+        except OSError as error:
+            raise InputError(f"{self.path} is cut short: {error.strerror}") from None
+
+    def _add_channel(self, topic: str, type_name: str) -> int:
+        if type_name not in self._schemas:
+            text = definition(type_name)
+            self._schemas[type_name] = self._writer.register_schema(type_name, "ros2msg", text)
+        return self._writer.register_channel(
+            "/" + topic.lstrip("/"),
+            "cdr",
+            self._schemas[type_name],
+            {"offered_qos_profiles": ""},  # `ros2 bag play` looks for the key
+        )

@@ -1,0 +1,128 @@
+"""Ways to watch a trial: a recording, a video and the viewer."""
+
+from __future__ import annotations
+
+from time import monotonic, sleep
+
+from pendular_control.core.plan import Plan
+from pendular_control.core.rotations import xyzw_from_matrix
+from pendular_control.core.types import State
+from pendular_control.messages import robot, topics
+from pendular_control.messages.cdr import to_stamp
+from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
+from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
+from pendular_control.recording import types
+from pendular_control.recording.writer import Recorder
+from pendular_control.robot.shapes import Shapes
+from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Truth
+from pendular_control.robot.sim.video import VideoWriter
+from pendular_control.robot.sim.viewer import Viewer
+from pendular_control.studies.trial import Observer, Tick
+from pendular_control.studies.trial_log import STAGES
+from pendular_control.telemetry.monitor import PERIOD, QUANTITIES, Monitor
+from pendular_control.telemetry.overlay import overlay
+
+_MAX_LAG = 0.1  # s behind the wall clock that the viewer will make up by running fast
+
+
+def _overlay(tick: Tick) -> list[Shapes]:
+    controller, anchor = tick.controller, tick.simulator.data.qpos[:3]
+    return overlay(controller.state, controller.plan, controller.forces, anchor)
+
+
+def filming(video: VideoWriter) -> Observer:
+    """An observer that feeds a video."""
+
+    def observe(tick: Tick) -> None:
+        if video.due:
+            video.add(_overlay(tick))
+
+    return observe
+
+
+def showing(viewer: Viewer) -> Observer:
+    """An observer that feeds the viewer, holds the run to real time, and ends with the window."""
+    start = -float("inf")
+
+    def observe(tick: Tick) -> bool:
+        nonlocal start
+        start = max(start, monotonic() - tick.simulator.elapsed - _MAX_LAG)
+        sleep(max(start + tick.simulator.elapsed - monotonic(), 0))
+        if viewer.due:
+            viewer.show(_overlay(tick))
+        return not viewer.is_open
+
+    return observe
+
+
+class Recording:
+    """An observer that writes the live graph's topics.
+
+    The robot's four topics and `plan` are complete, so that the estimator can be run again on
+    them. The others are written at the monitor's rate.
+    """
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._monitor = Monitor()
+        self._codecs = {topic: MonitorCodec(each.labels) for topic, each in QUANTITIES.items()}
+        self._timing_codec = MonitorCodec(TIMING_LABELS)
+        self._times: dict[str, list[float]] = {stage: [] for stage in STAGES}
+        self._plan: Plan | None = None
+        self._health = ""
+        self._stamp = 0
+        self._due = 0.0
+
+    def __call__(self, tick: Tick) -> None:
+        controller, sensors, elapsed = tick.controller, tick.sensors, tick.simulator.elapsed
+        self._stamp = stamp = to_stamp(tick.simulator.time)
+        if not self._health:
+            self._put(topics.ROBOT_DESCRIPTION, types.encode_text(tick.simulator.description.urdf))
+        if sensors is not None:
+            if sensors.foot_force is not None:
+                self._put(topics.FOOT_FORCES, robot.encode_foot_forces(stamp, sensors))
+            self._put(topics.IMU, robot.encode_imu(stamp, sensors))
+            self._put(topics.JOINT_STATES, robot.encode_joint_states(stamp, sensors))
+            self._put(topics.JOINT_COMMANDS, robot.encode_joint_commands(stamp, tick.output))
+            for stage, seconds in controller.stage_times.items():
+                self._times[stage] += [seconds] if seconds else []
+        if controller.plan is not self._plan and controller.plan is not None:
+            self._plan = controller.plan
+            self._put(topics.PLAN, PLAN_CODEC.encode(to_stamp(self._plan.time), self._plan))
+        if sensors is not None and elapsed > self._due - CONTROL_PERIOD / 2:
+            self._due = elapsed + PERIOD
+            self._write_slow_topics(tick)
+        health = tick.fault or ("the robot fell" if tick.fell else "running")
+        if health != self._health:
+            self._health, level = health, types.ERROR if tick.fell else types.OK
+            self._put(topics.DIAGNOSTICS, types.encode_diagnostics(stamp, "sim", level, health))
+
+    def _put(self, topic: str, data: bytes, type_name: str = "") -> None:
+        self._recorder.write(topic, type_name or topics.TYPES[topic], self._stamp, data)
+
+    def _write_slow_topics(self, tick: Tick) -> None:
+        controller, stamp, state = tick.controller, self._stamp, tick.controller.state
+        status = controller.status
+        report = ControlReport(status.mode, status.latency, forces=controller.forces)
+        self._put(topics.CMD_VEL, types.encode_cmd_vel(tick.command))
+        self._put(topics.CONTROL_STATUS, STATUS_CODEC.encode(stamp, report))
+        self._put(topics.STATE, STATE_CODEC.encode(stamp, state))
+        self._put(topics.ODOM, _odometry(stamp, state))
+        self._put(topics.GROUND_TRUTH, _odometry(stamp, tick.simulator.truth()))
+        for topic, values in self._monitor.measure(state, controller.plan, report.forces).items():
+            self._put(topic, self._codecs[topic].encode(stamp, values), self._codecs[topic].type)
+        for stage, times in self._times.items():
+            if times:
+                data = self._timing_codec.encode(stamp, (sum(times) / len(times), max(times)))
+                self._put(topics.TIMING + stage, data, self._timing_codec.type)
+                times.clear()
+
+
+def _odometry(stamp: int, body: State | Truth) -> bytes:
+    return robot.encode_odometry(
+        stamp,
+        body.position,
+        xyzw_from_matrix(body.rotation),
+        body.rotation.T @ body.velocity,
+        body.angular_velocity_body,
+    )
