@@ -120,7 +120,7 @@ QUANTITIES = {
     "monitor/acceleration_margin": Quantity(
         ("cone_binds", "floor_lost", "infeasible"),
         "m/s²",
-        "Each critical acceleration less the commanded one. On other than two feet, all are the last.",
+        "Each critical acceleration less the commanded one; off two feet, all are the last.",
         _Sample.acceleration_margin,
     ),
     "monitor/friction_margin": Quantity(

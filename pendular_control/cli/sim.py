@@ -1,0 +1,94 @@
+"""`pendular sim`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+
+from pendular_control.cli.trial_options import add_trial_options, trial_from
+from pendular_control.core.errors import InputError
+from pendular_control.core.files import new_file
+from pendular_control.core.types import Command
+from pendular_control.recording.writer import Recorder, check_destination
+from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.sim.video import VideoWriter
+from pendular_control.robot.sim.viewer import Viewer
+from pendular_control.studies.trial import Observer, TrialResult, run_trial
+from pendular_control.studies.trial_log import FIGURES
+from pendular_control.studies.trial_observers import Recording, filming, showing
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    parser.epilog = "Example: pendular sim --vx 0.5 --scene stairs --video stairs.mp4"
+    add_trial_options(parser)
+    parser.add_argument(
+        "--viewer",
+        action="store_true",
+        help="watch and drive in a window; without --duration, until it is closed",
+    )
+    parser.add_argument("--video", metavar="FILE", help="film the run, as .mp4 or .gif")
+    parser.add_argument(
+        "--video-size", metavar="WxH", default="960x540", help="pixels (default: %(default)s)"
+    )
+    parser.add_argument("--record", metavar="FILE.mcap", help="keep the run for `pendular report`")
+    parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
+    parser.add_argument("--json", action="store_true", help="print only the figures, as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Run one trial. A fall is a result, so the status is still 0."""
+    trial, size = trial_from(args), _size(args.video_size)
+    video_path = args.video and new_file(args.video, overwrite=args.overwrite)
+    if args.record:
+        check_destination(args.record, args.overwrite)
+    simulator = Simulator(trial.config)
+    command: Command | Callable[[float], Command] = trial.command
+    observers: list[Observer] = []
+    with ExitStack() as stack:
+        if args.viewer:
+            viewer = stack.enter_context(closing(Viewer(simulator, trial.config, trial.command)))
+            observers.append(showing(viewer))
+            command = lambda _: viewer.keys.command  # noqa: E731
+        if video_path:
+            observers.append(
+                filming(stack.enter_context(closing(VideoWriter(simulator, video_path, size))))
+            )
+        if args.record:
+            recorder = Recorder(args.record, trial.config, overwrite=args.overwrite)
+            observers.append(Recording(stack.enter_context(closing(recorder))))
+        duration = math.inf if args.viewer and args.duration is None else trial.duration
+        result = run_trial(
+            command, duration, trial.config, observers=observers, simulator=simulator
+        )
+    print(_as_json(result) if args.json else _as_text(result))
+    for path in filter(None, (args.video, args.record)):
+        print(f"Wrote {path}", file=sys.stderr if args.json else sys.stdout)
+    return 0
+
+
+def _size(text: str) -> tuple[int, int]:
+    try:
+        width, height = map(int, text.lower().split("x"))
+    except ValueError:
+        raise InputError(f"--video-size {text}: write WIDTHxHEIGHT, such as 640x360") from None
+    return width, height
+
+
+def _as_json(result: TrialResult) -> str:
+    figures = {name: None if math.isnan(value) else value for name, value in result.figures.items()}
+    return json.dumps({"fell": result.fell, "fault": result.fault, **figures})
+
+
+def _as_text(result: TrialResult) -> str:
+    figures = result.figures
+    outcome = "Fell after" if result.fell else "Stayed up for"
+    lines = [f"{outcome} {figures['time']:.2f} s" + (f": {result.fault}" if result.fault else "")]
+    for name, label in {**FIGURES, "tick_mean_us": "mean control tick (µs)"}.items():
+        if name != "time" and not math.isnan(figures[name]):
+            lines.append(f"  {label:<32}{figures[name]:.4g}")
+    return "\n".join(lines)

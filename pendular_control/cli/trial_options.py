@@ -1,0 +1,49 @@
+"""The options that describe one trial, shared by `sim` and `sweep`."""
+
+from __future__ import annotations
+
+import argparse
+
+from pendular_control.cli.options import add_config_options, config_from
+from pendular_control.core.constants import GAITS
+from pendular_control.core.settings.sim import SCENES
+from pendular_control.core.types import Command
+from pendular_control.studies.sweep_grid import DURATION, TrialSpec
+
+_NUMBERS = {
+    "vx": ("M/S", "forward speed"),
+    "vy": ("M/S", "speed to the left"),
+    "yaw_rate": ("RAD/S", "rate of turning left"),
+    "height": ("M", "body height above the usual"),
+    "roll": ("RAD", "body roll"),
+    "pitch": ("RAD", "body pitch"),
+}
+
+
+def add_trial_options(parser: argparse.ArgumentParser) -> None:
+    """Add the command, the duration, the scene, the seed and the settings."""
+    for name, (unit, meaning) in _NUMBERS.items():
+        flag = "--" + name.replace("_", "-")
+        parser.add_argument(flag, type=float, default=0.0, metavar=unit, help=meaning)
+    parser.add_argument("--gait", choices=GAITS, help="default: the setting planner.gait")
+    parser.add_argument(
+        "--duration",
+        metavar="S",
+        help=f"simulated seconds, of which the first is spent standing (default: {DURATION.default})",
+    )
+    parser.add_argument("--scene", choices=tuple(SCENES), help="short for --set sim.scene=...")
+    parser.add_argument("--seed", metavar="N", help="short for --set sim.seed=N")
+    add_config_options(parser)
+
+
+def trial_from(args: argparse.Namespace) -> TrialSpec:
+    """The trial that the options ask for."""
+    given = {"sim.scene": args.scene, "sim.seed": args.seed}
+    config = config_from(args).updated({k: v for k, v in given.items() if v is not None})
+    numbers = {name: getattr(args, name) for name in _NUMBERS}
+    duration = DURATION.default if args.duration is None else args.duration
+    return TrialSpec(
+        Command(gait=args.gait or config.planner.gait, **numbers),
+        float(DURATION.check("--duration", duration)),
+        config,
+    )

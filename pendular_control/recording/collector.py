@@ -1,0 +1,237 @@
+"""Turning one robot's messages into series and events, in one pass and little memory."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from pendular_control.core.constants import JOINT_NAMES, LEGS
+from pendular_control.core.errors import InputError
+from pendular_control.core.plan import Plan
+from pendular_control.core.rotations import xyzw_from_matrix
+from pendular_control.core.types import Mode, State
+from pendular_control.messages import topics
+from pendular_control.messages.cdr import read_stamp, to_stamp
+from pendular_control.messages.joint_state import JointStateCodec
+from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
+from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC
+from pendular_control.messages.robot import decode_odometry
+from pendular_control.recording import types
+from pendular_control.recording.replay import Replay
+from pendular_control.recording.series import TWIST_LABELS, Series, SeriesBuilder, motion_series
+from pendular_control.telemetry.monitor import PERIOD, QUANTITIES, Monitor
+
+REPLAY = "replay/odom"
+TIMINGS = tuple(topics.TIMING + name for name in ("estimator", "planner", "whole_body", "latency"))
+PARAMETER_EVENTS = "/parameter_events"
+_MONITOR_LABELS = {topic: each.labels for topic, each in QUANTITIES.items()}
+_MONITOR_LABELS |= dict.fromkeys(TIMINGS, TIMING_LABELS)
+ROBOT_TOPICS = {  # those that are read, with the types that they may have
+    **{
+        topic: (topics.TYPES[topic],)
+        for topic in (
+            *(topics.JOINT_STATES, topics.IMU, topics.FOOT_FORCES, topics.ODOM),
+            *(topics.GROUND_TRUTH, topics.STATE, topics.PLAN, topics.CONTROL_STATUS),
+        )
+    },
+    topics.CMD_VEL: (topics.TYPES[topics.CMD_VEL], types.TWIST_STAMPED),
+    **{topic: (MonitorCodec(labels).type,) for topic, labels in _MONITOR_LABELS.items()},
+}
+SHARED_TOPICS = {
+    topics.DIAGNOSTICS: (topics.TYPES[topics.DIAGNOSTICS],),
+    PARAMETER_EVENTS: ("rcl_interfaces/msg/ParameterEvent",),
+}
+_SPACING = to_stamp(0.95 * PERIOD)  # ns; faster topics are thinned to the monitor's rate
+_PLANNED = "monitor/force/planned"
+_FROM_STATE_ALONE = ("/measured", "/torque/", "/dcm", "/contact", "/roll_pitch_yaw")
+_PARAMETER_FIELDS = {1: "bool_value", 2: "integer_value", 3: "double_value", 4: "string_value"}
+_JOINT_LABELS = tuple(
+    f"{joint}_{column}" for column in ("position", "velocity", "effort") for joint in JOINT_NAMES
+)
+
+
+class Event(NamedTuple):
+    """Something that happened once. `level` is that of a DiagnosticStatus."""
+
+    time: float
+    level: int
+    source: str
+    text: str
+
+
+class Collector:
+    """Messages without a stamp are placed at the robot's newest one, since a lockstep
+    simulator's clock is not the recorder's. Monitor topics that were not recorded are worked
+    out from `state`, `plan` and `control_status`.
+    """
+
+    def __init__(self, replay: Replay | None) -> None:
+        self.counts: Counter[str] = Counter()
+        self.unreadable: dict[str, str] = {}  # the first reason, by topic
+        self.sample_stamps = array("q")
+        self.replay = replay
+        self._start: int | None = None
+        self._now = 0
+        self._kept: dict[str, int] = {}
+        self._series: dict[str, SeriesBuilder] = {}
+        self._derived: dict[str, SeriesBuilder] = {}
+        self._events: list[tuple[int, int, str, str]] = []
+        self._health: dict[str, tuple[int, str]] = {}
+        self._parameters: dict[str, object] = {}
+        self._plan: Plan | None = None
+        self._forces, self._mode = np.zeros((4, 3)), -1
+        self._monitor = Monitor()
+        self._codecs = {topic: MonitorCodec(labels) for topic, labels in _MONITOR_LABELS.items()}
+        self._joints = JointStateCodec(JOINT_NAMES)
+        self._handlers: dict[str, Callable[[str, str, bytes], None]] = {
+            **dict.fromkeys(self._codecs, self._monitored),
+            **dict.fromkeys((topics.JOINT_STATES, topics.IMU, topics.FOOT_FORCES), self._sensor),
+            **dict.fromkeys((topics.ODOM, topics.GROUND_TRUTH), self._odometry),
+            topics.STATE: self._state,
+            topics.PLAN: self._new_plan,
+            topics.CONTROL_STATUS: self._status,
+            topics.CMD_VEL: self._command,
+            topics.DIAGNOSTICS: self._diagnostics,
+            PARAMETER_EVENTS: self._parameter_event,
+        }
+
+    def add(self, topic: str, type_name: str, data: bytes) -> None:
+        """Take a message of one of `ROBOT_TOPICS` or `SHARED_TOPICS`."""
+        self.counts[topic] += 1
+        try:
+            self._handlers[topic](topic, type_name, data)
+        except InputError as error:
+            self.unreadable.setdefault(topic, str(error))
+
+    def finish(self) -> tuple[dict[str, Series], list[Event]]:
+        """The series by topic, and the events."""
+        self._run_replay(drain=True)
+        if self._start is None:
+            return {}, []
+        start = self._start
+        series = {name: rows.finish(start) for name, rows in (self._derived | self._series).items()}
+        for name in series.keys() & {topics.ODOM, topics.GROUND_TRUTH, REPLAY}:
+            series[name] = motion_series(series[name])
+        return series, [Event(max(at - start, 0) / 1e9, *rest) for at, *rest in self._events]
+
+    def _due(self, topic: str, stamp: int) -> bool:
+        """Move the clock on, and say whether this message is one to keep."""
+        self._now = max(self._now, stamp)
+        if self._start is None or stamp < self._start:
+            self._start = stamp
+        if abs(stamp - self._kept.get(topic, -_SPACING)) < _SPACING:
+            return False
+        self._kept[topic] = stamp
+        return True
+
+    def _keep(
+        self, name: str, labels: tuple[str, ...], stamp: int, values: object, derived: bool = False
+    ) -> None:
+        builders = self._derived if derived else self._series
+        if name not in builders:
+            builders[name] = SeriesBuilder(labels)
+        builders[name].add(stamp, values)
+
+    def _keep_motion(self, name: str, stamp: int, state: State) -> None:
+        pose = state.position, xyzw_from_matrix(state.rotation)
+        twist = state.rotation.T @ state.velocity, state.angular_velocity_body
+        self._keep(name, (), stamp, np.concatenate((*pose, *twist)), derived=True)
+
+    def _monitored(self, topic: str, _: str, data: bytes) -> None:
+        stamp, values = self._codecs[topic].decode(data)
+        if stamp or not topic.startswith(topics.TIMING):  # a node has no stamp before its input
+            self._due(topic, stamp)
+            self._keep(topic, _MONITOR_LABELS[topic], stamp, values)
+
+    def _sensor(self, topic: str, _: str, data: bytes) -> None:
+        if self.replay:
+            self.replay.add_sensor(topic, data)
+            self._run_replay()
+        if topic == topics.JOINT_STATES:
+            self.sample_stamps.append(stamp := read_stamp(data))
+            if self._due(topic, stamp):
+                columns = self._joints.decode(data)[1:]
+                blank = np.full(len(JOINT_NAMES), np.nan)
+                self._keep(
+                    topic, _JOINT_LABELS, stamp, [blank if c is None else c for c in columns]
+                )
+
+    def _run_replay(self, drain: bool = False) -> None:
+        while self.replay and self.replay.ready(drain):
+            try:
+                stamp, state = self.replay.step()
+            except InputError as error:
+                self.unreadable.setdefault("the sensor topics", str(error))
+                continue
+            if state and self._due(REPLAY, stamp):
+                self._keep_motion(REPLAY, stamp, state)
+
+    def _odometry(self, topic: str, _: str, data: bytes) -> None:
+        if self._due(topic, read_stamp(data)):
+            stamp, *parts = decode_odometry(data)
+            self._keep(topic, (), stamp, np.concatenate(parts))
+
+    def _state(self, topic: str, _: str, data: bytes) -> None:
+        stamp = STATE_CODEC.stamp(data)
+        if not self._due(topic, stamp) or not (state := STATE_CODEC.decode(data)).valid:
+            return
+        if topics.ODOM not in self._series:
+            self._keep_motion(topics.ODOM, stamp, state)
+        wanted = [
+            name for name in QUANTITIES if name not in self._series and self._can_derive(name)
+        ]
+        for name, values in self._monitor.measure(state, self._plan, self._forces, wanted).items():
+            self._keep(name, _MONITOR_LABELS[name], stamp, values, derived=True)
+
+    def _can_derive(self, topic: str) -> bool:
+        if topic == _PLANNED:
+            return self._plan is not None
+        return self._mode >= 0 or any(part in topic for part in _FROM_STATE_ALONE)
+
+    def _new_plan(self, topic: str, _: str, data: bytes) -> None:
+        stamp = PLAN_CODEC.stamp(data)
+        due = self._due(topic, stamp)
+        if due or self.replay:
+            self._plan = plan = PLAN_CODEC.decode(data)
+            if self.replay:
+                self.replay.add_plan(stamp, plan)
+            if due:
+                self._keep(topic, TWIST_LABELS + LEGS, stamp, np.r_[plan.twist, plan.stance[0]])
+
+    def _status(self, topic: str, _: str, data: bytes) -> None:
+        stamp, status = STATUS_CODEC.stamp(data), STATUS_CODEC.decode(data)
+        changed, self._mode, self._forces = status.mode != self._mode, status.mode, status.forces
+        if stamp or self._start is None or self._start == 0:
+            if self._due(topic, stamp) or changed:
+                self._keep(topic, ("mode", "latency"), stamp, (status.mode, status.latency))
+        if changed:
+            level = types.ERROR if status.mode == Mode.FAULT else types.OK
+            self._events.append((stamp, level, "mode", status.mode.name.lower().replace("_", " ")))
+
+    def _command(self, topic: str, type_name: str, data: bytes) -> None:
+        message = types.decode(type_name, data)
+        twist = message.twist if type_name == types.TWIST_STAMPED else message
+        if self._start is not None:
+            values = twist.linear.x, twist.linear.y, twist.angular.z
+            self._keep(topic, TWIST_LABELS, self._now, values)
+
+    def _diagnostics(self, _: str, type_name: str, data: bytes) -> None:
+        for status in types.decode(type_name, data).status:
+            health = (status.level, status.message) if status.level else (types.OK, "running")
+            if health != self._health.get(status.name, (types.OK, "running")):
+                self._events.append((self._now, health[0], status.name, health[1]))
+            self._health[status.name] = health
+
+    def _parameter_event(self, _: str, type_name: str, data: bytes) -> None:
+        event = types.decode(type_name, data)
+        for parameter in event.changed_parameters:
+            value = getattr(parameter.value, _PARAMETER_FIELDS.get(parameter.value.type, ""), "…")
+            if self._parameters.get(parameter.name) != value:
+                self._parameters[parameter.name] = value
+                self._events.append(
+                    (self._now, types.OK, event.node, f"{parameter.name} = {value}")
+                )

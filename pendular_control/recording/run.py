@@ -1,0 +1,146 @@
+"""Reading a whole run from a recording or a `ros2 bag`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from pendular_control.core.config import Config
+from pendular_control.core.errors import InputError
+from pendular_control.core.types import Array
+from pendular_control.messages import topics
+from pendular_control.recording.collector import ROBOT_TOPICS, SHARED_TOPICS, Collector, Event
+from pendular_control.recording.replay import Replay
+from pendular_control.recording.series import Series
+from pendular_control.recording.storage import Storage
+
+_LONGEST_FIRST = sorted(ROBOT_TOPICS, key=len, reverse=True)  # ground_truth/odom before odom
+_MAX_NAMESPACES = 32
+
+
+@dataclass(frozen=True)
+class Run:
+    """What was read. Series are keyed by topic, without the namespace, at 50 Hz or less."""
+
+    name: str
+    series: dict[str, Series]
+    events: list[Event]
+    sample_intervals: Array  # s between the stamps of `joint_states`, unthinned
+    counts: dict[str, int]  # messages read, by topic
+    settings: dict[str, object]  # empty for a `ros2 bag`
+    warnings: list[str]
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first stamp to the last."""
+        return max(float(series.time[-1]) for series in self.series.values())
+
+
+def read_run(
+    path: str | Path, namespace: str | None = None, replay: Mapping[str, object] | None = None
+) -> Run:
+    """Read one robot's topics: those under `namespace`, or else those with the most messages.
+
+    With `replay`, the estimator runs again on the recorded sensors, with the recorded settings
+    changed by these, and gives the series `replay/odom`.
+    """
+    Config().updated(replay or {})  # refuse a bad setting before a long read
+    storage = Storage(path)
+    wanted = None if namespace is None else namespace.strip("/")
+    collectors: dict[str, Collector] = {}
+    routes: dict[tuple[str, str], tuple[str, str] | None] = {}
+    early: list[tuple[str, str, bytes]] = []  # shared messages from before a robot's first
+    for name, type_name, data in tqdm(
+        storage, unit=" messages", delay=2, leave=False, disable=None
+    ):
+        if type_name in SHARED_TOPICS.get(name, ()):
+            for collector in collectors.values():
+                collector.add(name, type_name, data)
+            early += [] if collectors else [(name, type_name, data)]
+            continue
+        if (name, type_name) not in routes:
+            routes[name, type_name] = _route(name, type_name, storage.warnings)
+        route = routes[name, type_name]
+        if route is None or wanted not in (None, route[0]):
+            continue
+        if route[0] not in collectors:
+            if len(collectors) == _MAX_NAMESPACES:
+                raise InputError(f"{path} holds too many robots: choose one with --namespace")
+            replayer = None if replay is None else Replay(_recorded_config(storage).updated(replay))
+            collectors[route[0]] = Collector(replayer)
+            for message in early:
+                collectors[route[0]].add(*message)
+        collectors[route[0]].add(route[1], type_name, data)
+    found = ", ".join(sorted({f"/{route[0]}" for route in routes.values() if route}))
+    if not collectors:
+        reason = (
+            f"nothing under /{wanted}, only under {found}"
+            if found
+            else "none of the graph's topics"
+        )
+        raise InputError("; ".join([f"{path} holds {reason}", *storage.warnings]))
+    chosen = max(collectors, key=lambda key: collectors[key].counts.total())
+    if len(collectors) > 1:
+        storage.warnings.append(f"of {found}, this is /{chosen}; --namespace chooses another")
+    return _assemble(storage, collectors[chosen], replay is not None)
+
+
+def _route(name: str, type_name: str, warnings: list[str]) -> tuple[str, str] | None:
+    """The namespace and the relative topic, if it is one that is read."""
+    for topic in _LONGEST_FIRST:
+        if f"/{name}".endswith(f"/{topic}"):
+            if type_name in ROBOT_TOPICS[topic]:
+                return name.removesuffix(topic).strip("/"), topic
+            warnings.append(
+                f"{name} is left out: it is a {type_name}, not {ROBOT_TOPICS[topic][0]}"
+            )
+            break
+    return None
+
+
+def _recorded_settings(storage: Storage) -> dict[str, object]:
+    try:
+        return dict(json.loads(storage.about.get("settings", "{}")))
+    except (ValueError, TypeError):
+        storage.warnings.append("the recorded settings are damaged")
+        return {}
+
+
+def _recorded_config(storage: Storage) -> Config:
+    config = Config()
+    for key, value in _recorded_settings(storage).items():
+        try:
+            config = config.updated({key: value})
+        except InputError as error:
+            storage.warnings.append(f"a recorded setting is left out of the replay: {error}")
+    return config
+
+
+def _assemble(storage: Storage, collector: Collector, replayed: bool) -> Run:
+    series, events = collector.finish()
+    settings, warnings = _recorded_settings(storage), storage.warnings
+    warnings += [
+        f"some of {topic} is unreadable: {why}" for topic, why in collector.unreadable.items()
+    ]
+    lacking = [topic for topic in (topics.JOINT_STATES, topics.IMU) if not collector.counts[topic]]
+    if replayed and lacking:
+        raise InputError(f"{storage.path} cannot be replayed: it lacks {' and '.join(lacking)}")
+    if not series:
+        held = ", ".join(collector.counts)
+        raise InputError(
+            "; ".join([f"{storage.path} holds nothing to plot, only {held}", *warnings])
+        )
+    return Run(
+        name=storage.path.absolute().name,
+        series=series,
+        events=sorted(events, key=lambda event: event.time),
+        sample_intervals=np.diff(collector.sample_stamps) / 1e9,
+        counts=dict(collector.counts),
+        settings=settings,
+        warnings=list(dict.fromkeys(warnings)),
+    )
