@@ -3,7 +3,7 @@ from glob import glob
 from setuptools import find_packages, setup
 
 PACKAGE = "pendular_control"
-ROS_MESSAGES = ("std", "sensor", "geometry", "nav", "diagnostic", "visualization", "trajectory")
+ROS_MESSAGES = ("std", "sensor", "geometry", "nav", "diagnostic", "visualization")
 
 setup(
     name=PACKAGE,
@@ -12,36 +12,50 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
-    package_data={PACKAGE: ["py.typed", "model/*.urdf"]},
+    package_data={PACKAGE: ["py.typed", "model/*.urdf", "robot/go1/*.yaml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),
         (f"share/{PACKAGE}/launch", glob("launch/*.py")),
         (f"share/{PACKAGE}/config", glob("config/*.*")),
+        # ROS looks for executables here and a shell in bin/, and an entry point can go to only
+        # one. So these are wrappers of bin/pendular-node, which knows its own interpreter.
+        (f"lib/{PACKAGE}", glob("scripts/*")),
     ],
     install_requires=[
         "clarabel",
         "daqp",
-        "imageio",
         "imageio-ffmpeg",
-        "jinja2",
+        "markupsafe",
         "matplotlib",
+        "mcap",
         "mujoco",
         "numba",
         "numpy",
         "osqp>=1",
         "pin",
         "pyyaml",
+        "rosbags",
         "scipy",
         "tqdm",
     ],
     extras_require={
+        # Community wheels of rclpy. Never install them over a real ROS 2.
         "ros": [
-            "ros-rclpy[fastrtps]",
-            "ros-std-srvs",
-            *(f"ros-{name}-msgs" for name in ROS_MESSAGES),
+            f"{name}; sys_platform == 'linux' and platform_machine == 'x86_64'"
+            for name in (
+                "ros-rclpy[fastrtps]",
+                "ros-std-srvs",
+                *(f"ros-{kind}-msgs" for kind in ROS_MESSAGES),
+            )
         ],
+        "dask": ["distributed"],
         "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "types-PyYAML"],
     },
-    entry_points={"console_scripts": [f"pendular = {PACKAGE}.cli.main:main"]},
+    entry_points={
+        "console_scripts": [
+            f"pendular = {PACKAGE}.cli.main:main",
+            f"pendular-node = {PACKAGE}.ros.executable:main",
+        ]
+    },
 )

@@ -96,7 +96,12 @@ class RecordCodec(Generic[Record]):
 
     def decode(self, data: bytes) -> Record:
         """The record. A field that the sender did not have keeps its default."""
-        values: dict[str, Any] = {"time": to_time(self.stamp(data))}
+        return self.decode_stamped(data)[1]
+
+    def decode_stamped(self, data: bytes) -> tuple[int, Record]:
+        """The exact stamp, which `time` only rounds, and the record."""
+        stamp = self.stamp(data)
+        values: dict[str, Any] = {"time": to_time(stamp)}
         layout = self._seen
         numbers = np.frombuffer(data, "<f8", layout.size, len(layout.head)).copy()
         for name, span, shape in layout.arrays:
@@ -106,7 +111,7 @@ class RecordCodec(Generic[Record]):
                 values[name] = kind(numbers.item(index))
             except (ValueError, OverflowError):
                 raise InputError(f"{name} cannot be {numbers[index]}") from None
-        return self._type(**values)
+        return stamp, self._type(**values)
 
     def _read_layout(self, data: bytes) -> _Layout:
         reader = Reader(data, len(PREAMBLE))

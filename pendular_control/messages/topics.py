@@ -18,6 +18,9 @@ DIAGNOSTICS = "/diagnostics"
 TF = "/tf"
 TIMING = "monitor/timing/"  # followed by estimator, planner, whole_body or latency
 
+SERVICES = ("stand", "lie_down", "estop", "clear_fault")  # the bridge's, all of type Trigger
+CONTROLLER = "whole_body_controller"  # under this name it serves the same four, for the bridge
+
 ODOM_FRAME = "odom"
 BASE_FRAME = "base_link"
 IMU_FRAME = "imu_link"

@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from pendular_control.core.settings.declare import number, switch
+
 
 @dataclass(frozen=True)
 class RosSettings:
     """The ROS 2 nodes."""
+
+    cmd_vel_timeout: float = number(
+        0.7, 0.05, 10, "s", "Silence on `cmd_vel` after which the robot ramps to a stand."
+    )
+    cmd_vel_stamped: bool = switch(False, "`cmd_vel` is a TwistStamped, not a Twist.", live=False)
+    monitor_rate: float = number(50.0, 1, 100, "Hz", "Rate of the topics under `monitor/`.")
+    lockstep: bool = switch(True, "The simulator waits for the controller, unlike a real robot.")
+    lockstep_timeout: float = number(
+        2.0, 0.1, 3600, "s", "Wall time after which lockstep gives up on a silent node."
+    )
+    viewer: bool = switch(False, "Open MuJoCo's viewer.", live=False)

@@ -1,0 +1,59 @@
+"""`pendular up`."""
+
+from __future__ import annotations
+
+import argparse
+import signal
+import sys
+import time
+
+from pendular_control.cli.main import BAD_INPUT
+from pendular_control.cli.options import add_config_options, overrides_from
+from pendular_control.core.errors import InputError
+from pendular_control.ros.processes import Graph, describe_exit, graph_settings, missing_ros
+
+_POLL = 0.1  # s
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--robot", choices=("sim", "go1"), default="sim", help="what to drive (default: sim)"
+    )
+    parser.add_argument("--address", metavar="HOST:PORT", help="of the Go1, or of its emulator")
+    parser.add_argument("--namespace", default="", help="of the nodes and their topics")
+    parser.add_argument("--viewer", action="store_true", help="open MuJoCo's viewer")
+    add_config_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    overrides: dict[str, object] = dict(overrides_from(args))
+    if args.address is not None:
+        if args.robot != "go1":
+            raise InputError("--address needs --robot go1")
+        overrides["go1.address"] = args.address
+    if args.viewer:
+        if args.robot != "sim":
+            raise InputError("--viewer needs --robot sim")
+        overrides["ros.viewer"] = True
+    bridge = f"{args.robot}_bridge"
+    settings = graph_settings(bridge, args.config, overrides)
+    if problem := missing_ros():
+        raise InputError(problem)
+
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: signals.append(received))
+    reported: dict[str, int] = {}
+    with Graph(bridge, settings, args.namespace) as graph:
+        # A lost stage leaves the rest running: the bridge keeps the robot damped, and says why.
+        while bridge not in reported:
+            time.sleep(_POLL)
+            ended = graph.ended()
+            if signals:
+                return 0
+            if BAD_INPUT in ended.values():  # the node has said why
+                return BAD_INPUT
+            for name in ended.keys() - reported.keys():
+                print(f"pendular up: {describe_exit(name, ended[name])}", file=sys.stderr)
+            reported = ended
+    return int(any(reported.values()))

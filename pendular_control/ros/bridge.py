@@ -1,0 +1,202 @@
+"""What the simulator's bridge and the robot's share: four topics, four services and the guard."""
+
+from __future__ import annotations
+
+from concurrent.futures import Future
+from functools import partial
+from time import monotonic
+from typing import Any
+
+from std_srvs.srv import Trigger
+
+from pendular_control.core.config import Config
+from pendular_control.core.errors import RefusedError
+from pendular_control.core.types import Command, JointCommand, Sensors
+from pendular_control.messages import robot, topics
+from pendular_control.messages.cdr import read_stamp, to_stamp
+from pendular_control.robot.guard import Guard
+from pendular_control.ros.commands import twist_message
+from pendular_control.ros.loop import Calls
+from pendular_control.ros.node import SILENCE, ControlNode
+from pendular_control.ros.timing import Timing
+
+_NO_ANSWER = f"{topics.CONTROLLER} does not answer"
+_REMEMBERED_SAMPLES = 64  # an answer that is later than this is not timed
+
+
+def _decode_command(data: bytes) -> tuple[int, JointCommand]:
+    return read_stamp(data), robot.decode_joint_commands(data)
+
+
+class Bridge(ControlNode):
+    """Serves `estop` and the rest, so that a stop needs no other node, and tells the controller."""
+
+    def __init__(self, name: str, base: Config | None = None) -> None:
+        super().__init__(name, "latency", base)
+        self.guard = Guard(self.config)
+        self.calls = Calls()
+        self.answered = 0  # stamp of the newest sample that has a command
+        self.samples = self.missed_deadlines = 0  # since the motors were first driven
+        self._joint_states = self.outlet(topics.JOINT_STATES)
+        self._imu = self.outlet(topics.IMU)
+        self._foot_forces = self.outlet(topics.FOOT_FORCES)
+        self._commands = self.inbox(topics.JOINT_COMMANDS)
+        self.sleep_on(self._commands)
+        self._cmd_vel: Any = None
+        self._sent: dict[int, float] = {}
+        self._commanded_at = -SILENCE
+        self._controller_drives = False
+        self._fault_passed_on = False
+        self._controller = {}
+        for service in topics.SERVICES:
+            self.create_service(Trigger, service, partial(self._serve, service))
+            self._controller[service] = self.create_client(
+                Trigger, f"{topics.CONTROLLER}/{service}"
+            )
+
+    # Hooks
+
+    def now(self) -> float:
+        """The guard's clock."""
+        return monotonic()
+
+    def prepare_stand(self) -> None:
+        """Raise `RefusedError` if the robot must not get up."""
+
+    def prepare_clear(self) -> None:
+        """Raise `RefusedError` if the fault must stay."""
+
+    def on_command(self, command: JointCommand) -> None:
+        """The guard has just been given a new command."""
+
+    # Topics
+
+    def publish_sensors(self, sensors: Sensors) -> None:
+        """Send one sample to the estimator. It misses a deadline if the last is unanswered."""
+        if self.guard.driving:
+            if not self.samples:
+                self.timing = Timing()  # forget the start-up
+            self.samples += 1
+            self.missed_deadlines += self.answered != self.stamp
+        self.stamp = stamp = to_stamp(sensors.time)
+        self._sent[stamp] = monotonic()
+        if len(self._sent) > _REMEMBERED_SAMPLES:
+            del self._sent[next(iter(self._sent))]
+        if sensors.foot_force is not None:
+            self._foot_forces.publish(robot.encode_foot_forces(stamp, sensors))
+        self._imu.publish(robot.encode_imu(stamp, sensors))
+        self._joint_states.publish(robot.encode_joint_states(stamp, sensors))  # wakes the estimator
+
+    def receive(self) -> None:
+        taken = self.read(self._commands, _decode_command)
+        if taken is None:
+            return
+        self.answered, command = taken
+        self._commanded_at = monotonic()
+        self.guard.submit(command, self.now())
+        self.on_command(command)
+        self._controller_drives = bool(command.kp.any() or command.torque.any())
+        if self.answered in self._sent:
+            self.timing.add(self._commanded_at - self._sent.pop(self.answered))
+
+    def drive(self, vx: float, vy: float, yaw_rate: float) -> None:
+        """Publish on `cmd_vel`, for a remote or a keyboard."""
+        message = twist_message(Command(vx, vy, yaw_rate), self.config.ros.cmd_vel_stamped)
+        if self._cmd_vel is None:
+            self._cmd_vel = self.create_publisher(type(message), topics.CMD_VEL, 1)
+        self._cmd_vel.publish(message)
+
+    # Services
+
+    def request(self, service: str) -> Future[str]:
+        """Do what one of `topics.SERVICES` asks. The result is the refusal, or empty."""
+        refusal: Future[str] = Future()
+        try:
+            getattr(self, f"_{service}")(refusal)
+        except RefusedError as error:
+            refusal.set_result(str(error))
+        self.calls.poll()
+        return refusal
+
+    def _serve(self, service: str, _: Any, response: Any) -> Future[Any]:
+        reply: Future[Any] = Future()
+
+        def answer(refusal: Future[str]) -> None:
+            response.success, response.message = not refusal.result(), refusal.result()
+            reply.set_result(response)
+
+        self.request(service).add_done_callback(answer)
+        return reply
+
+    def _tell(self, service: str, done: Any = lambda _: None) -> None:
+        """Pass a request on to the controller. `done` gets its refusal, or an empty string."""
+
+        def interpret(response: Any) -> None:
+            done(_NO_ANSWER if response is None else "" if response.success else response.message)
+
+        self.calls.call(self._controller[service], Trigger.Request(), interpret)
+
+    def _refuse_in_fault(self) -> None:
+        if self.guard.fault:
+            raise RefusedError(f"stopped ({self.guard.fault}); call clear_fault first")
+
+    def _stand(self, refusal: Future[str]) -> None:
+        self._refuse_in_fault()
+        self.prepare_stand()
+        if self._controller_drives and not self.guard.armed:
+            # It outlived a bridge, and believes that the robot is up: start it from passive.
+            self._tell("estop")
+            self._tell("clear_fault")
+
+        def arm(reason: str) -> None:
+            reason = reason or self.guard.fault
+            self.guard.armed = self.guard.armed or not reason
+            refusal.set_result(reason)
+
+        self._tell("stand", arm)
+
+    def _lie_down(self, refusal: Future[str]) -> None:
+        self._refuse_in_fault()
+        self._tell("lie_down", refusal.set_result)
+
+    def _estop(self, refusal: Future[str]) -> None:
+        self.guard.trip("the estop service was called")
+        self._pass_fault_on()
+        refusal.set_result("")
+
+    def _clear_fault(self, refusal: Future[str]) -> None:
+        self.prepare_clear()
+        self._pass_fault_on()
+        if self.guard.fault:  # the motors then stay in damping until `stand`
+            self.guard.armed = False
+            self.guard.clear()
+            self._fault_passed_on = False
+        self._tell("clear_fault", lambda why: refusal.set_result("" if why == _NO_ANSWER else why))
+
+    def _pass_fault_on(self) -> None:
+        if self.guard.fault and not self._fault_passed_on:
+            self._fault_passed_on = True
+            self._tell("estop")
+
+    # The node's own hooks
+
+    def chores(self) -> None:
+        self._pass_fault_on()
+        self.calls.poll()
+
+    def configure(self, config: Config) -> None:
+        self.guard.configure(config)
+
+    def fault(self) -> str:
+        return self.guard.fault
+
+    def waiting_for(self) -> str:
+        if monotonic() - self._commanded_at < SILENCE:
+            return ""
+        return f"{topics.JOINT_COMMANDS} from {topics.CONTROLLER}, which needs state_estimator"
+
+    def summary(self) -> str:
+        return "driving the motors" if self.guard.driving else "damping"
+
+    def report(self) -> dict[str, object]:
+        return {"samples": self.samples, "missed_deadlines": self.missed_deadlines}

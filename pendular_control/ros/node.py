@@ -1,0 +1,290 @@
+"""What every node shares: parameters, diagnostics, the loop and a clean exit."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.signals import SignalHandlerOptions
+
+from pendular_control.core.config import Config
+from pendular_control.core.errors import InputError
+from pendular_control.messages import topics
+from pendular_control.messages.cdr import NANOSECONDS
+from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
+from pendular_control.ros import parameters
+from pendular_control.ros.loop import Inbox, Services, Sleeper, message_class
+from pendular_control.ros.timing import Timing
+
+SERVICE_PERIOD = 0.01  # s between looks at the services, so the longest that `estop` waits
+SILENCE = 1.0  # s without its input after which a node says that it waits
+_DIAGNOSTICS_PERIOD = 1.0  # s
+_CENSUS_PERIOD = 0.1  # s between counts of subscribers, and checks of the node's health
+_REMINDER_PERIOD = 10.0  # s between log lines about one lasting problem
+_PATIENCE = 2.0  # s; nodes that start together need no word about each other
+_QUEUE = 10
+_PARAMETER_EVENTS = ("/parameter_events", "rcl_interfaces/msg/ParameterEvent")
+_EVENT_QUEUE = 100
+_BAD_INPUT = 2
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Outlet:
+    """A reliable publisher, which suits any subscriber. Skip the work unless it is `wanted`."""
+
+    def __init__(self, node: Node, topic: str, kind: str) -> None:
+        self._publisher = node.create_publisher(message_class(kind), topic, _QUEUE)
+        self.publish: Callable[[Any], None] = self._publisher.publish
+        self.wanted = False
+
+    def count_subscribers(self) -> None:
+        """Refresh `wanted`."""
+        self.wanted = self._publisher.get_subscription_count() > 0
+
+
+class ControlNode(Node):
+    """A node that sleeps until its one input arrives. Subclasses override the hooks below."""
+
+    def __init__(self, name: str, timing: str, base: Config | None = None) -> None:
+        """`timing` names the duration that the node measures; `base` replaces the defaults."""
+        super().__init__(name)
+        self.role = name  # stays when the node is renamed
+        given = {key: item.value for key, item in self._parameter_overrides.items()}
+        self.config = (base or Config()).updated(parameters.ours(given))
+        values = self.config.as_dict()
+        for key, setting in parameters.settings_of(name).items():
+            descriptor = parameters.descriptor(setting)
+            self.declare_parameter(key, values[key], descriptor, ignore_override=True)
+        self.timing = Timing()
+        self.stamp = 0  # of the newest sample
+        self.stopping = False
+        self.refused = 0  # messages
+        self._outlets: list[Outlet] = []
+        self._timing_name = timing
+        self._timing_codec = MonitorCodec(TIMING_LABELS)
+        self._timing_outlet = self.outlet(topics.TIMING + timing, self._timing_codec.type)
+        self._diagnostics = self.outlet(topics.DIAGNOSTICS)
+        self._events = Inbox(self, *_PARAMETER_EVENTS, _EVENT_QUEUE, raw=False, reliable=True)
+        self._next_turn: dict[str, float] = {}
+        self._health = (DiagnosticStatus.OK, "", time.monotonic())
+        self._usage = (time.monotonic(), time.process_time())
+
+    # Hooks
+
+    def receive(self) -> None:
+        """Take and answer what has come to the inbox given to `sleep_on`."""
+
+    def tick(self) -> float:
+        """Do timed work, and return the seconds until the next is due."""
+        return SERVICE_PERIOD
+
+    def chores(self) -> None:
+        """Do what can wait `SERVICE_PERIOD`."""
+
+    def configure(self, config: Config) -> None:
+        """Pass changed settings on. `InputError` refuses the change."""
+
+    def fault(self) -> str:
+        """Why the robot was stopped, if it was."""
+        return ""
+
+    def waiting_for(self) -> str:
+        """What the node lacks to do its work, if anything."""
+        return ""
+
+    def summary(self) -> str:
+        """A word or two on a healthy node."""
+        return "running"
+
+    def report(self) -> dict[str, object]:
+        """Figures for diagnostics."""
+        return {}
+
+    def close(self) -> None:
+        """Let go of the robot. Called on every exit that can be caught."""
+
+    # For subclasses
+
+    def outlet(self, topic: str, kind: str = "") -> Outlet:
+        """A publisher, of the type in `topics.TYPES` unless `kind` is given."""
+        self._outlets.append(Outlet(self, topic, kind or topics.TYPES[topic]))
+        return self._outlets[-1]
+
+    def inbox(self, topic: str, depth: int = 1) -> Inbox:
+        """A subscription to the bytes of one of `topics.TYPES`."""
+        return Inbox(self, topic, topics.TYPES[topic], depth)
+
+    def sleep_on(self, inbox: Inbox) -> None:
+        """Choose the input that wakes the node."""
+        self._sleeper = Sleeper(self, inbox)
+        self.wake = self._sleeper.wake
+
+    def wait(self, timeout: float) -> None:
+        """Sleep until the input arrives, `wake` is called or the time is up."""
+        if self._sleeper.sleep(timeout):
+            self.receive()
+
+    def every(self, name: str, period: float) -> bool:
+        """True once per `period` of wall time for each `name`."""
+        now, due = time.monotonic(), self._next_turn.get(name, 0.0)
+        if now < due:
+            return False
+        self._next_turn[name] = due + period if now < due + period else now + period
+        return True
+
+    def refuse(self, topic: str, error: InputError) -> None:
+        """Count a message that cannot be used, and say why now and then."""
+        self.refused += 1
+        if self.every(f"refused {topic}", _REMINDER_PERIOD):
+            self.get_logger().warning(f"refused a message on {topic}: {error}")
+
+    def read(self, inbox: Inbox, decode: Callable[[Any], Any]) -> Any:
+        """The next message of `inbox`, decoded, or None if there is none or it is refused."""
+        message = inbox.take()
+        try:
+            return None if message is None else decode(message)
+        except InputError as error:
+            self.refuse(inbox.topic, error)
+            return None
+
+    def load(self, build: Callable[[Config], Any]) -> Any:
+        """Build a stage, saying why that may take long."""
+        self.get_logger().info("loading; the first start on a computer compiles for about a minute")
+        return build(self.config)
+
+    # The machinery
+
+    def set_parameters_atomically(self, parameter_list: list[Any]) -> Any:
+        """Check as a settings file is checked. rclpy alone would refuse 30 for 30.0."""
+        changes = parameters.ours({item.name: item.value for item in parameter_list})
+        try:
+            for key, value in changes.items():
+                parameters.check_changeable(self.role, key, value)
+            config = self.config.updated(changes)
+            self.configure(config)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        values = config.as_dict()
+        result = super().set_parameters_atomically(
+            [
+                Parameter(p.name, value=values[p.name]) if p.name in changes else p
+                for p in parameter_list
+            ]
+        )
+        if result.successful:
+            self.config = config
+        else:
+            self.configure(self.config)
+        return result
+
+    def spin(self) -> None:
+        """Run until `stopping`."""
+        services = Services(self)
+        self.get_logger().info("ready")  # also pays for the logger's slow first call
+        gc.collect()
+        gc.freeze()  # or a full collection would stall the loop for tens of milliseconds
+        while not self.stopping:
+            self.wait(min(self.tick(), SERVICE_PERIOD))
+            if self.every("services", SERVICE_PERIOD):
+                services.answer()
+                self.chores()
+                self._follow_siblings()
+                self._publish_timing()
+                if self.every("census", _CENSUS_PERIOD):
+                    for outlet in self._outlets:
+                        outlet.count_subscribers()
+                    self._check_health()
+
+    def _follow_siblings(self) -> None:
+        """Stages share some settings, such as the friction: one change must reach them all."""
+        event = self._events.take()
+        changes = event and parameters.sibling_changes(event, self.get_namespace(), self.role)
+        if changes:
+            try:
+                config = self.config.updated(changes)
+                self.configure(config)
+                self.config = config
+            except InputError as error:
+                self.refuse(self._events.topic, error)
+
+    def _publish_timing(self) -> None:
+        if self.every("timing", 1 / self.config.ros.monitor_rate):
+            recent = self.timing.take_recent()
+            if recent and self._timing_outlet.wanted:
+                self._timing_outlet.publish(self._timing_codec.encode(self.stamp, recent))
+
+    def _check_health(self) -> None:
+        level, message = DiagnosticStatus.OK, self.summary()
+        if fault := self.fault():
+            level, message = DiagnosticStatus.ERROR, fault
+        elif lacking := self.waiting_for():
+            level, message = DiagnosticStatus.WARN, f"waiting for {lacking}"
+        changed, now = (level, message) != self._health[:2], time.monotonic()
+        if changed:
+            self._health = level, message, now
+        overdue = level == DiagnosticStatus.WARN and now > self._health[2] + _PATIENCE
+        if level == DiagnosticStatus.ERROR and changed:
+            self.get_logger().error(f"stopped: {message}")
+        elif overdue and self.every(message, _REMINDER_PERIOD):
+            self.get_logger().warning(message)
+        if (self.every("diagnostics", _DIAGNOSTICS_PERIOD) or changed) and self._diagnostics.wanted:
+            self._publish_diagnostics(level, message)
+
+    def _publish_diagnostics(self, level: bytes, message: str) -> None:
+        (wall, cpu), self._usage = self._usage, (time.monotonic(), time.process_time())
+        figures = self.report() | self.timing.report(self._timing_name)
+        figures["refused_messages"] = self.refused
+        figures["cpu_percent"] = f"{100 * (self._usage[1] - cpu) / (self._usage[0] - wall):.1f}"
+        status = DiagnosticStatus(
+            level=level,
+            name=self.get_fully_qualified_name().lstrip("/"),
+            message=message,
+            hardware_id="go1",
+            values=[KeyValue(key=key, value=str(value)) for key, value in figures.items()],
+        )
+        array = DiagnosticArray(status=[status])
+        stamp = array.header.stamp
+        stamp.sec, stamp.nanosec = divmod(time.time_ns(), NANOSECONDS)
+        self._diagnostics.publish(array)
+
+
+def run_node(build: Callable[[], ControlNode]) -> int:
+    """Build a node, run it until a signal asks it to stop, and return the exit status."""
+    node: ControlNode | None = None
+
+    def stop(*_: object) -> None:
+        if node is None:  # an exception would be lost inside the compiler's callbacks
+            rclpy.try_shutdown()
+            os._exit(0)
+        node.stopping = True
+
+    for number in _STOP_SIGNALS:
+        signal.signal(number, stop)
+    try:
+        try:
+            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        except RuntimeError as error:
+            raise InputError(f"ROS cannot start: {error}") from None
+        node = build()
+        node.spin()
+    except InputError as error:
+        print(f"pendular: {error}", file=sys.stderr)
+        return _BAD_INPUT
+    finally:
+        for number in _STOP_SIGNALS:  # launch repeats the Ctrl-C that the terminal has sent
+            signal.signal(number, signal.SIG_IGN)
+        if node is not None:
+            node.close()
+            node.destroy_node()
+        rclpy.try_shutdown()
+    return 0

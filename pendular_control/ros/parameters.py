@@ -1,0 +1,72 @@
+"""The settings as ROS parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.parameter import Parameter
+
+from pendular_control.core.config import all_settings, find_setting
+from pendular_control.core.errors import InputError
+from pendular_control.core.settings.declare import Setting
+
+_OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+# Each key is a parameter of one node of a graph. The others follow its changes.
+PREFIXES = {
+    "sim_bridge": ("guard.", "sim.", "ros.lockstep", "ros.viewer"),
+    "go1_bridge": ("guard.", "go1."),
+    "state_estimator": ("estimator.",),
+    "centroidal_planner": ("command.", "gait.", "planner.", "qp.", "ros.cmd_vel", "ros.monitor"),
+    "whole_body_controller": ("control.",),
+}
+
+
+def settings_of(node: str) -> dict[str, Setting]:
+    """The declarations of one node's parameters."""
+    return {key: item for key, item in all_settings().items() if key.startswith(PREFIXES[node])}
+
+
+def descriptor(setting: Setting) -> Any:
+    """What `ros2 param describe` prints and rqt_reconfigure builds its slider from."""
+    unit = f" [{setting.unit}]" if setting.unit else ""
+    result = ParameterDescriptor(
+        description=setting.description + unit,
+        additional_constraints=setting.valid,
+        read_only=not setting.live,
+    )
+    if type(setting.default) is float:
+        low, high = float(setting.low), float(setting.high)
+        result.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
+    elif type(setting.default) is int:
+        low, high = int(setting.low), int(setting.high)
+        result.integer_range = [IntegerRange(from_value=low, to_value=high, step=1)]
+    return result
+
+
+def ours(values: Mapping[str, object]) -> dict[str, object]:
+    """`values` without the parameters that rclpy itself declares."""
+    return {key: value for key, value in values.items() if not key.startswith(_OWNED_BY_ROS)}
+
+
+def check_changeable(node: str, key: str, value: object) -> None:
+    """Raise `InputError` unless `key` may change on this node while it runs."""
+    setting = find_setting(key, value)
+    if not key.startswith(PREFIXES[node]):
+        owners = " or ".join(name for name, start in PREFIXES.items() if key.startswith(start))
+        raise InputError(f"{key} is not a parameter of {node}; set it on {owners}")
+    if not setting.live:
+        raise InputError(f"{key}: {value!r} is refused; it can be set only at start-up")
+
+
+def sibling_changes(event: Any, namespace: str, node: str) -> dict[str, object]:
+    """The settings that a `ParameterEvent` says another node of this graph has changed."""
+    prefix, _, sender = event.node.rpartition("/")
+    if prefix != namespace.rstrip("/") or sender not in PREFIXES:
+        return {}
+    return {
+        item.name: Parameter.from_parameter_msg(item).value
+        for item in event.changed_parameters
+        if item.name.startswith(PREFIXES[sender]) and not item.name.startswith(PREFIXES[node])
+    }

@@ -1,0 +1,111 @@
+"""The demonstration on ROS: a client that drives the simulated graph as any program would."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import rclpy
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from pendular_control.core.types import Array, Command
+from pendular_control.messages import robot, topics
+from pendular_control.messages.cdr import to_time
+from pendular_control.ros.commands import twist_message
+from pendular_control.ros.loop import Inbox
+from pendular_control.ros.processes import Graph, describe_exit
+from pendular_control.studies.tour import Phase, TourStopped
+
+_BRIDGE = "sim_bridge"
+_LOOK_PERIOD = 0.023  # s; no simple fraction of a stride, whose phase would bias the means
+_START_TIMEOUT = 900.0  # s, which allows for compiling on a slow, busy computer
+_STALL_TIMEOUT = 60.0  # s without a sample
+_DIAGNOSTICS_QUEUE = 20
+
+
+def tour_on_ros(tour: list[Phase], graph: Graph, namespace: str, stamped: bool) -> None:
+    """Follow the tour through `cmd_vel`, and print what the robot and the nodes did."""
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    node = Node("demo", namespace=namespace, start_parameter_services=False)
+    try:
+        _Pilot(node, graph, stamped).drive(tour)
+    finally:
+        node.destroy_node()
+        rclpy.try_shutdown()
+
+
+class _Pilot:
+    def __init__(self, node: Node, graph: Graph, stamped: bool) -> None:
+        self._graph, self._stamped = graph, stamped
+        kind = type(twist_message(Command(), stamped))
+        self._cmd_vel = node.create_publisher(kind, topics.CMD_VEL, 1)
+        self._truth = Inbox(node, topics.GROUND_TRUTH, topics.TYPES[topics.GROUND_TRUTH])
+        self._diagnostics = Inbox(
+            node,
+            topics.DIAGNOSTICS,
+            topics.TYPES[topics.DIAGNOSTICS],
+            _DIAGNOSTICS_QUEUE,
+            raw=False,
+        )
+        self._prefix = node.get_namespace().lstrip("/") + "/"
+        self._figures: dict[str, dict[str, Any]] = {name: {} for name in graph.processes}
+
+    def drive(self, tour: list[Phase]) -> None:
+        now = first = self._next_sample(_START_TIMEOUT, self._is_standing)[0]
+        began = time.monotonic()
+        cpu: dict[str, list[float]] = {name: [] for name in self._figures}
+        fastest = max(tour, key=lambda phase: abs(phase.command.vx) if phase.command else 0)
+        for phase in tour:
+            start = now
+            while now < start + phase.duration:
+                if phase.command:
+                    self._cmd_vel.publish(twist_message(phase.command, self._stamped))
+                now, velocity, spin = self._next_sample(_STALL_TIMEOUT)
+                phase.observe(now - start, velocity, spin)
+                for name in cpu if phase is fastest else ():
+                    cpu[name].append(float(self._figures[name].get("cpu_percent", "nan")))
+            phase.print_result()
+        pace = (now - first) / (time.monotonic() - began)
+        self._next_sample(_STALL_TIMEOUT, self._is_standing)
+        print(
+            "The robot stands. The graph ran at {pace:.3f} of real time, and {missed_deadlines} of "
+            "{samples} samples missed their deadline.\nSensor to command: {latency_p50_ms} ms at "
+            "the median, {latency_p99_ms} ms at p99, {latency_max_ms} ms at worst.".format(
+                pace=pace, **self._figures[_BRIDGE]
+            )
+        )
+        shares = ", ".join(f"{name} {np.mean(values):.0f}%" for name, values in cpu.items())
+        print(f"Share of a core at speed: {shares}.")
+
+    def _is_standing(self) -> bool:
+        return self._figures[topics.CONTROLLER].get("mode") == "standing"
+
+    def _next_sample(
+        self, timeout: float, ready: Callable[[], bool] = lambda: True
+    ) -> tuple[float, Array, Array]:
+        """The robot's time and true twist, once `ready`."""
+        deadline = time.monotonic() + timeout
+        while time.monotonic() < deadline:
+            time.sleep(_LOOK_PERIOD)
+            self._check_nodes()
+            data = self._truth.take()
+            if data is not None and ready():
+                stamp, _, _, velocity, spin = robot.decode_odometry(data)
+                return to_time(stamp), velocity, spin
+        raise TourStopped(f"the robot did not do as asked within {timeout:.0f} s")
+
+    def _check_nodes(self) -> None:
+        for name, code in self._graph.ended().items():
+            raise TourStopped(describe_exit(name, code))
+        for array in self._diagnostics.take_all():
+            for status in array.status:
+                if not status.name.startswith(self._prefix):
+                    continue
+                if status.level == DiagnosticStatus.ERROR:
+                    raise TourStopped(f"the robot was stopped: {status.message}")
+                figures = {item.key: item.value for item in status.values}
+                self._figures[status.name.removeprefix(self._prefix)] = figures

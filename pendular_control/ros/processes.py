@@ -1,0 +1,141 @@
+"""The four nodes as child processes, for where `ros2 launch` is not installed. Imports no ROS."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import re
+import secrets
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, MutableMapping
+from importlib.util import find_spec
+
+from pendular_control.core.config import Config
+from pendular_control.core.config_file import read_settings
+from pendular_control.core.errors import InputError
+from pendular_control.core.settings.declare import Value
+from pendular_control.robot.go1.limits import LIMITS_FILE
+from pendular_control.robot.go1.link import parse_address
+
+STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
+_PACKAGES = (
+    "rclpy",
+    "std_srvs",
+    "sensor_msgs",
+    "nav_msgs",
+    "diagnostic_msgs",
+    "visualization_msgs",
+)
+_NAMESPACE = re.compile(r"(/[A-Za-z_]\w*)*", re.ASCII)
+_EXIT_TIMEOUT = 10.0  # s
+_SET_PARENT_DEATH_SIGNAL = 1  # of Linux's prctl
+_DOMAINS = range(1, 102)  # those whose ports are outside Linux's ephemeral range
+_REACH_OTHER_MACHINES = (
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "ROS_LOCALHOST_ONLY",  # at 0 it would overrule the discovery range
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "CYCLONEDDS_URI",
+)
+
+
+def missing_ros() -> str:
+    """What to do about a missing ROS 2, or an empty string if it is there."""
+    for package in _PACKAGES:
+        if find_spec(package) is None:
+            return (
+                f"the nodes need ROS 2, and {package} is not installed: source your ROS 2 setup "
+                'file or, if you have no ROS 2, run pip install ".[ros]" in the checkout'
+            )
+    return ""
+
+
+def confine(environment: MutableMapping[str, str]) -> None:
+    """Keep ROS on this computer, and in a domain other than the user's."""
+    others = [str(n) for n in _DOMAINS if str(n) != environment.get("ROS_DOMAIN_ID")]
+    for variable in _REACH_OTHER_MACHINES:
+        environment.pop(variable, None)
+    environment["ROS_DOMAIN_ID"] = secrets.choice(others)
+    environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if environment.get("ROS_DISTRO") == "humble":  # it has no discovery range
+        environment["ROS_LOCALHOST_ONLY"] = "1"
+
+
+def graph_settings(
+    bridge: str, path: str | None, overrides: Mapping[str, object]
+) -> dict[str, Value]:
+    """The checked values that every node is started with: limits, then file, then overrides."""
+    given: dict[str, object] = {}
+    for source in (LIMITS_FILE if bridge == "go1_bridge" else None, path):
+        given |= read_settings(source) if source else {}
+    given |= overrides
+    config = Config().updated(given)
+    if bridge == "go1_bridge":
+        if not config.go1.address:
+            raise InputError("the robot's address has no default; give it as HOST:PORT")
+        parse_address(config.go1.address)
+    values = config.as_dict()
+    return {key: values[key] for key in given}
+
+
+def absolute_namespace(namespace: str) -> str:
+    """`namespace` with its leading slash, or `InputError` if ROS would refuse it."""
+    name = f"/{namespace.strip('/')}"
+    if not _NAMESPACE.fullmatch(name.rstrip("/")):
+        raise InputError(
+            f"namespace {namespace!r} is refused; use letters, digits and _, and no digit first"
+        )
+    return name
+
+
+def start_node(
+    name: str, settings: Mapping[str, Value], namespace: str = ""
+) -> subprocess.Popen[bytes]:
+    """Start one node. On Linux it is told to stop if this process is killed."""
+    words = [sys.executable, "-m", "pendular_control.ros.executable", name, "--ros-args"]
+    words += ["-r", f"__ns:={absolute_namespace(namespace)}"]
+    for key, value in settings.items():
+        words += ["-p", f"{key}:={json.dumps(value)}"]
+    if sys.platform != "linux":
+        return subprocess.Popen(words)
+    prctl = ctypes.CDLL(None).prctl
+    return subprocess.Popen(
+        words, preexec_fn=lambda: prctl(_SET_PARENT_DEATH_SIGNAL, int(signal.SIGTERM))
+    )
+
+
+class Graph:
+    """A context in which a bridge and the three stages run."""
+
+    def __init__(self, bridge: str, settings: Mapping[str, Value], namespace: str = "") -> None:
+        self.processes = {name: start_node(name, settings, namespace) for name in (bridge, *STAGES)}
+
+    def ended(self) -> dict[str, int]:
+        """The exit status of each node that has ended."""
+        codes = {name: process.poll() for name, process in self.processes.items()}
+        return {name: code for name, code in codes.items() if code is not None}
+
+    def __enter__(self) -> Graph:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self.processes.values():  # the bridge first: it damps the robot as it ends
+            process.terminate()
+            process.send_signal(signal.SIGCONT)
+        deadline = time.monotonic() + _EXIT_TIMEOUT
+        for process in self.processes.values():
+            try:
+                process.wait(max(deadline - time.monotonic(), 0))
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+
+def describe_exit(name: str, status: int) -> str:
+    """One line on a node that has ended."""
+    how = f"by signal {-status}" if status < 0 else f"with status {status}"
+    return f"{name} ended {how}"

@@ -1,0 +1,139 @@
+"""The node that puts the MuJoCo Go1 behind the robot's topics."""
+
+from __future__ import annotations
+
+import time
+from concurrent.futures import Future
+from typing import TYPE_CHECKING
+
+from pendular_control.core.config import Config
+from pendular_control.core.types import JointCommand, Sensors
+from pendular_control.messages import robot, topics
+from pendular_control.messages.cdr import read_stamp, to_stamp
+from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
+from pendular_control.ros.bridge import Bridge
+from pendular_control.ros.node import run_node
+
+if TYPE_CHECKING:
+    from pendular_control.ros.sim_window import SimWindow
+
+_MAX_BACKLOG = 0.1  # s of delay that the clock makes up for; any more is lost
+_SHORTEST_PERIOD = 0.8 * CONTROL_PERIOD  # free-running, since a robot sends no bursts
+_POLL = 3e-4  # s between looks for the planner's word, which does not wake this node
+_RETRY = 0.2  # s between requests to stand
+
+
+class SimBridge(Bridge):
+    """Holds the world still until the other nodes are there, then asks the robot to stand."""
+
+    def __init__(self) -> None:
+        super().__init__("sim_bridge")
+        self._simulator: Simulator = self.load(Simulator)
+        self._window: SimWindow | None = None
+        if self.config.ros.viewer:
+            from pendular_control.ros import sim_window
+
+            self._window = sim_window.SimWindow(self, self._simulator)
+        self._truth = self.outlet(topics.GROUND_TRUTH)
+        self._promises = self.inbox(topics.PLANNED_UNTIL)
+        # rqt_plot subtracts the wall time from stamps, so they start there.
+        self._epoch = 0.0 if self.config.sim.clock_start else round(time.time(), 3)
+        self._began = self._due = self._stepped_at = time.monotonic()
+        self._held_periods = 0
+        self._started = False
+        self._standing: Future[str] | None = None
+        self._sensors: Sensors | None = None
+        self._in_step = False  # whether the controller is worth waiting for
+        self._planned_until: int | None = None  # None while the planner is not
+        self._pace = (self._began, 0.0)
+
+    def now(self) -> float:
+        return self._simulator.elapsed
+
+    def on_command(self, command: JointCommand) -> None:
+        self._in_step = True
+
+    def tick(self) -> float:
+        now = time.monotonic()
+        if now < self._due:
+            return self._due - now
+        lockstep = self.config.ros.lockstep
+        if not lockstep and now < self._stepped_at + _SHORTEST_PERIOD:
+            return self._stepped_at + _SHORTEST_PERIOD - now
+        if self._started and lockstep and self._is_behind():
+            if now < self._stepped_at + self.config.ros.lockstep_timeout:
+                return _POLL if self.answered == self.stamp else CONTROL_PERIOD
+            self._in_step = self.answered == self.stamp
+            self._planned_until = None
+        self._due = max(self._due + CONTROL_PERIOD, now - _MAX_BACKLOG)
+        self._stepped_at = now
+        self._advance(now)
+        return self._due - time.monotonic()
+
+    def _is_behind(self) -> bool:
+        """Whether the controller or the planner still owes an answer."""
+        if self._in_step and self.answered != self.stamp:
+            return True
+        if self._planned_until is not None and self.stamp > self._planned_until:
+            self._hear_planner()
+            return self.stamp > self._planned_until
+        return False
+
+    def _hear_planner(self) -> None:
+        self._planned_until = self.read(self._promises, read_stamp) or self._planned_until
+
+    def _advance(self, now: float) -> None:
+        simulator = self._simulator
+        self._started = self._started or self.guard.driving or bool(self.guard.fault)
+        if self._started:
+            simulator.step(self.guard.output(self._sensors, self.now()))
+        else:  # only the stamps move
+            on_the_wall = int((now - self._began) / CONTROL_PERIOD)
+            self._held_periods = max(self._held_periods + 1, on_the_wall)
+        stamp_time = self._epoch + simulator.time + self._held_periods * CONTROL_PERIOD
+        if not simulator.sample_lost():
+            self._sensors = simulator.sense()
+            self._sensors.time = stamp_time
+            self.publish_sensors(self._sensors)
+        if self._truth.wanted:
+            truth = simulator.truth()
+            twist = truth.velocity @ truth.rotation, truth.angular_velocity_body
+            pose = truth.position, truth.orientation_xyzw
+            self._truth.publish(robot.encode_odometry(to_stamp(stamp_time), *pose, *twist))
+
+    def chores(self) -> None:
+        super().chores()
+        self._hear_planner()
+        if self._window:
+            self._window.refresh()
+        ready = self._in_step and self._planned_until is not None
+        asking = self._standing is not None and not self._standing.done()
+        if ready and not self._started and not asking and self.every("stand", _RETRY):
+            self._standing = self.request("stand")
+
+    def configure(self, config: Config) -> None:
+        super().configure(config)
+        self._simulator.configure(config)
+
+    def waiting_for(self) -> str:
+        lacking = super().waiting_for()
+        if lacking or self._started:
+            return lacking
+        if self._planned_until is None:
+            return "centroidal_planner"
+        refusal = self._standing.result() if self._standing and self._standing.done() else ""
+        return f"the robot to stand: {refusal}" if refusal else "the robot to stand"
+
+    def report(self) -> dict[str, object]:
+        (wall, simulated), self._pace = self._pace, (time.monotonic(), self._simulator.elapsed)
+        factor = (self._pace[1] - simulated) / (self._pace[0] - wall)
+        return {"real_time_factor": f"{factor:.3f}", **super().report()}
+
+    def close(self) -> None:
+        if self._window:
+            self._window.close()
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node(SimBridge)

@@ -1,0 +1,55 @@
+"""MuJoCo's viewer on the graph: it draws the plan, and its keys act through ROS like any user."""
+
+from __future__ import annotations
+
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+
+from pendular_control.core.plan import Plan
+from pendular_control.core.types import Command, State
+from pendular_control.messages import topics
+from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
+from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.sim.viewer import Viewer
+from pendular_control.ros.bridge import Bridge
+from pendular_control.telemetry.overlay import overlay
+
+
+class SimWindow:
+    """Closing the window leaves the simulation running."""
+
+    def __init__(self, bridge: Bridge, simulator: Simulator) -> None:
+        self._bridge, self._simulator = bridge, simulator
+        self._states = bridge.inbox(topics.STATE)
+        self._plans = bridge.inbox(topics.PLAN)
+        self._statuses = bridge.inbox(topics.CONTROL_STATUS)
+        self._planner = bridge.create_client(SetParameters, "centroidal_planner/set_parameters")
+        self._state = State()
+        self._plan: Plan | None = None
+        self._status = ControlReport()
+        self._gait = Command().gait
+        self._viewer = Viewer(simulator, bridge.config)
+
+    def refresh(self) -> None:
+        """Draw, and pass the keys on, if it is time to."""
+        bridge, viewer = self._bridge, self._viewer
+        if not (viewer.due and viewer.is_open):
+            return
+        self._state = state = bridge.read(self._states, STATE_CODEC.decode) or self._state
+        self._plan = bridge.read(self._plans, PLAN_CODEC.decode) or self._plan
+        self._status = bridge.read(self._statuses, STATUS_CODEC.decode) or self._status
+        anchor = self._simulator.data.qpos[:3]
+        viewer.show(overlay(state, self._plan, self._status.forces, anchor) if state.valid else ())
+        command = viewer.keys.command
+        if command.gait == "stand":  # silence stands the robot, and leaves `cmd_vel` to others
+            return
+        bridge.drive(command.vx, command.vy, command.yaw_rate)
+        if command.gait != self._gait:
+            self._gait = command.gait
+            change = Parameter("planner.gait", value=command.gait).to_parameter_msg()
+            request = SetParameters.Request(parameters=[change])
+            bridge.calls.call(self._planner, request, lambda _: None)
+
+    def close(self) -> None:
+        """Close the window."""
+        self._viewer.close()

@@ -1,0 +1,96 @@
+"""The node that answers each `state` with `joint_commands`."""
+
+from __future__ import annotations
+
+from functools import partial
+from time import monotonic, perf_counter
+from typing import Any
+
+from std_srvs.srv import Trigger
+
+from pendular_control.control.whole_body import WholeBodyController
+from pendular_control.core.config import Config
+from pendular_control.core.errors import RefusedError
+from pendular_control.core.plan import Plan
+from pendular_control.core.types import Mode
+from pendular_control.messages import robot, topics
+from pendular_control.messages.cdr import to_stamp
+from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
+from pendular_control.ros.node import SILENCE, ControlNode, run_node
+
+_STATUS_PERIOD = 0.02  # s of the robot's time; a change of mode goes out at once
+
+
+class WholeBodyControllerNode(ControlNode):
+    """Passive until the bridge passes on `stand`."""
+
+    def __init__(self) -> None:
+        super().__init__(topics.CONTROLLER, "whole_body")
+        self._controller: WholeBodyController = self.load(WholeBodyController)
+        self._commands = self.outlet(topics.JOINT_COMMANDS)
+        self._status = self.outlet(topics.CONTROL_STATUS)
+        self._plans = self.inbox(topics.PLAN)
+        self._states = self.inbox(topics.STATE)
+        self.sleep_on(self._states)
+        for service in topics.SERVICES:
+            self.create_service(Trigger, f"{self.role}/{service}", partial(self._serve, service))
+        self._plan: Plan | None = None
+        self._reported: tuple[Mode | None, int] = (None, 0)
+        self._state_at = self._plan_at = -SILENCE
+
+    def receive(self) -> None:
+        began = perf_counter()
+        taken = self.read(self._states, STATE_CODEC.decode_stamped)
+        if taken is None:
+            return
+        self.stamp, state = taken
+        self._state_at = monotonic()
+        if plan := self.read(self._plans, PLAN_CODEC.decode):
+            self._plan, self._plan_at = plan, self._state_at
+        command = self._controller.update(state, self._plan)
+        self._commands.publish(robot.encode_joint_commands(self.stamp, command))
+        self.timing.add(perf_counter() - began)
+        status = self._controller.status
+        due = (status.mode, self.stamp // to_stamp(_STATUS_PERIOD))
+        if due != self._reported:
+            self._reported = due
+            report = ControlReport(status.mode, status.latency, forces=self._controller.forces)
+            self._status.publish(STATUS_CODEC.encode(self.stamp, report))
+
+    def _serve(self, service: str, _: Any, response: Any) -> Any:
+        try:
+            if service == "estop":
+                self._controller.estop("stopped by the bridge")
+            elif service == "stand" and monotonic() - self._state_at > SILENCE:
+                raise RefusedError(f"waiting for {self.waiting_for()}")
+            else:
+                getattr(self._controller, service)()
+            response.success = True
+        except RefusedError as error:
+            response.message = str(error)
+        return response
+
+    def configure(self, config: Config) -> None:
+        self._controller.configure(config)
+
+    def fault(self) -> str:
+        return self._controller.fault
+
+    def waiting_for(self) -> str:
+        since = monotonic() - SILENCE
+        if self._state_at < since:
+            return f"{topics.STATE} from state_estimator"
+        if self._controller.status.mode == Mode.STANDING and self._plan_at < since:
+            return f"{topics.PLAN} from centroidal_planner"
+        return ""
+
+    def summary(self) -> str:
+        return self._controller.status.mode.name.lower()
+
+    def report(self) -> dict[str, object]:
+        return {"mode": self.summary(), "failed_solves": self._controller.failures}
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node(WholeBodyControllerNode)

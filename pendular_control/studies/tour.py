@@ -1,0 +1,87 @@
+"""The demonstration's tour, and running it in one process."""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pendular_control.core.config import Config
+from pendular_control.core.types import Array, Command
+
+SCORED = 1.5  # s at the end of each phase
+
+
+@dataclass
+class Phase:
+    """One leg of the tour. A command of None is silence."""
+
+    name: str
+    command: Command | None
+    duration: float
+    _seen: list[Array] = field(default_factory=list)
+
+    def observe(self, elapsed: float, velocity_body: Array, angular_velocity_body: Array) -> None:
+        """Note the true twist, `elapsed` seconds into the phase."""
+        if elapsed > self.duration - SCORED:
+            self._seen.append(np.array([velocity_body[0], angular_velocity_body[2]]))
+
+    def print_result(self) -> None:
+        """Say what was asked and what was done."""
+        command = self.command
+        asked = f"{command.vx:.2f} m/s, {command.yaw_rate:.2f} rad/s" if command else "nothing"
+        vx, yaw_rate = np.round(np.mean(self._seen or [(math.nan,) * 2], axis=0), 2) + 0.0
+        print(f"{self.name:6}asked {asked:22} did {vx:.2f} m/s, {yaw_rate:.2f} rad/s", flush=True)
+
+
+class TourStopped(Exception):
+    """The tour cannot go on. The message says why."""
+
+
+def tour_in_process(tour: list[Phase], config: Config) -> None:
+    """Follow the tour without ROS, and print what the robot did."""
+    # Imported here, since a tour on ROS needs neither MuJoCo nor the controller in this process.
+    from pendular_control.robot.sim.simulator import Simulator
+    from pendular_control.robot.sim.viewer import Viewer
+    from pendular_control.studies.trial import LYING_LEAD, UPRIGHT_LEAD, Tick, run_trial
+    from pendular_control.telemetry.overlay import overlay
+
+    lead = LYING_LEAD if config.sim.start_lying else UPRIGHT_LEAD
+    starts = lead + np.cumsum([0.0, *(phase.duration for phase in tour)])
+    simulator = Simulator(config)
+    viewer = Viewer(simulator, config) if config.ros.viewer else None
+    wall_start = math.inf
+
+    def index_at(elapsed: float) -> int:
+        return int(np.searchsorted(starts[1:-1], elapsed))
+
+    def command_at(elapsed: float) -> Command:
+        command = tour[index_at(elapsed)].command or Command(gait="stand")
+        return command if command.gait == "stand" else replace(command, gait=config.planner.gait)
+
+    def observe(tick: Tick) -> None:
+        nonlocal wall_start
+        elapsed, truth, controller = simulator.elapsed, simulator.truth(), tick.controller
+        index = index_at(elapsed)
+        twist = truth.velocity @ truth.rotation, truth.angular_velocity_body
+        tour[index].observe(elapsed - starts[index], *twist)
+        if viewer and viewer.is_open:
+            wall_start = min(wall_start, time.monotonic())
+            time.sleep(max(wall_start + elapsed - time.monotonic(), 0))
+            if viewer.due:
+                viewer.show(
+                    overlay(controller.state, controller.plan, controller.forces, truth.position)
+                )
+
+    try:
+        result = run_trial(command_at, starts[-1], config, observers=[observe], simulator=simulator)
+    finally:
+        if viewer:
+            viewer.close()
+    if result.fell:
+        raise TourStopped(f"the robot was stopped: {result.fault or 'it fell'}")
+    for phase in tour:
+        phase.print_result()
+    print("The robot stands.")
