@@ -62,6 +62,10 @@ class Guard:
         """Release the latch. Damping goes on until the next command."""
         self.fault = ""
 
+    def note_corrupt(self, defect: str) -> None:
+        """Say that a sample came but was unreadable, so that a timeout names the real cause."""
+        self._defect = defect
+
     def submit(self, command: JointCommand, now: float) -> None:
         """Take the controller's newest command."""
         if self.fault:

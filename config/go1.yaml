@@ -1,0 +1,1 @@
+../pendular_control/robot/go1/limits.yaml

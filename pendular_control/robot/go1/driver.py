@@ -1,0 +1,166 @@
+"""Everything that go1_bridge does, apart from ROS."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import deque
+
+import numpy as np
+
+from pendular_control.core.config import Config
+from pendular_control.core.types import Sensors
+from pendular_control.robot.go1 import preflight, remote
+from pendular_control.robot.go1.codec import Go1State, encode_command
+from pendular_control.robot.go1.feet import FootCalibration
+from pendular_control.robot.go1.health import battery_fault, motor_fault
+from pendular_control.robot.go1.keeper import PERIOD, Keeper
+from pendular_control.robot.go1.link import WINDOW, Link
+from pendular_control.robot.guard import Guard
+
+SAMPLE_SPACING = 0.0015  # s; states come at 1 kHz, and every second one becomes a sample
+RESEND = 0.004  # s without a new command, after which the last one goes out again
+GOODBYE = 25  # damping datagrams on closing, in case some are lost
+_RECENT_STATES = 100  # that pre-flight looks at
+_RECENT_ANSWERS = 1000
+
+
+class Driver:
+    """Call `poll` whenever the link is readable and at least every RESEND seconds.
+
+    Give each command to `guard.submit`, then call `forward`. The robot gets only damping until
+    `guard.armed` is set. `now` is `time.monotonic()`, or any steady clock if there is no keeper.
+    Samples are stamped by the robot's clock, set to `epoch + now` at the first one.
+    """
+
+    def __init__(self, config: Config, epoch: float = 0.0, keeper: bool = True) -> None:
+        self.config = config
+        self.guard = Guard(config)
+        self.guard.armed = False
+        self.feet = FootCalibration(config.go1.foot_counts_per_newton)
+        self.states: deque[Go1State] = deque(maxlen=_RECENT_STATES)
+        self._epoch = epoch
+        self._offset: float | None = None  # from the link's time to a stamp
+        self._sample: Sensors | None = None
+        self._sample_time = -math.inf
+        self._received_at: dict[int, float] = {}  # by stamp in milliseconds
+        self._answers: deque[tuple[float, float]] = deque(maxlen=_RECENT_ANSWERS)
+        self._sent_at = -math.inf
+        self._sent_driving = False
+        self._datagram = self._damping = encode_command(self.guard.output(None, 0.0))
+        self.link = Link(config.go1.address, config.go1.local_port)
+        self.keeper = (
+            Keeper(self.link.sockets, self._damping, config.guard.timeout) if keeper else None
+        )
+
+    def configure(self, config: Config) -> None:
+        """Apply the settings that may change while running."""
+        self.config = config
+        self.guard.configure(config)
+
+    def poll(self, now: float) -> Sensors | None:
+        """Read the link, run the guard and keep commands flowing. Returns a sample when due."""
+        self._watch_self(now)
+        states = self.link.receive(now)
+        self.states.extend(states)
+        # Every datagram is looked at, so that the shortest press counts.
+        if any(int(state.fields["buttons"]) & remote.STOP for state in states):
+            self.guard.trip("the stop button (B) on the remote")
+        if self.link.garbled:
+            self.guard.note_corrupt(self.link.problem)
+        fresh = None
+        if states and self.link.time - self._sample_time > SAMPLE_SPACING:
+            fresh = self._sample = self._convert(states[-1], now)
+            if reason := self._unhealthy():
+                self.guard.trip(reason)
+        output = self.guard.output(self._sample, now)
+        if not self.guard.driving and (self._sent_driving or now - self._sent_at >= RESEND):
+            self._send(encode_command(output), now)
+        elif now - self._sent_at >= RESEND:
+            self._send(self._datagram, now, self._sent_driving)
+        return fresh
+
+    def forward(self, stamp: float, now: float) -> None:
+        """Send the command that the guard has just been given, which answers the sample `stamp`."""
+        self._watch_self(now)
+        age = now - self._received_at.get(_key(stamp), -math.inf)
+        if age <= self.config.guard.timeout:
+            self._answers.append((now, age))
+        elif self.guard.driving:
+            late = f"is {1e3 * age:.0f} ms late" if age < math.inf else "answers no recent sample"
+            self.guard.trip(f"the controller's command {late}")
+        output = self.guard.output(self._sample, now)
+        self._send(encode_command(output), now, self.guard.driving)
+
+    def refusal(self, now: float) -> str:
+        """Why the robot may not get up, or an empty string."""
+        findings = preflight.inspect(self.link, self.states, self.config, now)
+        if findings[0].verdict != "fail":
+            findings.append(self._loop(now))
+        return "; ".join(f"{it.name}: {it.detail}" for it in findings if it.verdict == "fail")
+
+    def lasting_fault(self, now: float) -> str:
+        """A reason to stop that is still there, and would latch again at once."""
+        if self.keeper:
+            self.keeper.revive()
+        if not self.link.is_up(now):
+            return ""
+        if self.states[-1].remote.holds(remote.STOP):
+            return "the stop button (B) on the remote is still held"
+        return self._unhealthy()
+
+    def close(self) -> None:
+        """Leave the robot in damping."""
+        self.guard.trip("the bridge is shutting down")
+        for _ in range(GOODBYE):
+            self._send(self._damping, math.inf)
+            time.sleep(PERIOD)
+        if self.keeper:
+            self.keeper.close()
+        self.link.close()
+
+    def _watch_self(self, now: float) -> None:
+        stall = now - self._sent_at
+        if self._sent_driving and stall > self.config.guard.timeout:
+            self.guard.trip(f"the bridge stalled for {1e3 * stall:.0f} ms")
+        if self.keeper and (reason := self.keeper.fault(now)):
+            self.guard.trip(reason)
+
+    def _unhealthy(self) -> str:
+        state, settings = self.states[-1], self.config.go1
+        return motor_fault(state, settings) or battery_fault(state.battery, settings)
+
+    def _convert(self, state: Go1State, now: float) -> Sensors:
+        if self._offset is None:
+            self._offset = round(self._epoch + now - self.link.time, 3)
+        self._sample_time = self.link.time
+        sensors = state.sensors(self._offset + self.link.time)
+        sensors.foot_force = self.feet.forces(state.foot_counts, sensors, self.guard.driving)
+        self._received_at[_key(sensors.time)] = now
+        if len(self._received_at) > _RECENT_STATES:
+            del self._received_at[next(iter(self._received_at))]
+        return sensors
+
+    def _send(self, datagram: bytes, now: float, driving: bool = False) -> None:
+        self.link.send(datagram)
+        if self.keeper:
+            self.keeper.beat(driving)
+        if self._sent_driving and not driving:
+            self.guard.armed = False  # lain down or stopped: getting up takes a new `stand`
+        self._datagram, self._sent_at, self._sent_driving = datagram, now, driving
+
+    def _loop(self, now: float) -> preflight.Finding:
+        """Whether the other nodes, on this computer as it is loaded now, answer in time."""
+        answers = [answer for answer in self._answers if answer[0] > now - WINDOW]
+        if not answers:
+            return preflight.Finding("loop", "fail", "the controller does not answer the samples")
+        timeout = self.config.guard.timeout
+        times, latencies = np.array(answers).T
+        gap, latency = np.diff(times, append=now).max(), np.median(latencies)
+        text = f"the controller answers in {1e3 * latency:.1f} ms, with gaps of {1e3 * gap:.0f} ms"
+        slow = bool(gap > preflight.GAP_SHARE * timeout or latency > timeout / 4)
+        return preflight.judge("loop", text, slow * f"{text}; this computer is too slow or busy")
+
+
+def _key(stamp: float) -> int:
+    return round(stamp * 1000) if abs(stamp) < 1e12 else -1  # also a NaN

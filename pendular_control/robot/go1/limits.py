@@ -1,0 +1,31 @@
+"""The conservative settings that a real robot gets unless the user says otherwise."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+from pendular_control.core.config import Config
+from pendular_control.core.config_file import read_settings
+
+# `config/go1.yaml` links here. Inside the package, every kind of install can find it.
+LIMITS_FILE = Path(__file__).with_name("limits.yaml")
+
+
+def load_go1_config(
+    path: str | PathLike[str] | None = None, overrides: Mapping[str, object] | None = None
+) -> Config:
+    """Like `load_config`, but starting from the real robot's limits."""
+    config = Config().updated(read_settings(LIMITS_FILE))
+    return config.updated({} if path is None else read_settings(path)).updated(overrides or {})
+
+
+def loosened_limits(config: Config) -> list[str]:
+    """The limits that `config` relaxes, each as "key is value, not default"."""
+    values, looser = config.as_dict(), []
+    for key, default in read_settings(LIMITS_FILE).items():
+        sign = -1 if key in ("guard.ramp_time", "guard.joint_margin") else 1
+        if sign * float(values[key]) > sign * float(default):
+            looser.append(f"{key} is {values[key]}, not {default}")
+    return looser

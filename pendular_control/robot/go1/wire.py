@@ -1,0 +1,113 @@
+"""Layout and checksum of the Go1's low-level datagrams (vendor SDK 3.5.1 to 3.8.6).
+
+Everything is little-endian and unpadded. Bytes that no field names are zero or unused.
+"""
+
+from __future__ import annotations
+
+import zlib
+from array import array
+from typing import Any
+
+import numpy as np
+
+HEAD = b"\xfe\xef\xff"
+SERVO, BRAKE, OVERHEATED = 0x0A, 0x00, 0x08  # motor modes
+NO_POSITION, NO_VELOCITY = 2.146e9, 16000.0  # targets that mean "none"
+TORQUE_STEPS, KP_STEPS, KD_STEPS = 256, 32, 16  # per SI unit
+CELL_STEP = 0.032  # V
+TICK = 0.001  # s
+SENT_STATE_SIZE = 820  # robots send 13 bytes more than STATE describes
+GO1, EDU = 4, 3  # product and edition codes
+
+_MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+
+
+class DatagramError(ValueError):
+    """A datagram is too short, of another protocol, or damaged."""
+
+
+def _layout(size: int, **fields: tuple[int, Any]) -> np.dtype[np.void]:
+    offsets, formats = zip(*fields.values(), strict=True)
+    return np.dtype(
+        {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
+    )
+
+
+_MOTOR_COMMAND = _layout(
+    27,
+    mode=(0, "u1"),
+    position=(1, "<f4"),
+    velocity=(5, "<f4"),
+    torque=(9, "<i2"),
+    kp=(11, "<u2"),
+    kd=(13, "<u2"),
+)
+# The battery command at byte 562 is left unnamed on purpose: one value of it cuts the power.
+COMMAND = _layout(614, motors=(22, (_MOTOR_COMMAND, 12)), spare=(346, (_MOTOR_COMMAND, 8)))
+
+_MOTOR_STATE = _layout(
+    32,
+    mode=(0, "u1"),
+    position=(1, "<f4"),
+    velocity=(5, "<f4"),
+    torque=(11, "<i2"),
+    temperature=(23, "i1"),
+)
+STATE = _layout(
+    807,
+    product=(4, "u1"),
+    edition=(5, "u1"),
+    orientation_wxyz=(22, ("<f4", 4)),
+    gyroscope=(38, ("<f4", 3)),
+    accelerometer=(50, ("<f4", 3)),
+    roll_pitch_yaw=(62, ("<f4", 3)),
+    motors=(75, (_MOTOR_STATE, 12)),
+    battery_status=(717, "u1"),
+    charge=(718, "u1"),
+    current=(719, "<i4"),
+    battery_temperature=(725, ("i1", 4)),
+    cells=(729, ("u1", 10)),
+    foot_counts=(739, ("<i2", 4)),
+    tick=(755, "<u4"),
+    buttons=(761, "<u2"),
+    axes=(763, ("<f4", 5)),  # left x, right x, right y, L2, left y
+)
+
+
+def crc(data: bytes | bytearray) -> int:
+    """CRC-32/MPEG-2 over little-endian words, a hundred times faster than a loop over bits.
+
+    zlib has the same polynomial but takes the least significant bit first, so each word is
+    mirrored on the way in, and the result on the way out.
+    """
+    words = array("I", data)
+    words.byteswap()
+    mirrored = zlib.crc32(words.tobytes().translate(_MIRRORED)) ^ 0xFFFFFFFF
+    return int.from_bytes(mirrored.to_bytes(4, "little").translate(_MIRRORED), "big")
+
+
+def _checksum(datagram: bytes | bytearray, size: int) -> bytes:
+    # Whole words only: the two or three bytes before the CRC are not covered.
+    return crc(datagram[: (size - 4) // 4 * 4]).to_bytes(4, "little")
+
+
+def seal(datagram: bytearray, layout: np.dtype[np.void]) -> bytes:
+    """Write the head and the CRC."""
+    size = layout.itemsize
+    datagram[:3] = HEAD
+    datagram[size - 4 : size] = _checksum(datagram, size)
+    return bytes(datagram)
+
+
+def unseal(datagram: bytes, layout: np.dtype[np.void]) -> np.void:
+    """The fields of a sound datagram. Bytes after the CRC are ignored, as the vendor does."""
+    size = layout.itemsize
+    if len(datagram) < size:
+        raise DatagramError(f"{len(datagram)} bytes instead of {size} or more")
+    if not datagram.startswith(HEAD):
+        raise DatagramError(f"starts with {datagram[:3].hex(' ')} instead of {HEAD.hex(' ')}")
+    if datagram[size - 4 : size] != _checksum(datagram, size):
+        raise DatagramError("wrong CRC")
+    record: np.void = np.frombuffer(datagram, layout, count=1)[0]
+    return record

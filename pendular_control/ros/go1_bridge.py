@@ -1,0 +1,190 @@
+"""The node that puts a real Go1 behind the robot's topics."""
+
+from __future__ import annotations
+
+import math
+import select
+import time
+from concurrent.futures import Future
+from dataclasses import asdict, fields
+from functools import partial
+
+from sensor_msgs.msg import BatteryState
+
+from pendular_control.core.config import Config
+from pendular_control.core.constants import JOINT_NAMES
+from pendular_control.core.errors import RefusedError
+from pendular_control.core.types import Array, JointCommand
+from pendular_control.messages import topics
+from pendular_control.messages.cdr import NANOSECONDS
+from pendular_control.messages.monitor import MonitorCodec
+from pendular_control.robot.go1 import remote
+from pendular_control.robot.go1.codec import Battery
+from pendular_control.robot.go1.driver import RESEND, Driver
+from pendular_control.robot.go1.health import battery_fault, motor_fault
+from pendular_control.robot.go1.limits import load_go1_config, loosened_limits
+from pendular_control.robot.go1.link import LinkQuality
+from pendular_control.robot.go1.preflight import explain_silence
+from pendular_control.ros.bridge import Bridge
+from pendular_control.ros.node import run_node
+
+BATTERY, TEMPERATURES, LINK = "battery_state", "motor_temperatures", "link_quality"
+_STATUS_PERIOD = 0.5  # s between messages on those three
+_STICK_PERIOD = 0.05  # s between messages on cmd_vel
+_WARNING_PERIOD = 20.0  # s
+_ANSWER_SLICE = 0.001  # s of waiting for a command, between looks at the socket
+_CHORDS = {"stand": remote.STAND, "lie_down": remote.LIE_DOWN}
+_BATTERY_STATUS = {
+    1: BatteryState.POWER_SUPPLY_STATUS_DISCHARGING,
+    2: BatteryState.POWER_SUPPLY_STATUS_CHARGING,
+}
+
+
+class Go1Bridge(Bridge):
+    """Starts from the conservative limits, and sends only damping until `stand`."""
+
+    def __init__(self) -> None:
+        super().__init__("go1_bridge", load_go1_config())
+        self._temperature_codec = MonitorCodec(JOINT_NAMES)
+        self._link_codec = MonitorCodec(tuple(item.name for item in fields(LinkQuality)))
+        self._battery = self.outlet(BATTERY, "sensor_msgs/msg/BatteryState")
+        self._temperatures = self.outlet(TEMPERATURES, self._temperature_codec.type)
+        self._link = self.outlet(LINK, self._link_codec.type)
+        self._remote: remote.Remote | None = None
+        self._steering = False
+        self.drive(0, 0, 0)  # making the publisher takes too long to do while the robot is up
+        for limit in loosened_limits(self.config):
+            self.get_logger().warning(f"a limit is looser than the default: {limit}")
+        self._driver = Driver(self.config, epoch=time.time() - time.monotonic())
+        self.guard = self._driver.guard
+
+    def tick(self) -> float:
+        now = time.monotonic()
+        if sensors := self._driver.poll(now):
+            self.publish_sensors(sensors)
+            self._sent[self.stamp] = now  # the latency includes decoding
+        return RESEND / 2
+
+    def wait(self, timeout: float) -> None:
+        # No call sleeps on both a socket and DDS, and a thread would cost more than it saves. So
+        # sleep on the one whose turn it is.
+        if self.answered != self.stamp:
+            super().wait(min(timeout, _ANSWER_SLICE))
+        elif not select.select([self._driver.link.socket], [], [], timeout)[0]:
+            super().wait(0)
+
+    def on_command(self, command: JointCommand) -> None:
+        self._driver.forward(command.time, time.monotonic())
+
+    def prepare_stand(self) -> None:
+        if self.guard.driving:
+            return
+        if self.get_parameter("use_sim_time").value:
+            raise RefusedError("use_sim_time is set, but this is a real robot")
+        if self.count_publishers(self.resolve_topic_name(topics.JOINT_STATES)) > 1:
+            raise RefusedError(f"another node publishes {topics.JOINT_STATES}; is it a simulator?")
+        if reason := self._driver.refusal(time.monotonic()):
+            raise RefusedError(f"pre-flight failed. {reason}")
+
+    def prepare_clear(self) -> None:
+        if self.guard.fault and (reason := self._driver.lasting_fault(time.monotonic())):
+            raise RefusedError(reason)
+
+    def chores(self) -> None:
+        super().chores()
+        if not self._driver.states:
+            return
+        self._follow_remote(self._driver.states[-1].remote)
+        if self.every("robot status", _STATUS_PERIOD):
+            self._publish_status()
+
+    def configure(self, config: Config) -> None:
+        self._driver.configure(config)
+
+    def waiting_for(self) -> str:
+        link, now = self._driver.link, time.monotonic()
+        return (
+            super().waiting_for() if link.is_up(now) else f"the robot: {explain_silence(link, now)}"
+        )
+
+    def summary(self) -> str:
+        return super().summary() if self.guard.armed else "damping until stand is called"
+
+    def report(self) -> dict[str, object]:
+        driver = self._driver
+        quality = asdict(driver.link.quality(time.monotonic()))
+        figures = super().report() | {f"link_{name}": f"{x:.4g}" for name, x in quality.items()}
+        if driver.states:
+            figures["battery_percent"] = driver.states[-1].battery.charge
+            figures["hottest_motor_celsius"] = driver.states[-1].motor_temperature.max()
+        if driver.feet.present:
+            figures["foot_zero_counts"] = _listed(driver.feet.zero)
+            figures["foot_counts_per_newton"] = _listed(driver.feet.counts_per_newton)
+        return figures
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def _follow_remote(self, held: remote.Remote) -> None:
+        # A chord that is already down at the first state is no press.
+        before, self._remote = self._remote or held, held
+        for service, chord in _CHORDS.items():
+            if held.holds(chord) and not before.holds(chord):
+                self.request(service).add_done_callback(partial(self._log_refusal, service))
+        steering = self.guard.driving and not held.centred
+        if steering and self.every("sticks", _STICK_PERIOD):
+            self.drive(*held.velocity(self.config.command))
+        elif self._steering and not steering:
+            self.drive(0, 0, 0)  # once, so that centred sticks leave cmd_vel to others
+        self._steering = steering
+
+    def _log_refusal(self, service: str, refusal: Future[str]) -> None:
+        if refusal.result():
+            self.get_logger().warning(f"{service} from the remote is refused: {refusal.result()}")
+
+    def _publish_status(self) -> None:
+        state, link, now = self._driver.states[-1], self._driver.link, time.monotonic()
+        if self._link.wanted:
+            quality = list(asdict(link.quality(now)).values())
+            self._link.publish(self._link_codec.encode(self.stamp, quality))
+        if not link.is_up(now):
+            return
+        if self._battery.wanted:
+            self._battery.publish(_battery_message(self.stamp, state.battery))
+        if self._temperatures.wanted:
+            degrees = state.motor_temperature.astype(float)
+            self._temperatures.publish(self._temperature_codec.encode(self.stamp, degrees))
+        settings = self.config.go1
+        near = motor_fault(state, settings, True) or battery_fault(state.battery, settings, True)
+        if near and self.guard.driving and self.every("near a limit", _WARNING_PERIOD):
+            self.get_logger().warning(
+                f"call lie_down soon, or the guard will stop the robot: {near}"
+            )
+
+
+def _listed(values: Array) -> str:
+    return " ".join(f"{value:.1f}" for value in values)
+
+
+def _battery_message(stamp: int, battery: Battery) -> BatteryState:
+    # ROS wants a discharge negative, and the robot's own sign is not documented.
+    sign = 1 if battery.status == 2 else -1
+    message = BatteryState(
+        voltage=float(battery.voltage),
+        temperature=float(battery.temperature),
+        current=sign * abs(battery.current),
+        charge=math.nan,
+        capacity=math.nan,
+        design_capacity=math.nan,
+        percentage=battery.charge / 100,
+        power_supply_status=_BATTERY_STATUS.get(battery.status, 0),
+        present=bool(battery.cell_voltages),
+        cell_voltage=list(battery.cell_voltages),
+    )
+    message.header.stamp.sec, message.header.stamp.nanosec = divmod(stamp, NANOSECONDS)
+    return message
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node(Go1Bridge)
