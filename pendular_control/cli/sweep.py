@@ -12,7 +12,7 @@ from pendular_control.core.errors import InputError
 from pendular_control.studies.sweep import ERROR, run_sweep
 from pendular_control.studies.sweep_grid import MAX_TRIALS, SEED, parse_grid
 from pendular_control.studies.sweep_plot import DEFAULT_FIGURES
-from pendular_control.studies.workers import MAX_WORKERS
+from pendular_control.studies.workers import worker_count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,14 +54,12 @@ def run(args: argparse.Namespace) -> int:
         axes.append(f"{SEED}={first}:{first + args.seeds - 1}:{args.seeds}")
     if not axes:
         raise InputError("nothing varies: give --grid KEY=A,B,C or --seeds N")
-    if args.workers is not None and not 1 <= args.workers <= MAX_WORKERS:
-        raise InputError(f"--workers must be from 1 to {MAX_WORKERS}, not {args.workers}")
     try:
         rows = run_sweep(
             base,
             parse_grid(axes),
             args.out,
-            workers=args.workers,
+            workers=worker_count(args.workers),
             scheduler=args.scheduler,
             plotted=[name.strip() for name in args.plot.split(",")],
             overwrite=args.overwrite,

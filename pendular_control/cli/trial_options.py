@@ -29,7 +29,7 @@ def add_trial_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--duration",
         metavar="S",
-        help=f"simulated seconds, of which the first is spent standing (default: {DURATION.default})",
+        help=f"simulated seconds, the first spent standing (default: {DURATION.default})",
     )
     parser.add_argument("--scene", choices=tuple(SCENES), help="short for --set sim.scene=...")
     parser.add_argument("--seed", metavar="N", help="short for --set sim.seed=N")

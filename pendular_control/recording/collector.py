@@ -205,9 +205,9 @@ class Collector:
     def _status(self, topic: str, _: str, data: bytes) -> None:
         stamp, status = STATUS_CODEC.stamp(data), STATUS_CODEC.decode(data)
         changed, self._mode, self._forces = status.mode != self._mode, status.mode, status.forces
-        if stamp or self._start is None or self._start == 0:
-            if self._due(topic, stamp) or changed:
-                self._keep(topic, ("mode", "latency"), stamp, (status.mode, status.latency))
+        # Until its first state, the controller has no stamp to give.
+        if stamp and (self._due(topic, stamp) or changed):
+            self._keep(topic, ("mode", "latency"), stamp, (status.mode, status.latency))
         if changed:
             level = types.ERROR if status.mode == Mode.FAULT else types.OK
             self._events.append((stamp, level, "mode", status.mode.name.lower().replace("_", " ")))

@@ -18,7 +18,7 @@ from pendular_control.studies.sweep_journal import Journal, Row
 from pendular_control.studies.sweep_plot import DEFAULT_FIGURES, plot_sweep
 from pendular_control.studies.trial import run_trial
 from pendular_control.studies.trial_log import FIGURES
-from pendular_control.studies.workers import run_locally, run_on_dask, usable_cores
+from pendular_control.studies.workers import run_locally, run_on_dask
 
 HELD, FELL, ERROR = "held", "fell", "error"
 # A command and a figure may share a name, such as `height`; the figure's column then says so.
@@ -38,7 +38,7 @@ def run_sweep(
     grid: Grid,
     folder: Path,
     *,
-    workers: int | None = None,
+    workers: int = 1,
     scheduler: str | None = None,
     plotted: Sequence[str] = DEFAULT_FIGURES,
     overwrite: bool = False,
@@ -65,7 +65,7 @@ def run_sweep(
         if scheduler and specs:
             outcomes = run_on_dask(run_point, specs, scheduler)
         else:
-            outcomes = run_locally(run_point, specs, usable_cores() if workers is None else workers)
+            outcomes = run_locally(run_point, specs, workers)
         bar = tqdm(total=len(grid_points), initial=len(done), unit="trial", disable=None)
         try:
             with closing(outcomes), bar:

@@ -26,6 +26,13 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def worker_count(asked: int | None) -> int:
+    """The checked value of `--workers`, which is one for each core unless given."""
+    if asked is not None and not 1 <= asked <= MAX_WORKERS:
+        raise InputError(f"--workers must be from 1 to {MAX_WORKERS}, not {asked}")
+    return asked or usable_cores()
+
+
 def _serve_until_closed(lifeline: Connection) -> None:
     """Make a worker end with its parent, even a killed one, and leave Ctrl-C to the parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)

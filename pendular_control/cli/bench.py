@@ -1,0 +1,51 @@
+"""`pendular bench`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+
+from pendular_control.cli.options import add_config_options, config_from
+from pendular_control.core.errors import InputError
+from pendular_control.core.files import new_file
+from pendular_control.studies.bench import run_benchmark
+from pendular_control.studies.bench_sections import QUICK, SECTIONS, USUAL
+from pendular_control.studies.workers import worker_count
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    parser.epilog = "Example: pendular bench --only timing horizon --out timing.json"
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        metavar="SECTION",
+        help=f"from {', '.join(SECTIONS)}; the last two are slow, and run only when named",
+    )
+    parser.add_argument(
+        "--quick", action="store_true", help="fewer rows, coarser limits, and no switches"
+    )
+    parser.add_argument(
+        "--out", default="bench.json", metavar="FILE", help="the JSON (default: %(default)s)"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
+    parser.add_argument("--workers", type=int, metavar="N", help="processes (default: one a core)")
+    add_config_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Print the tables and write the JSON. The status is 1 if a measurement crashed."""
+    config, workers = config_from(args), worker_count(args.workers)
+    names = " ".join(args.only or (QUICK if args.quick else USUAL)).replace(",", " ").split()
+    for name in names or [""]:
+        if name not in SECTIONS:
+            raise InputError(f"--only: {name!r} is not one of {', '.join(SECTIONS)}")
+    path = new_file(args.out, overwrite=args.overwrite)
+    benchmark = run_benchmark({name: SECTIONS[name](args.quick) for name in names}, config, workers)
+    print(benchmark.as_markdown())
+    path.write_text(json.dumps(benchmark.as_json(), indent=1, ensure_ascii=False), encoding="utf-8")
+    print(f"Wrote {path}")
+    for error in benchmark.errors:
+        print(f"pendular bench: a measurement crashed: {error}", file=sys.stderr)
+    return int(bool(benchmark.errors))
