@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from pendular_control.core.types import Array
@@ -25,15 +23,3 @@ def moment_cost(alpha: float, task_weight: float, task: Array | None) -> tuple[f
     if task is None or task_weight == 0:
         return weight, np.zeros(3)
     return weight, task_weight / weight * task
-
-
-def contact_frame(normal: Array) -> Array:
-    """Rows: two tangents and the given unit normal. Level ground gives the identity."""
-    x, y, z = normal
-    if abs(x) < 0.9:  # the world's x axis, projected onto the ground
-        size = math.hypot(y, z)
-        return np.array(
-            [[size, -x * y / size, -x * z / size], [0.0, z / size, -y / size], [x, y, z]]
-        )
-    size = math.hypot(x, z)  # a wall that faces x: project the y axis instead
-    return np.array([[z / size, 0.0, -x / size], [-x * y / size, size, -y * z / size], [x, y, z]])

@@ -6,14 +6,13 @@ import math
 
 import numpy as np
 
-from pendular_control.centroidal.cost import contact_frame, moment_cost, moment_map
+from pendular_control.centroidal.cones import pyramid_rows
+from pendular_control.centroidal.cost import moment_cost, moment_map
 from pendular_control.core.qp import UNBOUNDED, QuadraticProgram
 from pendular_control.core.types import Array
 
 # Eight faces keep at least cos(π/8) = 92% of the friction in every direction; four keep 71%.
 FACES = 8
-_FACE_ANGLES = (np.arange(FACES) + 0.5) * 2 * np.pi / FACES
-_FACE_TANGENTS = np.column_stack([np.cos(_FACE_ANGLES), np.sin(_FACE_ANGLES)])
 _IDENTITY = np.eye(3)
 
 
@@ -44,10 +43,8 @@ def build_force_qp(
     hessian = weight * (moments.T @ moments)
     hessian.flat[:: size + 1] += gamma
 
-    frame = _IDENTITY if normal is None else contact_frame(normal)
-    foot_rows = np.empty((FACES + 1, 3))
-    foot_rows[:FACES] = mu * math.cos(math.pi / FACES) * frame[2] - _FACE_TANGENTS @ frame[:2]
-    foot_rows[FACES] = frame[2]
+    up = _IDENTITY[2] if normal is None else normal
+    foot_rows = np.vstack([pyramid_rows(up, mu, FACES), up])
     constraints = np.zeros((3 + count * (FACES + 1), size))
     for foot in range(count):
         row, columns = 3 + foot * (FACES + 1), slice(3 * foot, 3 * foot + 3)
