@@ -14,7 +14,7 @@ from sensor_msgs.msg import BatteryState
 from pendular_control.core.config import Config
 from pendular_control.core.constants import JOINT_NAMES
 from pendular_control.core.errors import RefusedError
-from pendular_control.core.types import Array, JointCommand
+from pendular_control.core.types import JointCommand
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
 from pendular_control.messages.monitor import MonitorCodec
@@ -118,8 +118,11 @@ class Go1Bridge(Bridge):
             figures["battery_percent"] = driver.states[-1].battery.charge
             figures["hottest_motor_celsius"] = driver.states[-1].motor_temperature.max()
         if driver.feet.present:
-            figures["foot_zero_counts"] = _listed(driver.feet.zero)
-            figures["foot_counts_per_newton"] = _listed(driver.feet.counts_per_newton)
+            feet = driver.feet.sensors
+            figures["foot_zero_counts"] = " ".join(f"{foot.zero:.0f}" for foot in feet)
+            figures["foot_counts_per_newton"] = " ".join(
+                f"{foot.counts_per_newton:.1f}" for foot in feet
+            )
         return figures
 
     def close(self) -> None:
@@ -160,10 +163,6 @@ class Go1Bridge(Bridge):
             self.get_logger().warning(
                 f"call lie_down soon, or the guard will stop the robot: {near}"
             )
-
-
-def _listed(values: Array) -> str:
-    return " ".join(f"{value:.1f}" for value in values)
 
 
 def _battery_message(stamp: int, battery: Battery) -> BatteryState:

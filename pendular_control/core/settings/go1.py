@@ -19,5 +19,5 @@ class Go1Settings:
     min_charge: float = number(10.0, 0, 90, "%", "Less charge trips the guard.")
     min_cell_voltage: float = number(3.1, 0, 4, "V", "So does a lower mean cell voltage.")
     foot_counts_per_newton: float = number(
-        7.7, 0.1, 100, "1/N", "Scale of a foot sensor until standing has measured it.", live=False
+        7.7, 0.1, 100, "1/N", "Scale of a foot sensor until the bridge has measured it.", live=False
     )

@@ -21,6 +21,7 @@ from pendular_control.robot.guard import Guard
 SAMPLE_SPACING = 0.0015  # s; states come at 1 kHz, and every second one becomes a sample
 RESEND = 0.004  # s without a new command, after which the last one goes out again
 GOODBYE = 25  # damping datagrams on closing, in case some are lost
+SETTLING = 0.5  # s in damping before the robot can be judged to be at rest
 _RECENT_STATES = 100  # that pre-flight looks at
 _RECENT_ANSWERS = 1000
 
@@ -47,6 +48,7 @@ class Driver:
         self._answers: deque[tuple[float, float]] = deque(maxlen=_RECENT_ANSWERS)
         self._sent_at = -math.inf
         self._sent_driving = False
+        self._driven_at = -math.inf  # by the link's time
         self._datagram = self._damping = encode_command(self.guard.output(None, 0.0))
         self.link = Link(config.go1.address, config.go1.local_port)
         self.keeper = (
@@ -94,6 +96,8 @@ class Driver:
 
     def refusal(self, now: float) -> str:
         """Why the robot may not get up, or an empty string."""
+        if self.link.is_up(now) and self.link.time - self._driven_at < SETTLING:
+            return "the robot has only just gone limp; let it settle and try again"
         findings = preflight.inspect(self.link, self.states, self.config, now)
         if findings[0].verdict != "fail":
             findings.append(self._loop(now))
@@ -135,7 +139,7 @@ class Driver:
             self._offset = round(self._epoch + now - self.link.time, 3)
         self._sample_time = self.link.time
         sensors = state.sensors(self._offset + self.link.time)
-        sensors.foot_force = self.feet.forces(state.foot_counts, sensors, self.guard.driving)
+        sensors.foot_force = self.feet.forces(state.foot_counts, sensors)
         self._received_at[_key(sensors.time)] = now
         if len(self._received_at) > _RECENT_STATES:
             del self._received_at[next(iter(self._received_at))]
@@ -145,7 +149,9 @@ class Driver:
         self.link.send(datagram)
         if self.keeper:
             self.keeper.beat(driving)
-        if self._sent_driving and not driving:
+        if driving:
+            self._driven_at = self.link.time
+        elif self._sent_driving:
             self.guard.armed = False  # lain down or stopped: getting up takes a new `stand`
         self._datagram, self._sent_at, self._sent_driving = datagram, now, driving
 

@@ -129,8 +129,8 @@ def _imu(states: Sequence[Go1State], config: Config) -> Finding:
     disagreement = math.atan2(math.hypot(*np.cross(up, gravity)), up @ gravity)
     fail = ""
     if abs(size - GRAVITY) > GRAVITY_TOLERANCE:
-        hint = "it seems to count in g" if abs(size - 1) < 0.2 else "wrong units, or it is broken"
-        fail = f"the accelerometer reads {size:.2f} at rest, not {GRAVITY} m/s²: {hint}"
+        hint = "it seems to count in g" if abs(size - 1) < 0.2 else "motion, or wrong units"
+        fail = f"the accelerometer reads {size:.2f}, not {GRAVITY} m/s²: {hint}"
     elif tilt > 0.75 * math.pi:
         fail = "the robot, or its IMU, is upside down"
     elif tilt > config.guard.max_tilt:

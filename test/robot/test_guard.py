@@ -1,0 +1,186 @@
+import re
+
+import numpy as np
+import pytest
+
+from pendular_control.core.types import JointCommand, Sensors
+from pendular_control.model.description import go1_description
+from pendular_control.robot.go1.limits import load_go1_config
+from pendular_control.robot.guard import MAX_KD, MAX_KP, Guard
+
+ROBOT = go1_description()
+DT = 0.002
+FIELDS = ("position", "velocity", "kp", "kd", "torque")
+
+
+def sample(time, **changes):
+    values = {
+        "joint_position": ROBOT.home,
+        "joint_velocity": np.zeros(12),
+        "joint_torque": np.zeros(12),
+        "orientation_xyzw": (0, 0, 0, 1),
+        "angular_velocity": (0, 0, 0),
+        "linear_acceleration": (0, 0, 9.81),
+    }
+    return Sensors(time=time, **values | changes)
+
+
+def holding(**changes):
+    values = {"position": ROBOT.home, "kp": 40.0, "kd": 1.0, "torque": 4.0} | changes
+    return JointCommand(**{name: value * np.ones(12) for name, value in values.items()})
+
+
+def with_joint(joint, value, others=ROBOT.home):
+    result = others * np.ones(12)
+    result[joint] = value
+    return result
+
+
+def is_damping(command):
+    idle = not (command.kp.any() or command.torque.any() or command.velocity.any())
+    return idle and (command.kd > 0).all() and np.isfinite(command.position).all()
+
+
+def effort(command, sensors):
+    spring = command.kp * (command.position - sensors.joint_position)
+    return command.torque + spring + command.kd * (command.velocity - sensors.joint_velocity)
+
+
+class Bench:
+    """A guard with the real robot's limits."""
+
+    def __init__(self, **overrides):
+        self.guard = Guard(load_go1_config(overrides={"guard.ramp_time": 0} | overrides))
+        self.now = 0.0
+
+    def run(self, seconds, command, **changes):
+        for _ in range(round(seconds / DT)):
+            self.now += DT
+            if command is not None:
+                self.guard.submit(command, self.now)
+            self.sensors = sample(**{"time": self.now} | changes)
+            output = self.guard.output(self.sensors, self.now)
+        return output
+
+
+def test_damps_without_a_fault_until_commanded():
+    bench = Bench()
+    assert is_damping(bench.guard.output(None, 0.0))
+    assert is_damping(bench.run(1, None))
+    assert not bench.guard.fault
+
+
+def test_ignores_commands_while_disarmed():
+    bench = Bench()
+    bench.guard.armed = False
+    assert is_damping(bench.run(0.1, holding()))
+
+
+def test_passes_a_sound_command_unchanged():
+    command = holding(velocity=0.5)
+    output = Bench().run(0.1, command)
+    for name in FIELDS:
+        np.testing.assert_array_equal(getattr(output, name), getattr(command, name))
+
+
+def test_a_passive_robot_may_be_carried_and_its_controller_restarted():
+    bench = Bench()
+    bench.run(0.1, JointCommand.damping(0, 3, ROBOT.home), orientation_xyzw=(1, 0, 0, 0))
+    bench.run(1, None)
+    assert not bench.guard.fault
+
+
+def test_effort_ramps_from_nothing_each_time_the_motors_are_taken():
+    bench, command = Bench(**{"guard.ramp_time": 0.5}), holding(position=ROBOT.home + 0.1)
+    for _ in range(2):
+        torques = [effort(bench.run(DT, command), bench.sensors)[1] for _ in range(260)]
+        assert torques[0] < 0.1
+        assert np.diff(torques).min() >= 0 and np.diff(torques).max() < 0.05
+        assert torques[-1] == pytest.approx(8)
+        bench.run(DT, JointCommand())
+
+
+def test_any_finite_command_comes_out_within_the_limits():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        bench = Bench()
+        values = rng.normal(size=(5, 12)) * 10.0 ** rng.integers(-1, 300, (5, 1))
+        output = bench.run(DT, JointCommand(0, *values))
+        assert (ROBOT.command_lower <= output.position).all()
+        assert (output.position <= ROBOT.command_upper).all()
+        assert (np.abs(output.velocity) <= ROBOT.speed_limit).all()
+        assert output.kp.min() >= 0 and output.kp.max() <= MAX_KP
+        assert output.kd.min() >= 0 and output.kd.max() <= MAX_KD
+        for torque in (output.torque, effort(output, bench.sensors)):
+            assert (np.abs(torque) <= 0.7 * ROBOT.torque_limit + 1e-9).all()
+
+
+NAN = with_joint(4, np.nan)
+CONDITIONS = {
+    "controller is silent": (None, {}),
+    "stale state": (holding(), {"time": 0.1}),
+    "corrupt state.*joint_position": (holding(), {"joint_position": NAN}),
+    "corrupt state.*angular_velocity": (holding(), {"angular_velocity": (np.inf, 0, 0)}),
+    "corrupt state.*quaternion": (holding(), {"orientation_xyzw": (0, 0, 0, 0)}),
+    "corrupt state.*time": (holding(), {"time": np.nan}),
+    **{f"non-finite.*{name} of FL_thigh": (holding(**{name: NAN}), {}) for name in FIELDS},
+    "12 numbers": (JointCommand(torque=np.ones(11)), {}),
+    "joint limit: FR_hip.*driven into": (
+        holding(kp=0),
+        {"joint_position": with_joint(0, ROBOT.upper[0] - 0.01)},
+    ),
+    "joint limit: FR_calf.*far past": (holding(), {"joint_position": with_joint(2, 0.0)}),
+    "speed limit: RL_calf": (holding(), {"joint_velocity": with_joint(11, -17, 0)}),
+    "power limit: 600 W": (
+        holding(),
+        {"joint_velocity": np.full(12, 5.0), "joint_torque": np.full(12, -10.0)},
+    ),
+    "power limit: 720 W": (
+        holding(torque=12, kd=0),
+        {"joint_velocity": np.full(12, 5.0), "joint_torque": None},
+    ),
+    "fall.*60°": (holding(), {"orientation_xyzw": (0.5, 0, 0, 0.75**0.5)}),
+}
+
+
+@pytest.mark.parametrize("reason", CONDITIONS)
+def test_each_condition_latches_within_50_ms_until_cleared(reason):
+    bench = Bench()
+    assert not is_damping(bench.run(0.1, holding()))
+    command, changes = CONDITIONS[reason]
+    assert is_damping(bench.run(0.048, command, **changes))
+    assert re.search(reason, bench.guard.fault)
+    assert is_damping(bench.run(0.5, holding()))
+    bench.guard.clear()
+    assert is_damping(bench.run(0.1, None))  # nothing from before the fault comes back
+    assert not is_damping(bench.run(0.1, holding()))
+
+
+def test_a_fall_shows_without_an_orientation():
+    bench = Bench()
+    bench.run(1, holding(), orientation_xyzw=None, linear_acceleration=(3, 0, 9.81))
+    assert not bench.guard.fault
+    bench.run(0.3, holding(), orientation_xyzw=None, linear_acceleration=(0, 9.81, 0))
+    assert bench.guard.fault.startswith("fall")
+
+
+def test_short_spikes_and_single_bad_samples_do_not_trip():
+    bench = Bench()
+    for _ in range(20):
+        bench.run(0.02, holding())
+        bench.run(0.006, holding(), joint_velocity=np.full(12, 25.0))
+        output = bench.run(DT, holding(), joint_position=NAN)
+        assert np.isfinite(output.torque).all() and not is_damping(output)
+
+
+def test_a_lying_robot_may_push_off_its_folded_knees():
+    bench, folded = Bench(), np.tile((0.3, 1.3, -2.81), 4)
+    output = bench.run(1, holding(position=folded, torque=0), joint_position=folded)
+    assert not is_damping(output)
+
+
+def test_the_first_reason_is_kept():
+    guard = Guard()
+    guard.trip("first")
+    guard.trip("second")
+    assert guard.fault == "first"
