@@ -36,14 +36,14 @@ class Cell:
 
     def value(self, results: Mapping[Job, Figures]) -> Any:
         """None where the figure is undefined."""
-        values = [results[job].get(self.figure) for job in self.jobs]
-        value = values[0] if len(values) == 1 else sum(filter(None, values))
+        values: list[Any] = [results[job].get(self.figure) for job in self.jobs]
+        value = values[0] if len(values) == 1 else None if None in values else sum(values)
         return None if isinstance(value, float) and math.isnan(value) else value
 
     def text(self, results: Mapping[Job, Figures]) -> str:
         """The value as the table shows it."""
         value, figures = self.value(results), results[self.jobs[0]]
-        if "error" in figures and value is None:
+        if any("error" in results[job] for job in self.jobs):
             return "error"
         if isinstance(value, bool):
             return "yes" if value else "no"

@@ -13,7 +13,15 @@ import numpy as np
 
 from pendular_control.robot.shapes import Shapes
 
-_PROBE = "import mujoco.{0} as gl; c = gl.GLContext(8, 8); c.make_current(); c.free()"
+# Without a display GLFW only warns, so the probe goes on to use its context.
+_PROBE = """
+import mujoco, mujoco.{0} as gl
+context = gl.GLContext(8, 8)
+context.make_current()
+mujoco.MjrContext(mujoco.MjModel.from_xml_string(
+    '<mujoco><visual><quality shadowsize="0"/></visual></mujoco>'), 50).free()
+context.free()
+"""
 _PROBE_TIMEOUT = 60  # s
 _GEOMS = {
     "arrows": mujoco.mjtGeom.mjGEOM_ARROW,

@@ -13,7 +13,7 @@ UP, DOWN, LEFT, RIGHT, COMMA, PERIOD, SPACE, ENTER = 265, 264, 263, 262, 44, 46,
 HELP = {
     "Up, Down": "faster, slower",
     "Left, Right": "turn",
-    ", .": "sidestep",
+    "Comma, Period": "sidestep",
     "Enter": "next gait",
     "Space": "stand",
 }

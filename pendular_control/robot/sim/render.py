@@ -53,7 +53,7 @@ class Renderer:
         *,
         azimuth: float = 120.0,
         elevation: float = -16.0,
-        distance: float = 1.15,
+        distance: float = 1.0,
     ) -> None:
         self._gl = import_module(f"mujoco.{_backend()}").GLContext(width, height)
         self._gl.make_current()

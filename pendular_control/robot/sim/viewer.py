@@ -50,6 +50,7 @@ class Viewer:
             raise InputError(f"the viewer cannot open: {error}") from None
         self._threads = set(threading.enumerate()) - others
         self._next_refresh = 0.0
+        self._captioned = -1
         with self._window.lock():
             camera = self._window.cam
             aim(camera, 60 + math.degrees(simulator.settings.start_yaw), -20, 1.8)
@@ -67,26 +68,32 @@ class Viewer:
 
     def show(self, overlay: Iterable[Shapes] = ()) -> None:
         """Hand the present moment to the window, which draws it in its own thread."""
+        if self.is_open:
+            self._hand_over(overlay)
         self._next_refresh = monotonic() + REFRESH_PERIOD
-        if not self.is_open:
-            return
-        simulator, window, command = self._simulator, self._window, self.keys.command
+
+    def _hand_over(self, overlay: Iterable[Shapes]) -> None:
+        simulator, window = self._simulator, self._window
         self._data.qpos[:] = simulator.data.qpos
         mujoco.mj_fwdPosition(simulator.model, self._data)
         with window.lock():
             window.user_scn.ngeom = 0
             draw(window.user_scn, overlay)
-        lines = dict(HELP)
-        if self.keys.presses:
-            lines[command.gait] = (
-                f"{command.vx:.1f}, {command.vy:.1f} m/s, {command.yaw_rate:.1f} rad/s"
-            )
-        corner = mujoco.mjtGridPos.mjGRID_BOTTOMLEFT
-        window.set_texts((None, corner, "\n".join(lines), "\n".join(lines.values())))
+        if self._captioned != self.keys.presses:  # a caption waits for the frame being drawn
+            self._caption()
         window.sync()
         drag = self._data.xfrc_applied[simulator.trunk, :3]  # from Ctrl and the right button
         if drag.any():
             simulator.push(drag * 2 * REFRESH_PERIOD, 2 * REFRESH_PERIOD)
+
+    def _caption(self) -> None:
+        self._captioned, command, lines = self.keys.presses, self.keys.command, dict(HELP)
+        if self._captioned:
+            lines[command.gait] = (
+                f"{command.vx:.1f}, {command.vy:.1f} m/s, {command.yaw_rate:.1f} rad/s"
+            )
+        corner = mujoco.mjtGridPos.mjGRID_BOTTOMLEFT
+        self._window.set_texts((None, corner, "\n".join(lines), "\n".join(lines.values())))
 
     def close(self) -> None:
         """Close the window, and wait for it: Python crashes if it exits in mid-frame."""

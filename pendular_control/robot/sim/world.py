@@ -130,16 +130,23 @@ def _add_backdrop(spec: mujoco.MjSpec) -> None:
     floor = spec.add_material(name="floor", texuniform=True, texrepeat=(2, 2), specular=0)
     floor.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "tiles"
     spec.worldbody.add_geom(type=_GEOM.mjGEOM_PLANE, size=(0, 0, 1), material="floor", condim=1)
-    # The light travels with the robot, so that a small shadow map stays sharp.
+    spec.worldbody.add_light(
+        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+        dir=(-0.7, 0.25, -0.65),
+        diffuse=(0.3, 0.29, 0.27),
+        castshadow=False,
+    )
+    # This one travels with the robot, so that a small shadow map stays sharp. It is overhead
+    # because software renderers speckle the floor under a slanting shadow.
     spec.body(TRUNK).add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
         mode=mujoco.mjtCamLight.mjCAMLIGHT_TRACKCOM,
         pos=(0, 0, 3),
         dir=(0, 0, -1),
-        diffuse=(0.35, 0.35, 0.33),
+        diffuse=(0.28, 0.28, 0.27),
     )
     spec.stat.extent = 1.0
-    spec.visual.headlight.ambient = (0.45, 0.45, 0.45)
+    spec.visual.headlight.ambient = (0.42, 0.42, 0.42)
     spec.visual.headlight.diffuse = (0.45, 0.45, 0.45)
     spec.visual.quality.shadowsize = 2048
     spec.visual.rgba.haze = (*horizon, 1)

@@ -1,0 +1,103 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import imageio_ffmpeg
+import numpy as np
+import pytest
+
+from pendular_control import Command, Config, InputError, JointCommand
+from pendular_control.robot.shapes import Shapes
+from pendular_control.robot.sim import keys
+from pendular_control.robot.sim.render import NoOpenGLError, Renderer
+from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.sim.video import VideoWriter
+
+
+@pytest.fixture
+def simulator():
+    simulator = Simulator()
+    try:
+        Renderer(simulator, 16, 16).close()
+    except NoOpenGLError as error:
+        pytest.skip(str(error))
+    return simulator
+
+
+def top_red_row(frame):
+    red = (frame[..., 0] > 150) & (frame[..., 1] < 80)
+    return np.flatnonzero(red.any(axis=1)).min(initial=len(frame))
+
+
+def test_an_arrow_ends_where_it_is_told_to(simulator):
+    start, tip, red = (0.35, 0, 0), (0.35, 0, 0.4), (1, 0, 0, 1)
+    with Renderer(simulator, 240, 160, azimuth=90) as renderer:
+        bare = renderer.frame()
+        arrow = renderer.frame([Shapes("", "arrows", np.array([[start, tip]]), 0.03, red)])
+        ball = renderer.frame([Shapes("", "spheres", np.array([tip]), 0.02, red)])
+    assert top_red_row(bare) == 160
+    assert top_red_row(ball) < 40  # and so the picture is the right way up
+    assert top_red_row(arrow) == pytest.approx(top_red_row(ball), abs=6)
+
+
+@pytest.mark.parametrize("name", ["-fall.mp4", "fall.gif"])
+def test_a_video_shows_the_run_at_its_frame_rate(simulator, tmp_path, name):
+    video = VideoWriter(simulator, tmp_path / name, (96, 64))
+    while simulator.elapsed < 0.19:
+        if video.due:
+            video.add()
+        simulator.step(JointCommand())
+    video.close()
+    about, *frames = imageio_ffmpeg.read_frames(str(tmp_path / name))
+    assert (about["size"], about["fps"], len(frames)) == ((96, 64), 25, 5)
+    assert frames[0] != frames[-1]
+
+
+@pytest.mark.parametrize(("name", "size"), [("a.avi", (64, 64)), ("a.mp4", (63, 64))])
+def test_a_bad_video_is_refused_before_anything_is_written(tmp_path, name, size):
+    with pytest.raises(InputError, match="video's"):
+        VideoWriter(Simulator(), tmp_path / name, size)
+    assert not any(tmp_path.iterdir())
+
+
+def test_keys_drive_within_the_limits():
+    pad = keys.Keys(Command(gait="stand"), Config().command)
+    for key in (keys.UP, keys.UP, keys.LEFT, keys.PERIOD, ord("Q")):
+        pad.press(key)
+    assert (pad.command, pad.presses) == (Command(0.4, -0.1, 0.3, "trot"), 4)
+    for key in (keys.ENTER, *[keys.DOWN] * 50):
+        pad.press(key)
+    assert (pad.command.gait, pad.command.vx) == ("pace", -Config().command.max_backward)
+    pad.press(keys.SPACE)
+    assert pad.command == Command(gait="stand")
+
+
+VIEWER = """
+from pendular_control import JointCommand
+from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.sim.viewer import Viewer
+simulator = Simulator()
+viewer = Viewer(simulator)
+simulator.push((0, 10, 0))
+viewer.show()
+print(viewer.is_open, simulator.push_force[1])
+viewer.close()
+"""
+
+
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs xvfb-run")
+def test_the_viewer_opens_leaves_the_physics_alone_and_closes_cleanly():
+    command = ["xvfb-run", "-a", sys.executable, "-c", VIEWER]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    if "needs a display with OpenGL" in done.stderr + done.stdout:
+        pytest.skip("the virtual display has no OpenGL")
+    assert (done.returncode, done.stdout.split()[-2:]) == (0, ["True", "100.0"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")
+def test_the_viewer_says_so_when_there_is_no_display():
+    environment = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and "XDG" not in k}
+    command = [sys.executable, "-c", VIEWER]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+    assert "InputError: the viewer needs a display" in done.stderr
