@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import select
 import time
 from concurrent.futures import Future
@@ -55,6 +56,11 @@ class Go1Bridge(Bridge):
         self.drive(0, 0, 0)  # making the publisher takes too long to do while the robot is up
         for limit in loosened_limits(self.config):
             self.get_logger().warning(f"a limit is looser than the default: {limit}")
+        if not _is_confined():
+            self.get_logger().warning(
+                "anyone on this network and ROS domain can command the robot; to prevent that, set "
+                "ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST (Humble: ROS_LOCALHOST_ONLY=1)"
+            )
         self._driver = Driver(self.config, epoch=time.time() - time.monotonic())
         self.guard = self._driver.guard
 
@@ -163,6 +169,13 @@ class Go1Bridge(Bridge):
             self.get_logger().warning(
                 f"call lie_down soon, or the guard will stop the robot: {near}"
             )
+
+
+def _is_confined() -> bool:
+    if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
+        return True
+    has_range = os.environ.get("ROS_DISTRO") != "humble"
+    return has_range and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
 
 
 def _battery_message(stamp: int, battery: Battery) -> BatteryState:

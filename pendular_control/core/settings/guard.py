@@ -19,6 +19,6 @@ class GuardSettings:
     speed_fraction: float = number(2.5, 0.1, 5, "", "Share of the rated joint speed that trips.")
     max_power: float = number(6000.0, 10, 10000, "W", "Sum of |torque × speed| that trips.")
     joint_margin: float = number(
-        -0.3, -0.3, 0.3, "rad", "Driving a joint this near its stop trips; negative is past it."
+        -0.5, -0.5, 0.3, "rad", "Driving a joint this near its stop trips; negative is past it."
     )
     max_tilt: float = number(1.3, 0.1, 3.2, "rad", "Tilt of the trunk that counts as a fall.")
