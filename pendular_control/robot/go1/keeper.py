@@ -34,6 +34,7 @@ class Keeper:
         self._shared = [each.fileno() for each in sockets]
         self._arguments = [str(self._shared[0]), repr(timeout), damping.hex()]
         self._patience = max(PATIENCE, timeout)
+        self._unanswered = self._asked_at = 0.0
         self._start()
 
     @property
@@ -51,7 +52,7 @@ class Keeper:
         try:
             news = self._channel.recv(4096)
         except BlockingIOError:
-            # Measured between two calls that both found nothing, or a stall of ours would count.
+            # A long gap between calls was a stall of ours, and must not count against it.
             self._unanswered += min(now - self._asked_at, ANSWER_PERIOD)
             self._asked_at = now
             return "the keeper process is frozen" if self._unanswered > self._patience else ""

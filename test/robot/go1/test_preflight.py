@@ -3,6 +3,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from pendular_control.cli.check import listen
 from pendular_control.robot.go1 import preflight, remote, wire
 from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.go1.link import Link
@@ -63,3 +64,11 @@ def test_each_fault_shows_on_its_own_line(inspect, name, verdict, words, changes
     found = inspect(**changes)
     assert list(found) == [name]
     assert found[name].startswith(verdict) and words in found[name]
+
+
+def test_check_does_not_fight_a_controller_that_holds_the_robot_up(peer, make_state):
+    with closing(Link(peer.address)) as link:
+        peer.send(link, make_state(motor_torque=[600, 100, 1500] * 4))
+        (finding,) = listen(link, load_go1_config())
+    assert "another controller" in finding.detail
+    assert len(peer.drain()) == 1
