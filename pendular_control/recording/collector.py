@@ -26,6 +26,7 @@ from pendular_control.recording.series import TWIST_LABELS, Series, SeriesBuilde
 from pendular_control.telemetry.monitor import PERIOD, QUANTITIES, Monitor
 
 REPLAY = "replay/odom"
+MODE = "mode"  # the source of the events that are changes of mode
 TIMINGS = tuple(topics.TIMING + name for name in ("estimator", "planner", "whole_body", "latency"))
 PARAMETER_EVENTS = "/parameter_events"
 _MONITOR_LABELS = {topic: each.labels for topic, each in QUANTITIES.items()}
@@ -210,7 +211,7 @@ class Collector:
             self._keep(topic, ("mode", "latency"), stamp, (status.mode, status.latency))
         if changed:
             level = types.ERROR if status.mode == Mode.FAULT else types.OK
-            self._events.append((stamp, level, "mode", status.mode.name.lower().replace("_", " ")))
+            self._events.append((stamp, level, MODE, status.mode.name.lower().replace("_", " ")))
 
     def _command(self, topic: str, type_name: str, data: bytes) -> None:
         message = types.decode(type_name, data)

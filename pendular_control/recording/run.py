@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -87,7 +87,13 @@ def read_run(
     chosen = max(collectors, key=lambda key: collectors[key].counts.total())
     if len(collectors) > 1:
         storage.warnings.append(f"of {found}, this is /{chosen}; --namespace chooses another")
-    return _assemble(storage, collectors[chosen], replay is not None)
+    run = _assemble(storage, collectors[chosen], replay is not None)
+    # Every robot's nodes share /diagnostics.
+    others = {route[0] for route in routes.values() if route} - {chosen, ""}
+    own = [
+        event for event in run.events if event.source.lstrip("/").rpartition("/")[0] not in others
+    ]
+    return replace(run, events=own)
 
 
 def _route(name: str, type_name: str, warnings: list[str]) -> tuple[str, str] | None:

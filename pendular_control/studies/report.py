@@ -11,7 +11,7 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.messages import topics
 from pendular_control.recording import types
-from pendular_control.recording.collector import TIMINGS
+from pendular_control.recording.collector import MODE, TIMINGS
 from pendular_control.recording.run import Run
 from pendular_control.studies import html, report_plots
 from pendular_control.studies.csv_file import write_csv
@@ -91,15 +91,7 @@ def _blocks(
     if missing := missing_topics(run):
         yield html.paragraph(html.badge("Not recorded", "neutral") + " " + ", ".join(missing))
     yield html.heading("Summary")
-    fault = next(
-        (event for event in run.events if event.level == types.ERROR and event.source != "mode"),
-        None,
-    )
-    fault = fault or next((event for event in run.events if event.level == types.ERROR), None)
-    verdict = html.badge("none recorded", "good")
-    if fault:
-        verdict = html.badge(f"at {fault.time:.2f} s", "bad") + " " + fault.text
-    yield html.table(("Figure", "Value"), [("First fault", verdict), *summary(run)])
+    yield html.table(("Figure", "Value"), [("First fault", _first_fault(run)), *summary(run)])
     if replayed is not None:
         changes = ", ".join(f"{key} = {value}" for key, value in replayed.items()) or "no changes"
         basis = "recorded" if run.settings else "default"
@@ -116,6 +108,18 @@ def _blocks(
             yield html.paragraph(f"Not recorded: {', '.join(absent)}.")
     yield from _events(run)
     yield from _settings(run)
+
+
+def _first_fault(run: Run) -> str:
+    faults = [event for event in run.events if event.level == types.ERROR]
+    if faults:
+        # A change of mode gives no reason, so a node's word just after it is the better one.
+        soon = [fault for fault in faults if fault.time < faults[0].time + CLOSE_UP]
+        first = min(soon, key=lambda fault: fault.source == MODE)
+        return html.badge(f"at {first.time:.2f} s", "bad") + f" {first.source}: {first.text}"
+    if run.counts.keys() & {topics.DIAGNOSTICS, topics.CONTROL_STATUS}:
+        return html.badge("none", "good")
+    return html.badge("not recorded", "neutral")
 
 
 def _events(run: Run) -> Iterator[str]:

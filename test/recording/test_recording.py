@@ -127,9 +127,12 @@ def test_a_namespaced_bag_without_monitor_topics_gives_the_same_series(
 def test_one_robot_of_two_is_chosen(recording, tmp_path):
     odometry = [rest for name, *rest in Storage(recording) if name == "/odom"]
     both = [("/a/odom", *each) for each in odometry] + [("/b/odom", *each) for each in odometry[:9]]
+    fault = types.encode_diagnostics(0, "b/go1_bridge", types.ERROR, "too hot")
+    both.append(("/diagnostics", topics.TYPES[topics.DIAGNOSTICS], fault))
     bag = write_bag(tmp_path / "bag", both)
+    assert not read_run(bag).events and read_run(bag, "b").events[0].text == "too hot"
     assert "this is /a" in read_run(bag).warnings[0]
-    assert read_run(bag, "/b").counts == {"odom": 9}
+    assert read_run(bag, "/b").counts["odom"] == 9
     with pytest.raises(InputError, match="only under /a, /b"):
         read_run(bag, "c")
 
