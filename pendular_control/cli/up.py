@@ -10,7 +10,13 @@ import time
 from pendular_control.cli.main import BAD_INPUT
 from pendular_control.cli.options import add_config_options, overrides_from
 from pendular_control.core.errors import InputError
-from pendular_control.ros.processes import Graph, describe_exit, graph_settings, missing_ros
+from pendular_control.ros.processes import (
+    Graph,
+    absolute_namespace,
+    describe_exit,
+    graph_settings,
+    missing_ros,
+)
 
 _POLL = 0.1  # s
 
@@ -37,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
         overrides["ros.viewer"] = True
     bridge = f"{args.robot}_bridge"
     settings = graph_settings(bridge, args.config, overrides)
+    namespace = absolute_namespace(args.namespace)
     if problem := missing_ros():
         raise InputError(problem)
 
@@ -44,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))
     reported: dict[str, int] = {}
-    with Graph(bridge, settings, args.namespace) as graph:
+    with Graph(bridge, settings, namespace) as graph:
         # A lost stage leaves the rest running: the bridge keeps the robot damped, and says why.
         while bridge not in reported:
             time.sleep(_POLL)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _MAX_BACKLOG = 0.1  # s of delay that the clock makes up for; any more is lost
 _SHORTEST_PERIOD = 0.8 * CONTROL_PERIOD  # free-running, since a robot sends no bursts
 _POLL = 3e-4  # s between looks for the planner's word, which does not wake this node
+_HELD_PERIOD = 0.01  # s between samples while waiting, which leaves the cores to the compiler
 _RETRY = 0.2  # s between requests to stand
 
 
@@ -65,9 +66,11 @@ class SimBridge(Bridge):
                 return _POLL if self.answered == self.stamp else CONTROL_PERIOD
             self._in_step = self.answered == self.stamp
             self._planned_until = None
-        self._due = max(self._due + CONTROL_PERIOD, now - _MAX_BACKLOG)
         self._stepped_at = now
         self._advance(now)
+        self._due = max(self._due + CONTROL_PERIOD, now - _MAX_BACKLOG)
+        if not self._started:
+            self._due = now + _HELD_PERIOD
         return self._due - time.monotonic()
 
     def _is_behind(self) -> bool:
@@ -88,8 +91,7 @@ class SimBridge(Bridge):
         if self._started:
             simulator.step(self.guard.output(self._sensors, self.now()))
         else:  # only the stamps move
-            on_the_wall = int((now - self._began) / CONTROL_PERIOD)
-            self._held_periods = max(self._held_periods + 1, on_the_wall)
+            self._held_periods = int((now - self._began) / CONTROL_PERIOD)
         stamp_time = self._epoch + simulator.time + self._held_periods * CONTROL_PERIOD
         if not simulator.sample_lost():
             self._sensors = simulator.sense()

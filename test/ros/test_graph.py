@@ -1,0 +1,243 @@
+"""`pendular up`, driven from outside. The tests share one graph, and each leaves it standing."""
+
+import math
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy")
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import Point, Pose, Quaternion, Twist, Vector3
+from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
+from rclpy.parameter import Parameter, parameter_value_to_python
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+from visualization_msgs.msg import Marker, MarkerArray
+
+from pendular_control.ros.loop import message_class
+from pendular_control.telemetry.monitor import QUANTITIES
+
+TRUTH = "ground_truth/odom"
+PLANNER, CONTROLLER = "centroidal_planner", "whole_body_controller"
+
+
+def seconds(message):
+    return message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec
+
+
+@pytest.fixture(scope="module")
+def client(outside_client, tmp_path_factory):
+    log = tmp_path_factory.mktemp("graph") / "log"
+    with outside_client("graph") as client, log.open("w") as output:
+        words = [sys.executable, "-m", "pendular_control.cli", "up"]
+        words += ["--namespace", client.namespace, "--set", "planner.alpha=1.2e2"]
+        words += ["--set", "ros.lockstep_timeout=60"]
+        client.processes.append(subprocess.Popen(words, stdout=output, stderr=output))
+        client.log = log
+        client.cmd_vel = client.node.create_publisher(Twist, "cmd_vel", 10)
+        client.watch(Odometry, TRUTH)
+        client.until_started(lambda: client.status(CONTROLLER) == "standing", "the robot to stand")
+        client.until(lambda: TRUTH in client.latest, TRUTH)
+        yield client
+
+
+def drive(client, duration, vx=None, yaw_rate=0.0):
+    """The true vx, yaw rate and height, as means over the last second."""
+    end, seen = seconds(client.latest[TRUTH]) + duration, []
+
+    def step():
+        if vx is not None:
+            client.cmd_vel.publish(Twist(linear=Vector3(x=vx), angular=Vector3(z=yaw_rate)))
+        truth = client.latest[TRUTH]
+        if seconds(truth) > end - 1:
+            twist = truth.twist.twist
+            seen.append((twist.linear.x, twist.angular.z, truth.pose.pose.position.z))
+
+    client.until(lambda: seconds(client.latest[TRUTH]) > end, "the clock", 300, step)
+    return np.mean(seen, axis=0)
+
+
+def until_mode(client, mode):
+    client.until(lambda: client.status(CONTROLLER, "mode") == mode, f"the mode {mode}", 120)
+
+
+def set_parameter(client, key, value, node=PLANNER):
+    request = SetParameters.Request(parameters=[Parameter(key, value=value).to_parameter_msg()])
+    return client.call(SetParameters, f"{node}/set_parameters", request).results[0]
+
+
+def get_parameter(client, key):
+    request = GetParameters.Request(names=[key])
+    response = client.call(GetParameters, f"{PLANNER}/get_parameters", request)
+    return parameter_value_to_python(response.values[0])
+
+
+def test_it_trots_turns_and_stands_when_cmd_vel_stops(client):
+    odom = client.watch(Odometry, "odom")
+    vx, yaw_rate, _ = drive(client, 2.5, 0.8)
+    assert (vx, yaw_rate) == pytest.approx((0.8, 0.0), abs=0.08)
+    assert client.status(CONTROLLER, "mode") == "moving"
+    vx, yaw_rate, _ = drive(client, 2.0, 0.5, 0.8)
+    assert (vx, yaw_rate) == pytest.approx((0.5, 0.8), abs=0.1)
+    estimate = client.latest["odom"]  # by now it heads along y, so this checks the twist's frame
+    assert (estimate.header.frame_id, estimate.child_frame_id) == ("odom", "base_link")
+    assert estimate.twist.twist.linear.x == pytest.approx(0.5, abs=0.2)
+    until_mode(client, "standing")
+    vx, yaw_rate, height = drive(client, 1.0)
+    assert abs(vx) < 0.03 and abs(yaw_rate) < 0.03 and height > 0.25
+    believed, true = (client.latest[topic].pose.pose.position for topic in ("odom", TRUTH))
+    assert math.dist((believed.x, believed.y, believed.z), (true.x, true.y, true.z)) < 0.25
+    client.node.destroy_subscription(odom)
+    assert client.status("sim_bridge", "missed_deadlines") in ("0", "1")
+
+
+def test_a_default_subscriber_sees_every_monitor_topic(client):
+    prefix = f"/{client.namespace}/"
+    kinds = {
+        name.removeprefix(prefix): message_class(types[0])
+        for name, types in client.node.get_topic_names_and_types()
+        if name.startswith(prefix + "monitor/")
+    }
+    stages = ("estimator", "planner", "whole_body", "latency")
+    assert set(kinds) == {*QUANTITIES, *(f"monitor/timing/{stage}" for stage in stages)}
+    assert not [(a, b) for a in kinds for b in kinds if b.startswith(a + "/")]  # rqt_plot's rule
+    subscriptions = [client.watch(kind, topic, 10) for topic, kind in kinds.items()]
+    subscriptions.append(client.watch(MarkerArray, "markers", 10))
+    client.until(lambda: {*kinds, "markers"} <= set(client.latest), "every monitor topic")
+    for subscription in subscriptions:
+        client.node.destroy_subscription(subscription)
+    for topic in kinds:
+        assert seconds(client.latest[topic]) == pytest.approx(seconds(client.latest[TRUTH]), abs=5)
+    weight = sum(client.latest["monitor/force/commanded"].position[2::3])
+    assert weight == pytest.approx(12.7 * 9.81, rel=0.15)
+    drawn = [m for m in client.latest["markers"].markers if m.action == Marker.ADD]
+    assert [m.ns for m in drawn].count("forces") == 4
+    assert {"cones", "support"} <= {m.ns for m in drawn}
+
+
+def test_a_late_subscriber_gets_the_robot_description(client):
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    client.watch(String, "robot_description", latched)
+    client.until(lambda: "robot_description" in client.latest, "the description")
+    assert '<joint name="RL_calf_joint"' in client.latest["robot_description"].data
+
+
+def test_numbers_may_be_written_in_any_way(client):
+    assert get_parameter(client, "planner.alpha") == 120.0
+    for value in (30, 30.0, "3e1"):
+        assert set_parameter(client, "planner.alpha", value).successful
+        assert repr(get_parameter(client, "planner.alpha")) == "30.0"
+        assert set_parameter(client, "planner.alpha", 100).successful
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "words"),
+    [
+        ("planner.alpha", -1, "planner.alpha: -1 is refused; it must be a number from 0 to"),
+        ("planner.alpha", math.nan, "planner.alpha: nan is refused"),
+        ("planner.alpha", "much", "planner.alpha: 'much' is refused"),
+        ("planner.alpha", None, "planner.alpha: None is refused"),
+        ("planner.alhpa", 3, "the nearest is planner.alpha"),
+        ("planner.gait", "gallop", "one of stand, walk, trot"),
+        ("ros.cmd_vel_stamped", True, "only at start-up"),
+        ("control.damping", 2.0, "set it on whole_body_controller"),
+    ],
+)
+def test_a_refused_change_says_why_and_leaves_the_old_value(client, key, value, words):
+    before = get_parameter(client, "planner.alpha")
+    result = set_parameter(client, key, value)
+    assert not result.successful and words in result.reason
+    assert get_parameter(client, "planner.alpha") == before
+
+
+def test_a_slider_has_a_range_a_description_and_a_unit(client):
+    request = DescribeParameters.Request(names=["planner.rate"])
+    (rate,) = client.call(DescribeParameters, f"{PLANNER}/describe_parameters", request).descriptors
+    assert rate.description.endswith("[Hz]")
+    assert rate.floating_point_range[0].from_value < 100 < rate.floating_point_range[0].to_value
+
+
+def test_the_other_nodes_follow_a_change(client):
+    """The planner owns the friction, but the cones take theirs from the estimator."""
+    subscription = client.watch(JointState, "monitor/friction_margin")
+    usual = get_parameter(client, "planner.friction")
+
+    def margin():
+        return sum(client.latest["monitor/friction_margin"].position)
+
+    client.latest.pop("monitor/friction_margin", None)
+    client.until(lambda: "monitor/friction_margin" in client.latest, "the margins")
+    before = margin()
+    assert set_parameter(client, "planner.friction", usual / 2).successful
+    client.until(lambda: margin() < 0.6 * before, "narrower cones")
+    assert set_parameter(client, "planner.friction", usual).successful
+    client.node.destroy_subscription(subscription)
+
+
+def test_the_gait_switches_live_and_a_wild_command_is_clamped_or_refused(client):
+    assert set_parameter(client, "command.max_forward", 0.4).successful
+    assert set_parameter(client, "planner.gait", "pace").successful
+    drive(client, 0.8, 100.0)
+    pairs = []
+    subscription = client.node.create_subscription(
+        JointState,
+        "monitor/force/planned",
+        lambda m: pairs.append(np.array(m.position[2::3]) > 0),
+        10,
+    )
+    assert drive(client, 1.5, 100.0)[0] == pytest.approx(0.4, abs=0.1)
+    client.node.destroy_subscription(subscription)
+    on_two = [tuple(pair) for pair in pairs if pair.sum() == 2]
+    assert set(on_two) == {(True, False, True, False), (False, True, False, True)}  # one side
+    client.until(
+        lambda: client.status(CONTROLLER, "mode") == "standing",
+        "NaN to count as silence",
+        meanwhile=lambda: client.cmd_vel.publish(Twist(linear=Vector3(x=math.nan))),
+    )
+    assert "Command.vx must be a finite number, not nan" in client.log.read_text()
+    assert set_parameter(client, "planner.gait", "trot").successful
+
+
+def test_body_pose_sets_height_and_attitude(client):
+    publisher = client.node.create_publisher(Pose, "body_pose", 10)
+    client.until(publisher.get_subscription_count, "the planner to subscribe")
+    usual = client.latest[TRUTH].pose.pose.position.z
+    nose_down = Quaternion(y=-math.sin(0.075), w=-math.cos(0.075))
+    publisher.publish(Pose(position=Point(z=-0.04), orientation=nose_down))
+    drive(client, 1.5)
+    pose = client.latest[TRUTH].pose.pose
+    q = pose.orientation
+    assert math.asin(2 * (q.w * q.y - q.z * q.x)) == pytest.approx(0.15, abs=0.04)
+    assert pose.position.z - usual == pytest.approx(-0.04, abs=0.015)
+    publisher.publish(Pose())
+
+
+def test_the_four_services(client):
+    assert client.call(Trigger, "lie_down").success
+    until_mode(client, "passive")
+    assert client.latest[TRUTH].pose.pose.position.z < 0.15
+    assert client.call(Trigger, "estop").success
+    until_mode(client, "fault")
+    client.until(lambda: client.status("sim_bridge", "level") == DiagnosticStatus.ERROR, "an error")
+    refusal = client.call(Trigger, "stand")
+    assert not refusal.success and "estop" in refusal.message and "clear_fault" in refusal.message
+    assert client.call(Trigger, "clear_fault").success
+    until_mode(client, "passive")
+    assert client.call(Trigger, "stand").success
+    until_mode(client, "standing")
+    assert client.latest[TRUTH].pose.pose.position.z > 0.22
+
+
+def test_ctrl_c_ends_every_node_quietly(client):
+    process = client.processes.pop()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 0
+    client.until(lambda: client.node.count_publishers("/diagnostics") == 0, "the nodes to leave")
+    assert "Traceback" not in client.log.read_text()

@@ -1,0 +1,159 @@
+"""The nodes started one by one, frozen, killed and fed by a foreign bridge."""
+
+import math
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy")
+
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Quaternion, TwistStamped, Vector3
+from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Header
+
+from pendular_control.core.config import all_settings
+from pendular_control.core.constants import GRAVITY, JOINT_NAMES
+from pendular_control.model.description import go1_description
+from pendular_control.ros.parameters import PREFIXES, settings_of
+from pendular_control.ros.processes import STAGES, start_node
+
+TRUTH, CONTROLLER = "ground_truth/odom", "whole_body_controller"
+
+
+def clock(client):
+    stamp = client.latest[TRUTH].header.stamp
+    return stamp.sec + 1e-9 * stamp.nanosec
+
+
+def pause(client, duration):
+    end = time.monotonic() + duration
+    client.until(lambda: time.monotonic() > end, "a moment")
+
+
+def test_every_setting_is_a_parameter_of_one_node_of_a_graph():
+    assert {key for node in PREFIXES for key in settings_of(node)} == set(all_settings())
+    for bridge in ("sim_bridge", "go1_bridge"):
+        keys = [key for node in (bridge, *STAGES) for key in settings_of(node)]
+        assert len(keys) == len(set(keys))
+
+
+def test_a_bad_parameter_at_start_up_is_one_line(outside_client):
+    with outside_client("bad"):
+        words = [sys.executable, "-m", "pendular_control.ros.executable", "state_estimator"]
+        words += ["--ros-args", "-p", "planner.alhpa:=3"]
+        result = subprocess.run(words, capture_output=True, text=True, timeout=120)
+    assert result.returncode == 2
+    assert result.stderr.strip().endswith("the nearest is planner.alpha")
+    assert len(result.stderr.splitlines()) == 1
+
+
+def test_any_start_order_then_lockstep_then_free_running(outside_client):
+    settings = {"ros.cmd_vel_stamped": True, "ros.lockstep_timeout": 60.0}
+    with outside_client("order") as client:
+        nodes = {}
+
+        def start(*names):
+            nodes.update({name: start_node(name, settings, client.namespace) for name in names})
+            client.processes[:] = nodes.values()
+
+        def until_says(node, words):
+            client.until_started(lambda: words in client.status(node), f"{node} to say {words}")
+
+        client.watch(Odometry, TRUTH)
+        start(CONTROLLER, "sim_bridge")
+        until_says(CONTROLLER, "waiting for state from state_estimator")
+        until_says("sim_bridge", "waiting for joint_commands")
+        start("state_estimator")
+        until_says("sim_bridge", "waiting for centroidal_planner")
+        assert client.latest[TRUTH].pose.pose.position.z > 0.25  # the world waits too
+        start("centroidal_planner")
+        until_says(CONTROLLER, "standing")
+
+        cmd_vel, forward = client.node.create_publisher(TwistStamped, "cmd_vel", 1), TwistStamped()
+        forward.twist.linear.x = 0.5
+
+        def trot(duration):
+            end = clock(client) + duration
+            client.until(
+                lambda: clock(client) > end, "a trot", 120, lambda: cmd_vel.publish(forward)
+            )
+            assert client.latest[TRUTH].twist.twist.linear.x > 0.25
+            assert client.status(CONTROLLER) == "moving"
+
+        trot(1.5)
+        for name in STAGES:  # in lockstep a slow node slows the clock, and trips nothing
+            nodes[name].send_signal(signal.SIGSTOP)
+            pause(client, 0.3)
+            before = clock(client)
+            pause(client, 0.3)
+            assert clock(client) - before < 0.03
+            nodes[name].send_signal(signal.SIGCONT)
+            trot(0.2)
+
+        nodes[CONTROLLER].send_signal(signal.SIGSTOP)
+        change = Parameter("ros.lockstep", value=False).to_parameter_msg()
+        request = SetParameters.Request(parameters=[change])
+        assert (
+            client.call(SetParameters, "sim_bridge/set_parameters", request).results[0].successful
+        )
+        until_says("sim_bridge", "the controller is silent")
+        assert int(client.status("sim_bridge", "missed_deadlines")) >= 15  # the watchdog's 40 ms
+        client.until(lambda: client.latest[TRUTH].pose.pose.position.z < 0.2, "the robot to sink")
+        nodes[CONTROLLER].send_signal(signal.SIGCONT)
+        client.until(lambda: client.status(CONTROLLER, "mode") == "fault", "the controller to stop")
+
+        client.processes.clear()
+        for process in nodes.values():
+            process.send_signal(signal.SIGINT)
+        assert [process.wait(60) for process in nodes.values()] == [0] * 4
+
+
+def test_the_estimator_takes_a_foreign_bridge(outside_client):
+    """Shuffled joints, no torques, no foot sensors, and an IMU with stamps of its own."""
+    robot, order = go1_description(), np.random.default_rng(0).permutation(12)
+    with outside_client("foreign") as client:
+        client.processes.append(start_node("state_estimator", {}, client.namespace))
+        joints = client.node.create_publisher(JointState, "joint_states", 10)
+        imu = client.node.create_publisher(Imu, "imu/data", 10)
+        client.watch(Odometry, "odom")
+        stamps = iter(range(1_000_007, 10**15, 2_000_000))
+
+        def send(angles=robot.home, names=JOINT_NAMES):
+            sec, nanosec = divmod(next(stamps), 10**9)
+            message = Imu(header=Header(stamp=Time(sec=sec, nanosec=nanosec - 300_000)))
+            message.orientation = Quaternion(z=-0.6, w=-0.8)
+            message.linear_acceleration = Vector3(z=GRAVITY)
+            imu.publish(message)
+            message = JointState(header=Header(stamp=Time(sec=sec, nanosec=nanosec)))
+            message.name = [names[index] for index in order]
+            message.position, message.velocity = angles[order].tolist(), [0.0] * 12
+            joints.publish(message)
+
+        def until_counted(key, **fault):
+            before = int(client.status("state_estimator", key))
+            client.until(
+                lambda: int(client.status("state_estimator", key)) > before,
+                key,
+                meanwhile=lambda: send(**fault),
+            )
+
+        client.until_started(lambda: "joint_states" in client.status("state_estimator"), "the node")
+        client.until(lambda: "odom" in client.latest, "odom", meanwhile=send)
+        until_counted("refused_messages", names=("elbow", *JOINT_NAMES[1:]))
+        until_counted("skipped_samples", angles=np.full(12, math.nan))
+        del client.latest["odom"]
+        client.until(lambda: "odom" in client.latest, "odom", meanwhile=send)
+
+        odom = client.latest["odom"]
+        legs = (robot.thigh_length + robot.calf_length) * math.cos(robot.home[1])
+        assert odom.pose.pose.position.z == pytest.approx(legs + robot.foot_radius, abs=0.005)
+        assert odom.pose.pose.orientation.z == pytest.approx(0.6, abs=0.01)
+        assert odom.header.stamp.nanosec % 1_000_000 == 7  # the joints' own stamp, exactly
