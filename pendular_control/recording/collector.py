@@ -117,7 +117,7 @@ class Collector:
         series = {name: rows.finish(start) for name, rows in (self._derived | self._series).items()}
         for name in series.keys() & {topics.ODOM, topics.GROUND_TRUTH, REPLAY}:
             series[name] = motion_series(series[name])
-        return series, [Event(max(at - start, 0) / 1e9, *rest) for at, *rest in self._events]
+        return series, [Event(max(row[0] - start, 0) / 1e9, *row[1:]) for row in self._events]
 
     def _due(self, topic: str, stamp: int) -> bool:
         """Move the clock on, and say whether this message is one to keep."""

@@ -23,7 +23,7 @@ def _store() -> Typestore:
     return get_typestore(Stores.ROS2_HUMBLE)  # the types in use have not changed since
 
 
-def _new(name: str, *values: object) -> Any:
+def _new(name: str, *values: Any) -> Any:
     return _store().types[name](*values)
 
 

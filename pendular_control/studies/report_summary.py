@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from pendular_control.core.types import Array, Mode
@@ -20,10 +22,10 @@ _STRIDE = round(AVERAGING / PERIOD)  # rows
 Row = tuple[str, float, str]  # name, value, unit
 
 
-def moving(run: Run, times: Array) -> Array:
+def moving(run: Run, times: Array) -> NDArray[np.bool_]:
     """Which of `times` the robot was stepping at; all of them if that is unknown or never so."""
     status = run.series.get(topics.CONTROL_STATUS)
-    stepping = status.held_at(times)[:, 0] == Mode.MOVING if status else np.zeros(0)
+    stepping = status.held_at(times)[:, 0] == Mode.MOVING if status else np.zeros(0, dtype=bool)
     return stepping if stepping.any() else np.ones(len(times), dtype=bool)
 
 
@@ -66,7 +68,7 @@ def _motion(run: Run) -> Iterator[Row]:
         gap = _velocity(other, best.time) - velocity
         yield f"Velocity, {other_kind} against {kind}, rms", _rms(gap), "m/s"
         offset = other.held_at(best.time[[0, -1]])[:, :2] - best.values[[0, -1], :2]
-        yield f"Drift, {other_kind} against {kind}", np.linalg.norm(offset[1] - offset[0]), "m"
+        yield f"Drift, {other_kind} against {kind}", math.dist(*offset), "m"
 
 
 def _momentum(run: Run) -> Iterator[Row]:

@@ -24,7 +24,7 @@ class Snapshot:
         self.ground = state.ground_point - self.sole
         self.net_force = forces.sum(axis=0)
         self.loaded = bool(self.net_force @ self.normal > MIN_LOAD)
-        self.stance = forces.any(axis=1)
+        self.stance = np.asarray(forces.any(axis=1))
         self.planned_forces = np.zeros((4, 3))
         self.friction = state.ground_friction
         if self.plan:
