@@ -58,7 +58,7 @@ class Journal:
         self._file.seek(0)
         text = self._file.read()
         *lines, torn = text.split(b"\n")
-        if not lines:
+        if len(lines) < 2:  # no trial ended, so there is nothing to lose
             return False
         try:
             earlier, *rows = (dict(json.loads(line)) for line in lines)

@@ -18,6 +18,7 @@ from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
 from pendular_control.studies.trial_log import TrialLog, cost_figures, motion_figures
 
 UPRIGHT_LEAD, LYING_LEAD = 1.0, 3.0  # s of `stand` before a trial's command
+SCORED = 3.0  # s
 KEPT = 30.0  # s of ticks that a trial holds, unless its series are asked for
 _STAND = Command(gait="stand")
 
@@ -64,7 +65,7 @@ def run_trial(
     config: Config | None = None,
     *,
     pushes: Sequence[Push] = (),
-    scored: float = 3.0,
+    scored: float | None = None,
     series: bool = False,
     observers: Sequence[Observer] = (),
     simulator: Simulator | None = None,
@@ -72,8 +73,9 @@ def run_trial(
     """Stand for 1 s (3 s from lying), then follow `command` until `duration` seconds are over.
 
     `command` may be a function of the seconds since the start. The last `scored` seconds give the
-    figures. A fall ends the run, and so does an observer that returns a true value. Pass a new
-    `simulator` if observers need it beforehand.
+    figures: by default three, or the second half of a shorter command, which leaves its ramp out.
+    A fall ends the run, and so does an observer that returns a true value. Pass a new `simulator`
+    if observers need it beforehand.
     """
     if not duration > 0 or (series and duration == math.inf):
         raise InputError(f"a trial's duration must be a positive number of seconds, not {duration}")
@@ -110,7 +112,8 @@ def run_trial(
             simulator.push((push.x, push.y, 0.0))
         simulator.step(guarded)
     rows = log.series()
-    window = min(scored, elapsed - lead) if elapsed > lead else scored
+    commanded = elapsed - lead if elapsed > lead else elapsed
+    window = min(SCORED, commanded / 2) if scored is None else min(scored, commanded)
     figures = {
         "time": elapsed,
         **motion_figures(rows, simulator.mass, window),

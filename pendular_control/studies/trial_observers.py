@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from time import monotonic, sleep
 
+import numpy as np
+
 from pendular_control.core.plan import Plan
 from pendular_control.core.rotations import xyzw_from_matrix
 from pendular_control.core.types import State
@@ -22,12 +24,17 @@ from pendular_control.studies.trial_log import STAGES
 from pendular_control.telemetry.monitor import PERIOD, QUANTITIES, Monitor
 from pendular_control.telemetry.overlay import overlay
 
+_PUSH_ARROW = (0.5, 0.2)  # m from the trunk's origin to its tail and its tip
 _MAX_LAG = 0.1  # s behind the wall clock that the viewer will make up by running fast
 
 
 def _overlay(tick: Tick) -> list[Shapes]:
     controller, anchor = tick.controller, tick.simulator.data.qpos[:3]
-    return overlay(controller.state, controller.plan, controller.forces, anchor)
+    shapes = overlay(controller.state, controller.plan, controller.forces, anchor)
+    if (push := tick.simulator.push_force).any():
+        arrow = anchor - np.outer(_PUSH_ARROW, push / np.linalg.norm(push))
+        shapes.append(Shapes("push", "arrows", arrow[None], 0.025, (0.85, 0.1, 0.1, 1.0)))
+    return shapes
 
 
 def filming(video: VideoWriter) -> Observer:

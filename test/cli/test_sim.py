@@ -6,7 +6,7 @@ from pendular_control.cli.main import main
 
 
 def test_json_is_all_that_is_printed(capsys):
-    assert main(["sim", "--vx", "0.6", "--duration", "4.5", "--seed", "3", "--json"]) == 0
+    assert main(["sim", "--vx", "0.6", "--duration", "3.5", "--seed", "3", "--json"]) == 0
     figures = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
     assert figures["fell"] is False
     assert figures["speed"] == pytest.approx(0.6, abs=0.06)

@@ -53,6 +53,7 @@ def test_a_dask_cluster_gives_the_same_rows(local, tmp_path):
         processes=True,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
         local_directory=str(tmp_path / "dask"),
     ) as cluster:
         assert cluster.scheduler_address.startswith("tcp://127.0.0.1:")
