@@ -1,0 +1,142 @@
+"""Plots of the planar leg's three studies."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.animation import PillowWriter
+from matplotlib.figure import Figure
+
+from pendular_control.planar_leg import Motion, PlanarLeg, Stance, Swing, TorqueSplit
+from pendular_control.planar_leg.leg import JOINTS
+from pendular_control.studies.plotting import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    VERMILION,
+    new_figure,
+    plot_style,
+)
+
+CAUSES = {
+    "inertia": "own inertia",
+    "inertial_coupling": "inertial coupling",
+    "velocity_coupling": "velocity coupling",
+    "gravity": "gravity",
+}
+_FRAME_RATE = 25  # Hz
+_LONGEST_ANIMATION = 10.0  # s
+_MODE_AMPLITUDE = 0.6  # rad at which a mode's shape is drawn
+
+
+@plot_style()
+def plot_torques(motion: Motion, split: TorqueSplit) -> Figure:
+    """A column for each joint: its angle, and its torque by cause."""
+    figure, (top, bottom) = new_figure(2, 3, height=4.4, sharex=True, height_ratios=(1, 2))
+    for joint, name in enumerate(JOINTS):
+        top[joint].plot(motion.time, np.degrees(motion.q[:, joint]), color=GREY)
+        top[joint].set(title=name.capitalize(), ylabel="angle (°)")
+        for cause, label in CAUSES.items():
+            bottom[joint].plot(motion.time, getattr(split, cause)[:, joint], label=label)
+        bottom[joint].plot(motion.time, split.total[:, joint], "--", color=BLACK, label="total")
+        bottom[joint].set(xlabel="time (s)", ylabel="torque (N m)")
+    _legend_below(figure, bottom[0])
+    return figure
+
+
+@plot_style()
+def plot_swing(leg: PlanarLeg, swing: Swing) -> Figure:
+    """Each joint's swing beside that of separate pendulums, and the normal modes."""
+    figure, axes = new_figure(3, 2, height=5.0, sharex="col", width_ratios=(3, 1))
+    frequencies, shapes = leg.normal_modes()
+    reach = leg.lengths.sum()
+    for row, (series, mode) in enumerate(axes):
+        series.plot(swing.time, np.degrees(swing.q[:, row]), label="coupled leg")
+        series.plot(
+            swing.time, np.degrees(swing.separate_q[:, row]), "--", label="separate pendulums"
+        )
+        series.set(ylabel=f"{JOINTS[row]} angle (°)")
+        for sign, strength in ((-1, 0.25), (1, 1.0)):
+            x, z = leg.joint_positions(sign * _MODE_AMPLITUDE * shapes[:, row]).T
+            mode.plot(x, z, "o-", color=BLUE, alpha=strength)
+        mode.set(title=f"Mode {row + 1}: {frequencies[row]:.2f} Hz", ylabel="z (m)")
+        mode.set(xlim=(-0.8 * reach, 0.8 * reach), ylim=(-1.08 * reach, 0.08 * reach))
+    axes[0, 0].set(title="Released from rest, with no joint torque")
+    axes[2, 0].set(xlabel="time (s)")
+    axes[2, 1].set(xlabel="x (m)")
+    _legend_below(figure, axes[0, 0])
+    return figure
+
+
+@plot_style()
+def animate_swing(leg: PlanarLeg, swing: Swing, path: Path) -> None:
+    """Write the first ten seconds as a GIF, in real time."""
+    figure, axes = new_figure(height=4.0, width=4.4)
+    poses = leg.joint_positions([swing.q, swing.separate_q])
+    lines = [
+        axes.plot([], [], "o-", linewidth=3, markersize=7, label="coupled leg")[0],
+        axes.plot([], [], "o--", label="separate pendulums")[0],
+    ]
+    margin = 0.08 * leg.lengths.sum()
+    side = max(np.abs(poses[..., 0]).max() + margin, 6 * margin)
+    axes.set(xlim=(-side, side), ylim=(poses[..., 1].min() - margin, poses[..., 1].max() + margin))
+    axes.set(xlabel="x (m)", ylabel="z (m)", aspect="equal", title="t")
+    _legend_below(figure, axes)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")  # or the axes would shift as the title changes
+    writer = PillowWriter(fps=_FRAME_RATE)
+    times = np.arange(0, min(swing.time[-1], _LONGEST_ANIMATION), 1 / _FRAME_RATE)
+    with writer.saving(figure, path, dpi=100):
+        for sample in np.searchsorted(swing.time, times - 1e-9):
+            for line, pose in zip(lines, poses[:, sample], strict=True):
+                line.set_data(*pose.T)
+            axes.set_title(f"t = {swing.time[sample]:.2f} s")
+            writer.grab_frame()
+
+
+@plot_style()
+def plot_stance(stance: Stance) -> Figure:
+    """The body over its foot, the centre of pressure, and the two ways to see the gap."""
+    figure, grid = new_figure(3, 2, height=5.4, width_ratios=(2, 3))
+    body = figure.add_subplot(grid[0, 0].get_gridspec()[:, 0])
+    for unused in grid[:, 0]:
+        unused.remove()
+    path, acceleration, gap = grid[:, 1]
+    time, pressure = stance.time, stance.centre_of_pressure
+
+    for sample in np.linspace(0, len(time) - 1, 5).astype(int):
+        strength = 0.25 + 0.75 * sample / (len(time) - 1)
+        body.plot(*stance.skeleton[sample].T, "o-", color=GREY, alpha=strength, markersize=3)
+        body.plot(pressure[sample], 0, "^", color=BLUE, markersize=6, zorder=3)
+        x, z = stance.com[sample]
+        body.plot((pressure[sample], x), (0, z), ":", color=BLUE, linewidth=0.9)
+    body.plot(*stance.com.T, color=GREEN, linewidth=2.2, label="centre of mass")
+    body.plot([], [], "^:", color=BLUE, linewidth=0.9, label="centre of pressure")
+    body.set(title="(a) Five poses, the latest darkest", xlabel="x (m)", ylabel="z (m)")
+    body.set_aspect("equal", adjustable="datalim")
+    body.legend(loc="upper left")
+
+    path.axhspan(0, 100 * stance.skeleton[0, 0, 0], color=GREY, alpha=0.12, lw=0, label="sole")
+    path.plot(time, 100 * pressure, label="centre of pressure")
+    path.plot(time, 100 * stance.pivot, "--", label="virtual pivot")
+    path.set(title="(b) Along the floor", ylabel="ahead of the ankle (cm)")
+    acceleration.plot(time, stance.ground_force[:, 0] / stance.mass, color=GREEN, label="body")
+    acceleration.plot(
+        time, stance.pendulum_acceleration, "--", color=VERMILION, label="inverted pendulum"
+    )
+    acceleration.set(title="(c) Over the same path", ylabel="forward acceleration (m/s²)")
+    gap.plot(time, 1000 * stance.gap, color=BLUE, label="centre of pressure − pivot")
+    moment = stance.hdot / stance.ground_force[:, 1]
+    gap.plot(time, 1000 * moment, ":", color=BLACK, linewidth=2, label=r"$\dot H / F_z$")
+    gap.set(title="(d) The gap", ylabel="distance (mm)", xlabel="time (s)")
+    for axes in (path, acceleration, gap):
+        axes.legend()
+    return figure
+
+
+def _legend_below(figure: Figure, axes: Any) -> None:
+    handles, labels = axes.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside lower center", ncols=len(labels))
