@@ -31,6 +31,8 @@ def _decode_command(data: bytes) -> tuple[int, JointCommand]:
 class Bridge(ControlNode):
     """Serves `estop` and the rest, so that a stop needs no other node, and tells the controller."""
 
+    chore_period = 0.01  # so the longest that `estop` waits
+
     def __init__(self, name: str, base: Config | None = None) -> None:
         super().__init__(name, "latency", base)
         self.guard = Guard(self.config)

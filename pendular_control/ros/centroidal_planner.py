@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from time import monotonic, perf_counter
+from time import monotonic, perf_counter, sleep
 
 from pendular_control.core.config import Config
 from pendular_control.core.plan import Plan
@@ -16,6 +16,7 @@ from pendular_control.ros.monitor import MonitorTopics
 from pendular_control.ros.node import SILENCE, ControlNode, run_node
 
 _LATENESS = 0.006  # s by which a simulator in lockstep may run past the moment a plan is due
+_EARLY = 0.003  # s before a plan is due at which the node starts to listen
 
 
 class CentroidalPlannerNode(ControlNode):
@@ -34,7 +35,14 @@ class CentroidalPlannerNode(ControlNode):
         self._status = ControlReport()
         self._plan: Plan | None = None
         self._promised = 0
-        self._state_at = self._status_at = -SILENCE
+        self._state_at = self._status_at = self._planned_at = -SILENCE
+
+    def wait(self, timeout: float) -> None:
+        # Most states are not planned from, and waking for each would double this node's load.
+        rest = self._planned_at + 1 / self.config.planner.rate - _EARLY - monotonic()
+        if rest > 0:
+            sleep(rest)
+        super().wait(timeout)
 
     def receive(self) -> None:
         began = perf_counter()
@@ -44,6 +52,7 @@ class CentroidalPlannerNode(ControlNode):
         if status := self.read(self._statuses, STATUS_CODEC.decode):
             self._status, self._status_at = status, self._state_at
         if self._planner.due(state.time):
+            self._planned_at = self._state_at
             plan = self._planner.update(state, self._commands.at(state.time), self._status)
             if plan is not None:
                 self._plan = plan

@@ -26,7 +26,6 @@ from pendular_control.ros import parameters
 from pendular_control.ros.loop import Inbox, Services, Sleeper, message_class
 from pendular_control.ros.timing import Timing
 
-SERVICE_PERIOD = 0.01  # s between looks at the services, so the longest that `estop` waits
 SILENCE = 1.0  # s without its input after which a node says that it waits
 _DIAGNOSTICS_PERIOD = 1.0  # s
 _CENSUS_PERIOD = 0.1  # s between counts of subscribers, and checks of the node's health
@@ -55,6 +54,8 @@ class Outlet:
 class ControlNode(Node):
     """A node that sleeps until its one input arrives. Subclasses override the hooks below."""
 
+    chore_period = 0.02  # s between looks at the services and the other inputs
+
     def __init__(self, name: str, timing: str, base: Config | None = None) -> None:
         """`timing` names the duration that the node measures; `base` replaces the defaults."""
         super().__init__(name)
@@ -74,7 +75,7 @@ class ControlNode(Node):
         self._timing_codec = MonitorCodec(TIMING_LABELS)
         self._timing_outlet = self.outlet(topics.TIMING + timing, self._timing_codec.type)
         self._diagnostics = self.outlet(topics.DIAGNOSTICS)
-        self._events = Inbox(self, *_PARAMETER_EVENTS, _EVENT_QUEUE, raw=False, reliable=True)
+        self._events = Inbox(self, *_PARAMETER_EVENTS, _EVENT_QUEUE, reliable=True)
         self._next_turn: dict[str, float] = {}
         self._health = (DiagnosticStatus.OK, "", time.monotonic())
         self._usage = (time.monotonic(), time.process_time())
@@ -86,10 +87,10 @@ class ControlNode(Node):
 
     def tick(self) -> float:
         """Do timed work, and return the seconds until the next is due."""
-        return SERVICE_PERIOD
+        return self.chore_period
 
     def chores(self) -> None:
-        """Do what can wait `SERVICE_PERIOD`."""
+        """Do what can wait `chore_period`."""
 
     def configure(self, config: Config) -> None:
         """Pass changed settings on. `InputError` refuses the change."""
@@ -194,26 +195,25 @@ class ControlNode(Node):
         gc.collect()
         gc.freeze()  # or a full collection would stall the loop for tens of milliseconds
         while not self.stopping:
-            self.wait(min(self.tick(), SERVICE_PERIOD))
-            if self.every("services", SERVICE_PERIOD):
+            self.wait(min(self.tick(), self.chore_period))
+            if self.every("services", self.chore_period):
                 services.answer()
                 self.chores()
-                self._follow_siblings()
                 self._publish_timing()
                 if self.every("census", _CENSUS_PERIOD):
                     for outlet in self._outlets:
                         outlet.count_subscribers()
+                    self._follow_siblings()
                     self._check_health()
 
     def _follow_siblings(self) -> None:
         """Stages share some settings, such as the friction: one change must reach them all."""
-        event = self._events.take()
-        changes = event and parameters.sibling_changes(event, self.get_namespace(), self.role)
-        if changes:
+        for event in self._events.take_all():
             try:
-                config = self.config.updated(changes)
-                self.configure(config)
-                self.config = config
+                if changes := parameters.sibling_changes(event, self.get_namespace(), self.role):
+                    config = self.config.updated(changes)
+                    self.configure(config)
+                    self.config = config
             except InputError as error:
                 self.refuse(self._events.topic, error)
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, ParameterEvent
 from rclpy.parameter import Parameter
+from rclpy.serialization import deserialize_message
 
 from pendular_control.core.config import all_settings, find_setting
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Setting
+from pendular_control.messages.cdr import Reader
 
 _OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 # Each key is a parameter of one node of a graph. The others follow its changes.
@@ -18,14 +20,17 @@ PREFIXES = {
     "sim_bridge": ("guard.", "sim.", "ros.lockstep", "ros.viewer"),
     "go1_bridge": ("guard.", "go1."),
     "state_estimator": ("estimator.",),
-    "centroidal_planner": ("command.", "gait.", "planner.", "qp.", "ros.cmd_vel", "ros.monitor"),
+    "centroidal_planner": ("planner.", "gait.", "command.", "qp.", "ros.cmd_vel", "ros.monitor"),
     "whole_body_controller": ("control.",),
 }
 
 
 def settings_of(node: str) -> dict[str, Setting]:
-    """The declarations of one node's parameters."""
-    return {key: item for key, item in all_settings().items() if key.startswith(PREFIXES[node])}
+    """The declarations of one node's parameters, in the order in which rqt lists them."""
+    settings = all_settings()
+    return {
+        key: settings[key] for start in PREFIXES[node] for key in settings if key.startswith(start)
+    }
 
 
 def descriptor(setting: Setting) -> Any:
@@ -60,13 +65,14 @@ def check_changeable(node: str, key: str, value: object) -> None:
         raise InputError(f"{key}: {value!r} is refused; it can be set only at start-up")
 
 
-def sibling_changes(event: Any, namespace: str, node: str) -> dict[str, object]:
+def sibling_changes(event: bytes, namespace: str, node: str) -> dict[str, object]:
     """The settings that a `ParameterEvent` says another node of this graph has changed."""
-    prefix, _, sender = event.node.rpartition("/")
+    # Every node of the domain announces every parameter here, so parse only the name at first.
+    prefix, _, sender = Reader(event).string().rpartition("/")
     if prefix != namespace.rstrip("/") or sender not in PREFIXES:
         return {}
     return {
         item.name: Parameter.from_parameter_msg(item).value
-        for item in event.changed_parameters
+        for item in deserialize_message(event, ParameterEvent).changed_parameters
         if item.name.startswith(PREFIXES[sender]) and not item.name.startswith(PREFIXES[node])
     }

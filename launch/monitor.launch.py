@@ -1,0 +1,79 @@
+"""rqt, and RViz if asked for, on a graph that another launch file or `pendular up` runs."""
+
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from ament_index_python.packages import get_package_share_path
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, TimerAction
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.ros_adapters import get_ros_node
+
+from launch import LaunchDescription
+from pendular_control.model.description import go1_description
+from pendular_control.ros.processes import absolute_namespace
+
+POLL = 0.5  # s
+NICE = "nice -n 15"  # drawing must not take a core from the control loop
+
+
+def generate_launch_description():
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument("namespace", default_value="", description="Of the graph."),
+            DeclareLaunchArgument(
+                "rviz", default_value="false", choices=["true", "false"], description="Open RViz."
+            ),
+            LogInfo(msg="waiting for centroidal_planner"),
+            OpaqueFunction(function=open_when_ready),
+        ]
+    )
+
+
+def open_when_ready(context):
+    """rqt_plot forgets for good any topic that does not exist when it opens."""
+    namespace = absolute_namespace(context.launch_configurations["namespace"]).rstrip("/")
+    if not get_ros_node(context).count_publishers(f"{namespace}/monitor/hdot_per_kg"):
+        return [TimerAction(period=POLL, actions=[OpaqueFunction(function=open_when_ready)])]
+    config = get_package_share_path("pendular_control") / "config"
+    actions = [rqt(config / "monitor.perspective", namespace)]
+    if context.launch_configurations["rviz"] == "true":
+        actions += rviz(config / "monitor.rviz", namespace)
+    return actions
+
+
+def rqt(perspective, namespace):
+    # A perspective can hold only absolute names.
+    text = perspective.read_text(encoding="utf-8").replace("'/", f"'{namespace}/")
+    with NamedTemporaryFile("w", prefix="pendular_", suffix=".perspective", delete=False) as copy:
+        copy.write(text)
+    return Node(
+        package="rqt_gui",
+        executable="rqt_gui",
+        arguments=["--perspective-file", copy.name],
+        exec_name="rqt",
+        prefix=NICE,
+        output="screen",
+        on_exit=lambda *_: Path(copy.name).unlink(missing_ok=True),
+    )
+
+
+def rviz(config, namespace):
+    urdf = ParameterValue(go1_description().urdf, value_type=str)
+    shared = {"namespace": namespace or None, "prefix": NICE}
+    return [
+        Node(
+            package="robot_state_publisher",
+            executable="robot_state_publisher",
+            exec_name="robot_state_publisher",
+            parameters=[{"robot_description": urdf}],
+            **shared,
+        ),
+        Node(
+            package="rviz2",
+            executable="rviz2",
+            exec_name="rviz2",
+            arguments=["-d", str(config)],
+            **shared,
+        ),
+    ]
