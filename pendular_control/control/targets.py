@@ -35,7 +35,6 @@ from pendular_control.model.legs import (
 # Feedback about the plan's own prediction. It matters little between fresh plans, and holds the
 # robot on course when one is late.
 POSITION_GAIN, VELOCITY_GAIN = 50.0, 5.0  # 1/s², 1/s
-ATTITUDE_GAIN, MOMENTUM_GAIN = 100.0, 10.0
 
 
 @kernel
@@ -128,7 +127,8 @@ def wrench_target(
     com: Array,
     com_velocity: Array,
     rotation: Array,
-    momentum: Array,
+    rate_body: Array,
+    gains: tuple[float, float, float],
     age: float,
     latency: float,
     knot_times: Array,
@@ -137,12 +137,16 @@ def wrench_target(
     plan_angles: Array,
     plan_momentum: Array,
 ) -> Array:
-    """Rows: the net force, Ḣ, and the centre of mass at which they act."""
+    """Rows: the net force, Ḣ, the centre of mass where they act, and the trunk's ω̇."""
     now, then = interval_at(knot_times, age), interval_at(knot_times, age + latency)
     force = add(_slope(plan_velocity, knot_times, then), (0.0, 0.0, GRAVITY))
     hdot = _slope(plan_momentum, knot_times, then)
+    share = max(age - knot_times[now], 0.0) / (knot_times[now + 1] - knot_times[now])
+    spin = solve(inertia, _between(plan_momentum, now, share))
+    turning = add(
+        solve(inertia, hdot), scale(gains[1], subtract(spin, times(rotation, vector(rate_body))))
+    )
     if age >= knot_times[0]:  # before that, the plan does not say where the robot should be
-        share = (age - knot_times[now]) / (knot_times[now + 1] - knot_times[now])
         lag = subtract(_between(plan_com, now, share), vector(com))
         slow = subtract(_between(plan_velocity, now, share), vector(com_velocity))
         force = add(force, add(scale(POSITION_GAIN, lag), scale(VELOCITY_GAIN, slow)))
@@ -150,11 +154,16 @@ def wrench_target(
         roll, pitch, yaw = subtract(_between(plan_angles, now, share), vector(angles))
         sin, cos = math.sin(angles[2]), math.cos(angles[2])
         tilt = (cos * roll - sin * pitch, sin * roll + cos * pitch, math.sin(yaw))
-        short = subtract(_between(plan_momentum, now, share), vector(momentum))
-        hdot = add(
-            hdot, add(scale(ATTITUDE_GAIN, times(inertia, tilt)), scale(MOMENTUM_GAIN, short))
-        )
-    target = np.empty((3, 3))
+        turning = add(turning, scale(gains[0], tilt))
+    target = np.empty((5, 3))
+    store(
+        target[4],
+        add(
+            scale(1 - gains[2], vector(rate_body)),
+            scale(gains[2], transposed_times(rotation, spin)),
+        ),
+    )
+    store(target[3], turning)
     store(target[0], scale(mass, force))
     store(target[1], hdot)
     store(target[2], add(vector(com), scale(latency, vector(com_velocity))))

@@ -10,7 +10,6 @@ from pendular_control.core.compiled import kernel
 from pendular_control.core.config import Config
 from pendular_control.core.plan import Plan
 from pendular_control.core.qp import QuadraticProgram, make_solver
-from pendular_control.core.rotations import ground_axes
 from pendular_control.core.types import Array, JointCommand, State
 from pendular_control.model.description import Description
 from pendular_control.model.dynamics import Dynamics
@@ -18,6 +17,8 @@ from pendular_control.model.friction import friction_torque
 from pendular_control.model.legs import leg_geometry
 
 HOLD = 0.001  # s: a command is held for a period, so on average it acts half a period later
+TRUNK_GAINS = (100.0, 20.0, 1.0)
+WEIGHTS = (3.0, 0.02, 1.0, 100.0, 0.2)
 
 
 @kernel
@@ -56,6 +57,22 @@ class PlanTracker:
         robot, age, latency = self._description, state.time - plan.time, latency + HOLD
         interval = interval_at(plan.knot_times, age + latency)
         stance = plan.stance[interval]
+        wrench = wrench_target(
+            state.mass,
+            state.inertia,
+            state.com,
+            state.com_velocity,
+            state.rotation,
+            state.angular_velocity_body,
+            TRUNK_GAINS,
+            age,
+            latency,
+            plan.knot_times,
+            plan.com,
+            plan.com_velocity,
+            plan.roll_pitch_yaw,
+            plan.angular_momentum,
+        )
         attitude = leg_targets(
             self._geometry,
             robot.command_lower,
@@ -64,7 +81,7 @@ class PlanTracker:
             state.position,
             state.velocity,
             state.rotation,
-            state.angular_velocity_body,
+            wrench[4],
             latency,
             age + latency,
             stance,
@@ -78,27 +95,12 @@ class PlanTracker:
             self._jacobians,
             self._foot_task,
         )
-        wrench = wrench_target(
-            state.mass,
-            state.inertia,
-            state.com,
-            state.com_velocity,
-            state.rotation,
-            state.angular_momentum,
-            age,
-            latency,
-            plan.knot_times,
-            plan.com,
-            plan.com_velocity,
-            plan.roll_pitch_yaw,
-            plan.angular_momentum,
-        )
         kp, kd, friction = _motor_terms(
             stance, self._velocity, state.joint_damping, robot.dry_friction, self._gains
         )
         self._dynamics.set_payload(state.payload, state.payload_moment_body)
         mass_matrix, bias = self._dynamics.equations_of_motion(self._configuration, self._velocity)
-        axes = ground_axes(tuple(state.ground_normal.tolist()), plan.roll_pitch_yaw[0, 2])
+        axes = plan.ground_axes
         *problem, torque_map = whole_body_qp.build(
             mass_matrix,
             bias,
@@ -115,6 +117,7 @@ class PlanTracker:
             plan.friction,
             self._max_force,
             robot.torque_limit,
+            WEIGHTS,
         )
         x = self._solver.solve(QuadraticProgram(*problem))
         if x is None:

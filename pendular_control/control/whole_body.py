@@ -177,6 +177,7 @@ class WholeBodyController:
         state.joint_torque = np.ones(12)
         plan = Plan(knot_times=np.arange(PLAN_INTERVALS + 1.0), friction=state.ground_friction)
         plan.stance[:], plan.feet[:], plan.forces[:] = 1.0, state.foot_position, state.foot_force
+        plan.ground_axes = np.eye(3)
         self._tracker.command(state, plan, 0.0)
         for state.time in (0.0, 2 * CANDIDATES * RESOLUTION):
             latency.update(state, JointCommand())

@@ -77,8 +77,10 @@ def build(
     friction: float,
     max_force: float,
     torque_limit: Array,
+    weights: tuple,
 ) -> tuple[Array, Array, Array, Array, Array, Array]:
     """The QP's five arrays, and the matrix that turns [x; 1] into torques."""
+    STANCE_WEIGHT, SWING_WEIGHT, NET_FORCE_WEIGHT, MOMENT_WEIGHT, TRUNK_WEIGHT = weights
     count = 0
     for leg in range(4):
         count += stance[leg] != 0
@@ -130,7 +132,12 @@ def build(
         upper[size + j] = torque_limit[j] - torque[j, size]
         hessian[j, j] += SMOOTHING
 
-    task = np.empty(size + 1)
+    task, turning = np.empty(size + 1), transposed_times(attitude, row(wrench, 3))
+    for i in range(3):
+        for j in range(size + 1):
+            task[j] = trunk[3 + i, j]
+        task[size] -= turning[i]
+        _penalise(task, TRUNK_WEIGHT, hessian, gradient)
     for leg in range(4):
         for i in range(3):
             second, third = (i + 1) % 3, (i + 2) % 3

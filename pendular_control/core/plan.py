@@ -39,6 +39,7 @@ class Plan:
     swing_velocities: Array = array_field(4, 3, 3)
     hdot: Array = array_field(3)  # N m, the rate of angular momentum of the first interval
     twist: Array = array_field(3)  # the ramped vx, vy and yaw rate being tracked
+    ground_axes: Array = array_field(3, 3)  # rows: forward, left, and the axis of the cones
     friction: float = 0.0  # the coefficient of the cones
 
     @property

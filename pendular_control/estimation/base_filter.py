@@ -1,8 +1,9 @@
 """An error-state Kalman filter for the trunk, on the IMU and leg kinematics.
 
 It tracks the IMU itself, so that the accelerometer needs no lever-arm correction; the lever arm
-enters where legs are compared with it. Position is the integral of velocity, as nothing else
-observes it. The error state is velocity, attitude (in the body frame) and both biases.
+enters where legs are compared with it. The error state is velocity, attitude (in the body frame),
+both biases and position. Nothing observes position, but a corrected velocity also mends the
+distance that was integrated from it.
 """
 
 from __future__ import annotations
@@ -38,9 +39,9 @@ from pendular_control.core.vectors import (
 
 # Rows of the mean, and the offsets of the same quantities in the error state.
 POSITION, VELOCITY, ACCEL_BIAS, GYRO_BIAS, LAST_FORCE, LAST_RATE = range(6)
-D_VELOCITY, D_ATTITUDE, D_ACCEL_BIAS, D_GYRO_BIAS, SIZE = 0, 3, 6, 9, 12
+D_VELOCITY, D_ATTITUDE, D_ACCEL_BIAS, D_GYRO_BIAS, D_POSITION, SIZE = 0, 3, 6, 9, 12, 15
 
-INITIAL_SIGMA = (0.3, 0.03, 0.1, 0.005)  # m/s, rad, m/s², rad/s
+INITIAL_SIGMA = (0.3, 0.03, 0.1, 0.005, 0.0)  # m/s, rad, m/s², rad/s, m
 ACCEL_BIAS_WALK = 0.003  # m/s² per √s
 GYRO_BIAS_WALK = 1e-4  # rad/s per √s
 ALIASING = 0.3  # share of a jump between accelerometer samples that may be missed impulse
@@ -86,6 +87,7 @@ def predict(
             transition[D_VELOCITY + i, D_ACCEL_BIAS + j] = -dt * midway[i, j]
             transition[D_ATTITUDE + i, D_ATTITUDE + j] = dt * turning[i]
         transition[D_ATTITUDE + j, D_GYRO_BIAS + j] = -dt
+        transition[D_POSITION + j, D_VELOCITY + j] = dt
     for i in range(SIZE):
         transition[i, i] += 1
     half = np.zeros((SIZE, SIZE))
@@ -138,11 +140,15 @@ def correct(
     sole_velocity_body: Array,
     contact: Array,
     contact_age: Array,
+    held: bool,
     orientation_xyzw: Array,
     leg_noise: float,
     orientation_noise: float,
 ) -> Array:
-    """Planted soles are at rest, and the attitude is the IMU's own if it gives one (else empty)."""
+    """Planted soles are at rest, and so is a trunk that is `held` by something other than its legs.
+
+    The attitude is the IMU's own, unless `orientation_xyzw` is empty.
+    """
     error = np.zeros(SIZE)
     for leg in range(4):
         if contact[leg] < 0.5:
@@ -156,12 +162,17 @@ def correct(
             sigma = leg_noise + settling * (1.0 if axis == 2 else 0.3)
             by_attitude = cross(relative, row(rotation, axis))
             _observe(error, covariance, _unit(axis), by_attitude, -slip[axis], doubt * sigma**2)
+    if held:
+        for axis in range(3):
+            speed = mean[VELOCITY, axis]
+            _observe(error, covariance, _unit(axis), (0.0, 0.0, 0.0), -speed, leg_noise**2)
     if len(orientation_xyzw):
         miss = turn_between(rotation, matrix_from_xyzw(orientation_xyzw))
         for axis in range(3):
             variance = orientation_noise**2
             _observe(error, covariance, (0.0, 0.0, 0.0), _unit(axis), miss[axis], variance)
     for i in range(3):
+        mean[POSITION, i] += error[D_POSITION + i]
         mean[VELOCITY, i] += error[D_VELOCITY + i]
         mean[ACCEL_BIAS, i] += error[D_ACCEL_BIAS + i]
         mean[GYRO_BIAS, i] += error[D_GYRO_BIAS + i]
@@ -206,6 +217,7 @@ class BaseFilter:
         sole_velocity_body: Array,
         contact: Array,
         contact_age: Array,
+        held: bool,
         settings: EstimatorSettings,
     ) -> None:
         given = sensors.orientation_xyzw
@@ -216,6 +228,7 @@ class BaseFilter:
             sole_velocity_body,
             contact,
             contact_age,
+            held,
             _NO_ORIENTATION if given is None else given,
             settings.leg_noise,
             settings.orientation_noise,

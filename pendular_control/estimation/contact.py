@@ -42,8 +42,8 @@ def _read_sensors(
 ) -> Array:
     """Foot-sensor readings as newtons, from each sensor's own recent extremes.
 
-    The peak load of any gait is about half the robot's weight or more, which sets the scale well
-    enough. A sensor whose extremes are close together is dead or idle, and is not trusted.
+    A foot's peak load is between a half and a little over the whole of the robot's weight, which
+    sets the scale well enough. A sensor whose extremes are close together is dead or idle, and is not trusted.
     """
     load = np.empty(4)
     for leg in range(4):
@@ -54,7 +54,7 @@ def _read_sensors(
         envelope[leg, LOW], envelope[leg, HIGH] = low, high
         span = (high - low) / weight
         trust[leg] = clamp((span - 0.12) / 0.12, 0.0, 1.0)
-        load[leg] = (reading[leg] - low) * 0.5 / max(span, 0.12)
+        load[leg] = (reading[leg] - low) * clamp(span, 0.5, 1.2) / max(span, 0.12)
     return load
 
 

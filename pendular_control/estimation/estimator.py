@@ -24,6 +24,8 @@ MAX_STEP = 0.05  # s; an IMU sample says nothing about a longer gap
 PLAN_LIFETIME = 0.3  # s after which a plan says nothing about contact
 # Beyond these a reading is corrupt, not merely large.
 MAX_ANGLE, MAX_RATE, MAX_FORCE = 10.0, 1e3, 1e5
+LONGEST_FLIGHT = 0.4  # s
+RESTING_TIME = 0.25  # s on all four feet
 STANDING_HEIGHT = 0.8  # thigh lengths; any lower and the trunk or knees may bear weight
 
 
@@ -94,7 +96,7 @@ class StateEstimator:
     def _start(self, sensors: Sensors) -> None:
         description, legs = self._description, self._legs
         self._filter = base = BaseFilter(sensors, description.imu_position)
-        self._ground = GroundEstimator()
+        self._ground, self._unsupported = GroundEstimator(), 0.0
         self._contact = ContactEstimator(description.mass * GRAVITY)
         q, dq = sensors.joint_position, sensors.joint_velocity
         legs.measure(q, dq, sensors.angular_velocity, base.mean, base.rotation, self._ground.normal)
@@ -119,15 +121,22 @@ class StateEstimator:
         contact = contacts.fuse(
             force, torque is not None, legs.position_body, base.rotation, ground.normal, dt
         )
-        base.correct(sensors, legs.sole_velocity_body, contact, contacts.age, settings)
+        youngest, oldest = min(ages := contacts.age.tolist()), max(ages)
+        self._unsupported = 0.0 if oldest > 0 else self._unsupported + dt
+        held = self._unsupported > LONGEST_FLIGHT  # so it lies on its belly, or is hung up
+        base.correct(sensors, legs.sole_velocity_body, contact, contacts.age, held, settings)
         position, velocity, feet, feet_velocity = legs.place(q, dq, base.mean, base.rotation)
-        ground.update_plane(feet, contacts.age, dt)
+        if held:
+            ground.forget()
+        ground.update_plane(feet, feet_velocity, contacts.age, dt)
+        if settings.level_floor:
+            base.mean[POSITION, 2] += ground.level(dt)
         friction = self._max_friction
         if torque is not None and settings.adapt:
-            height = position[2] - ground.point[2]
-            loads.learn(
-                contacts.airborne, height > STANDING_HEIGHT * self._description.thigh_length, dt
+            raised = (
+                position[2] - ground.point[2] > STANDING_HEIGHT * self._description.thigh_length
             )
+            loads.learn(contacts.airborne, raised and oldest > 0, youngest > RESTING_TIME, dt)
             ground.update_friction(
                 base.mean, base.rotation, legs.sole_velocity_body, force, contacts.age, dt, friction
             )

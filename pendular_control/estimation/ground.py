@@ -23,19 +23,30 @@ from pendular_control.core.vectors import (
 from pendular_control.estimation.base_filter import VELOCITY
 
 PLANTED_AGE = 0.025  # s of contact after which a foot has found its level
+PLANTED_SPEED = 0.4  # m/s; a faster foot has met another leg, not the ground
 SLOPE_TIME = 0.12  # s, smoothing of the plane's slope
 MAX_SLOPE = 0.8
 ROUGHNESS_TIME = 2.5  # s in which rough ground is forgotten
+LEVEL_SLOPE = 0.06  # rad; joint offsets alone tilt a real floor by half of this
+LEVEL_STEP = 0.025  # m
+LEVELLING_TIME = 0.3  # s
 SLIDING_SPEED = 0.3  # m/s
 SLIDING_LOAD = 25.0  # N, below which a force's direction is mostly noise
 SLIP_TIME = 0.04  # s of sliding in which the coefficient is learnt
 REGRIP_RATE = 0.03  # per second by which the coefficient recovers
+GRIP_RATE = 0.6  # the same, while a foot holds near the edge of its cone
 MIN_FRICTION = 0.15
 
 
 @kernel
 def _fit_plane(
-    feet: Array, age: Array, dt: float, prints: Array, normal: Array, roughness: float
+    feet: Array,
+    velocity: Array,
+    age: Array,
+    dt: float,
+    prints: Array,
+    normal: Array,
+    roughness: float,
 ) -> tuple[Array, Array, float]:
     """Fit the latest footprints by least squares; return the normal, a point and the roughness."""
     centre = (0.0, 0.0, 0.0)
@@ -43,8 +54,8 @@ def _fit_plane(
         centre = add(centre, scale(0.25, row(prints, leg)))
     roughness *= 1 - dt / ROUGHNESS_TIME
     for leg in range(4):
-        if age[leg] >= PLANTED_AGE:
-            if age[leg] - dt < PLANTED_AGE:
+        if age[leg] >= PLANTED_AGE and norm(row(velocity, leg)) < PLANTED_SPEED:
+            if age[leg] < 3 * PLANTED_AGE:
                 roughness = max(
                     roughness, abs(dot(subtract(row(feet, leg), centre), vector(normal)))
                 )
@@ -83,10 +94,13 @@ def _learn_friction(
         if age[leg] < PLANTED_AGE or load < SLIDING_LOAD:
             continue
         slide = add(row(mean, VELOCITY), times(rotation, row(sole_velocity_body, leg)))
-        slide = subtract(slide, scale(dot(slide, up), up))
+        if abs(dot(slide, up)) > 0.5 * SLIDING_SPEED:  # landing, lifting, or off an edge
+            continue
         shear = subtract(row(force, leg), scale(load, up))
         if norm(slide) > SLIDING_SPEED and dot(shear, slide) < -0.7 * norm(shear) * norm(slide):
             friction += min(norm(shear) / load - friction, 0.0) * dt / (SLIP_TIME + dt)
+        elif norm(slide) < 0.3 * SLIDING_SPEED and norm(shear) > 0.75 * friction * load:
+            friction += GRIP_RATE * dt
     return min(max(friction + REGRIP_RATE * dt, MIN_FRICTION), ceiling)
 
 
@@ -94,18 +108,37 @@ class GroundEstimator:
     """The arrays that it exposes are replaced, not changed."""
 
     def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        """Start again from level ground at the feet."""
         self.normal = np.array([0.0, 0.0, 1.0])
         self.point = np.zeros(3)
         self.roughness = 0.0
+        self._floor = math.inf
         self.friction = math.inf
         self._prints: Array | None = None
 
-    def update_plane(self, feet: Array, contact_age: Array, dt: float) -> None:
+    def update_plane(self, feet: Array, velocity: Array, contact_age: Array, dt: float) -> None:
         if self._prints is None:
             self._prints = feet.copy()
         self.normal, self.point, self.roughness = _fit_plane(
-            feet, contact_age, dt, self._prints, self.normal, self.roughness
+            feet, velocity, contact_age, dt, self._prints, self.normal, self.roughness
         )
+
+    def level(self, dt: float) -> float:
+        """Height to add to the estimate, so that a floor which seems level stays at one height.
+
+        Soft feet lose a few millimetres at every step, and legs alone cannot tell that from a
+        gentle descent. Steps and real slopes are left alone.
+        """
+        miss = self._floor - float(self.point[2])
+        if self._prints is None or abs(miss) > LEVEL_STEP or self.normal[2] < math.cos(LEVEL_SLOPE):
+            self._floor = float(self.point[2])
+            return 0.0
+        shift = miss * dt / (LEVELLING_TIME + dt)
+        self._prints[:, 2] += shift
+        return shift
 
     def update_friction(
         self,

@@ -27,6 +27,8 @@ from pendular_control.model.legs import (
     leg_geometry,
 )
 
+ROLLING_SHARE = 0.7  # a loaded foot is squashed, and rolls on this share of its radius
+
 
 @kernel
 def _measure(
@@ -103,7 +105,7 @@ class LegKinematics:
     def __init__(self, description: Description) -> None:
         self._geometry = leg_geometry(description)
         self._imu_position = description.imu_position
-        self._foot_radius = description.foot_radius
+        self._foot_radius = ROLLING_SHARE * description.foot_radius
         self.position_body = np.zeros((4, 3))
         self.jacobian_body = np.zeros((4, 3, 3))
         self.centre_velocity_body = np.zeros((4, 3))

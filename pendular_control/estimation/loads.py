@@ -38,6 +38,9 @@ DAMPING_OUTLIER = 3.0  # N m; a larger miss is more likely a stumble, and counts
 MAX_DAMPING = 3.0  # N m s/rad
 PAYLOAD_TIME = 0.3  # s in which the mass is learnt
 MOMENT_TIME = 0.5  # s in which its offset is learnt
+# The largest unexplained mass (kg) and moments (kg m) that are believed. On the move, a larger one
+# is more likely a knee on a step or a shove.
+RESTING_NEWS, MOVING_NEWS = (8.0, 0.4, 0.4), (0.6, 0.05, 0.08)
 PAYLOAD_RANGE = (-0.15, 1.0)  # in robot masses
 MAX_SHIFT = 0.08  # m by which the payload may move the robot's centre of mass
 PAYLOAD_PERIOD = 0.02  # s between updates of the model, which are not free
@@ -89,7 +92,9 @@ def _foot_forces(
         speed[j] += blend * (dq[j] - speed[j])
         unexplained[j] = damping[j] * speed[j] - residual[j]
     forces = np.empty((4, 3))
-    force, moment = scale(-1.0, vector(needed)), scale(-1.0, vector(needed[3:]))
+    for i in range(6):  # the same filter, or every impact would look like a load
+        residual[12 + i] -= blend * (needed[i] + residual[12 + i])
+    force, moment = vector(residual[12:]), vector(residual[15:])
     for leg in range(4):
         on_foot = transposed_solve(jacobian[leg], leg_angles(unexplained, leg))
         if not dot(on_foot, on_foot) < 1e8:  # a straight leg bears any force with no torque
@@ -132,7 +137,7 @@ class LoadObserver:
         self.payload_moment_body = np.zeros(3)
         self._description, self._dynamics = description, dynamics
         self._previous, self._acceleration = velocity.copy(), np.zeros(18)
-        self._residual, self._speed = np.zeros(12), np.zeros(12)
+        self._residual, self._speed = np.zeros(18), np.zeros(12)
         self._motion = np.full(3, DAMPING_PRIOR)
         self._impulse, self._elapsed = np.zeros(3), 0.0
         dynamics.set_payload(self.payload, self.payload_moment_body)
@@ -173,14 +178,18 @@ class LoadObserver:
             self._impulse,
         )
 
-    def learn(self, airborne: Array, on_its_feet: bool, dt: float) -> None:
+    def learn(self, airborne: Array, on_its_feet: bool, at_rest: bool, dt: float) -> None:
         """Refine the damping from `airborne` legs, and the payload if only feet bear the robot."""
         self.damping = _fit_damping(
             self._residual, self._speed, airborne, dt, self._motion, self.damping
         )
         if self._elapsed < PAYLOAD_PERIOD:
             return
-        weight, about_x, about_y = (self._impulse / GRAVITY).tolist()
+        limits = RESTING_NEWS if at_rest else MOVING_NEWS
+        weight, about_x, about_y = (
+            min(max(value / GRAVITY, -limit * self._elapsed), limit * self._elapsed)
+            for value, limit in zip(self._impulse.tolist(), limits, strict=True)
+        )
         self._impulse[:], self._elapsed = 0.0, 0.0
         if not on_its_feet:
             return

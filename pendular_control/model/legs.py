@@ -73,6 +73,7 @@ def foot_bias_acceleration(geometry: Array, q: Vector, dq: Vector) -> Vector:
 def joint_angles(geometry: Array, foot: Vector, lower: Vector, upper: Vector) -> Vector:
     """Inverse kinematics, knee backwards. A foot out of reach gives a near pose within limits."""
     x, y, z = subtract(foot, vector(geometry))
+    z = min(z, -abs(geometry[3]))  # level with the hip, the leg would flip over
     offset, thigh, calf = geometry[3], geometry[4], geometry[5]
     down = math.sqrt(max(y * y + z * z - offset * offset, 1e-4))
     hip = math.atan2(y, -z) - math.atan2(offset, down)

@@ -1,47 +1,113 @@
-"""How far the planner may move each foothold."""
+"""Where the feet should land, and how far the planner may move them."""
 
 from __future__ import annotations
 
+import cmath
+import math
+
 import numpy as np
+from numpy.typing import NDArray
 
 from pendular_control.core.compiled import kernel
+from pendular_control.core.constants import GRAVITY
 from pendular_control.core.types import Array
-from pendular_control.core.vectors import add, clamp, dot, row, scale, store, subtract
+from pendular_control.core.vectors import Vector, add, clamp, dot, row, scale, store, subtract
 from pendular_control.planning.gait import SPELLS
+from pendular_control.planning.preview import Path, ground_at, path_at
 
-MAX_SHIFT = 0.1  # m from the nominal foothold, which keeps it within the leg's reach
+MAX_SHIFT = 0.1  # m by which the MPC may move a foothold
+FORWARD_REACH = 0.24  # m from the stance pattern at touchdown
+SIDEWAYS_REACH = 0.2
 RETARGETING = 15.0  # m/s²: a foot that lands in t seconds can move its target by this times t²
+COMMITTED = 0.02  # s before touchdown from which the target stays put
+WIDENING = 0.03  # m of stance width per m/s sideways, so that left and right legs do not cross
+SKEW = 0.03  # m by which left and right feet are staggered when going sideways fast
+TRACK_SPREAD = 0.025  # m by which the rear feet pass outside the front ones when running
+STRETCH = 0.02  # m by which front and rear feet move apart when running
+
+
+def _ramp(value: float, start: float, end: float) -> float:
+    return min(max((abs(value) - start) / (end - start), 0.0), 1.0)
+
+
+def stance_pattern(
+    half_length: float, width: float, velocity_heading: complex
+) -> NDArray[np.complex128]:
+    """The feet's places about the pivot, as forward + i left, spread so that legs do not collide."""
+    forward, sideways = velocity_heading.real, velocity_heading.imag
+    running = _ramp(forward, 1.5, 3.0)
+    skew = math.copysign(SKEW * _ramp(sideways, 0.5, 1.5), sideways)
+    x, y = half_length + STRETCH * running, (width + WIDENING * abs(sideways)) / 2
+    front, rear = (
+        complex(skew, y - TRACK_SPREAD * running),
+        complex(skew, y + TRACK_SPREAD * running),
+    )
+    return np.array([x - front, x + front, -x - rear, -x + rear])
 
 
 @kernel
-def limit_shifts(
-    places: Array,
-    swing_points: Array,
-    liftoff: Array,
-    touchdown: Array,
-    axes: Array,
-    movable: bool,
-) -> Array:
-    """Pull the next footholds in `places` to where swinging feet can still get.
+def _on_ground(path: Path, point: complex) -> Vector:
+    return point.real, point.imag, ground_at(path, point)
 
-    Returns the bounds of a further shift along the first two ground `axes`, as
-    (4, SPELLS, 2, 2): lower then upper. They are all zero unless `movable`.
+
+@kernel
+def _narrowed(low: float, high: float, centre: float, radius: float) -> tuple[float, float]:
+    return clamp(low, centre - radius, centre + radius), clamp(
+        high, centre - radius, centre + radius
+    )
+
+
+@kernel
+def place_feet(
+    path: Path,
+    starts: Array,
+    liftoff: Array,
+    stance_time: float,
+    pattern: NDArray[np.complex128],
+    axes: Array,
+    swing_points: Array,
+    pinned: Array,
+    limits: tuple[float, float, float, float],
+    places: Array,
+) -> Array:
+    """Fill in spells 1 and up of `places`, (4, SPELLS, 3), except where a reflex has `pinned` one.
+
+    At mid-stance the pivot p = c − h c̈ / g (Lemma 3) makes the net force pass through the centre
+    of mass, so feet set about it lean into turns and brace against a velocity error. Each is then
+    pulled to where its leg can reach, and to where a foot already swinging can still get.
+
+    Returns the bounds, lower then upper, of a further shift along the first two ground `axes`.
     """
-    bounds = np.zeros((4, SPELLS, 2, 2))
+    max_shift, forward_reach, sideways_reach, retargeting = limits
+    bounds = np.zeros((4, SPELLS, 3, 2))
     for leg in range(4):
-        for spell in range(1, SPELLS):
-            for axis in range(2):
-                low, high = (-MAX_SHIFT, MAX_SHIFT) if movable else (0.0, 0.0)
+        for spell in range(2 if pinned[leg] else 1, SPELLS):
+            touchdown = min(starts[leg, spell], 1.0)
+            middle = touchdown + stance_time / 2
+            position, _, acceleration = path_at(path, middle)
+            offset = pattern[leg] * cmath.rect(1.0, path.yaw + path.yaw_rate * middle)
+            place = _on_ground(path, position - acceleration * (path.height / GRAVITY) + offset)
+            under_hip = _on_ground(path, path_at(path, touchdown)[0] + offset)
+            for axis in range(3):
+                direction = row(axes, axis)
+                low = high = 0.0
+                if axis < 2:
+                    centre = dot(subtract(under_hip, place), direction)
+                    reach = sideways_reach if axis else forward_reach
+                    low, high = _narrowed(-max_shift, max_shift, centre, reach)
                 if spell == 1 and liftoff[leg] < 0:
-                    place = row(places[leg], spell)
-                    aim = dot(subtract(row(swing_points[leg], 2), place), row(axes, axis))
-                    reach = RETARGETING * touchdown[leg] ** 2
-                    low, high = (
-                        clamp(low, aim - reach, aim + reach),
-                        clamp(high, aim - reach, aim + reach),
-                    )
-                    nearest = clamp(0.0, low, high)
-                    store(places[leg, spell], add(place, scale(nearest, row(axes, axis))))
-                    low, high = low - nearest, high - nearest
-                bounds[leg, spell, axis, 0], bounds[leg, spell, axis, 1] = low, high
+                    aim = dot(subtract(row(swing_points[leg], 2), place), direction)
+                    reach = retargeting * max(touchdown - COMMITTED, 0.0) ** 2
+                    low, high = _narrowed(low, high, aim, reach)
+                nearest = clamp(0.0, low, high)
+                place = add(place, scale(nearest, direction))
+                bounds[leg, spell, axis, 0], bounds[leg, spell, axis, 1] = (
+                    low - nearest,
+                    high - nearest,
+                )
+            store(places[leg, spell], place)
     return bounds
+
+
+def foothold_limits(movable: bool) -> tuple[float, float, float, float]:
+    return MAX_SHIFT if movable else 0.0, FORWARD_REACH, SIDEWAYS_REACH, RETARGETING

@@ -53,6 +53,7 @@ class GaitSchedule:
         self._landed = [0.0] * 4  # phases of the last touchdown, and of the current or next swing
         self._lift = [math.inf] * 4
         self._land = [math.inf] * 4
+        self._due = [math.inf] * 4  # the touchdown in the rhythm, which a wait parts from `_land`
 
     @property
     def moving(self) -> bool:
@@ -62,11 +63,11 @@ class GaitSchedule:
     def period(self) -> float:
         return self.stance_time + self.swing_time
 
-    def start(self, gait: Gait, stance_time: float, swing_time: float, first_leg: int) -> None:
+    def start(self, gait: Gait, stance_time: float, swing_time: float) -> None:
         """Begin stepping from all four feet down."""
         self.stepping, self._gait, self._offsets = True, gait, list(gait.offsets)
         self.stance_time, self.swing_time = stance_time, swing_time
-        first = gait.offsets[first_leg]
+        first = min(gait.offsets)
         self._phase = first + (stance_time - FIRST_LIFTOFF) / self.period
         self._landed = [first + (offset - first) % 1 for offset in gait.offsets]
         for leg in range(4):
@@ -105,15 +106,20 @@ class GaitSchedule:
 
     def land(self, leg: int) -> None:
         """End a swing now. Its stance ends when it would have, so the rhythm is kept."""
-        self.swinging[leg], self._landed[leg] = False, self._land[leg]
+        self.swinging[leg], self._landed[leg] = False, self._due[leg]
         self._book(leg)
 
-    def wait(self, seconds: float) -> None:
-        """Put every coming event off."""
-        self._phase -= seconds / self.period
+    def time_to_land(self, leg: int) -> float:
+        return (self._land[leg] - self._phase) * self.period
+
+    def wait_for(self, late_leg: int, seconds: float) -> None:
+        """Hold the rhythm back for one leg. Other swinging feet still land on time."""
+        delay = seconds / self.period
+        self._phase -= delay
         for leg in range(4):
             if self.swinging[leg]:
-                self._lift[leg] -= seconds / self.period
+                self._lift[leg] -= delay
+                self._land[leg] -= 0.0 if leg == late_leg else delay
 
     def spells(self) -> tuple[Array, Array]:
         """Start and end of each leg's spells of contact, in seconds from now; (4, SPELLS) each.
@@ -122,7 +128,7 @@ class GaitSchedule:
         """
         starts, ends = [], []
         for leg in range(4):
-            lift, land = self._next_swing(leg, self._land[leg])
+            lift, land = self._next_swing(leg, self._due[leg])
             last_lift, _ = self._next_swing(leg, land)
             starts.append((-math.inf, self._land[leg], land))
             ends.append((self._lift[leg], lift, last_lift))
@@ -135,6 +141,7 @@ class GaitSchedule:
         # A liftoff that re-timing has moved into the past happens now, with its swing whole.
         late = max(self._phase - lift, 0.0)
         self._lift[leg], self._land[leg] = lift + late, land + late
+        self._due[leg] = land + late
 
     def _next_swing(self, leg: int, landed: float) -> tuple[float, float]:
         if not self.stepping:

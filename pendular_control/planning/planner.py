@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from pendular_control.core.config import Config
+from pendular_control.core.constants import GRAVITY
 from pendular_control.core.plan import PLAN_INTERVALS, Plan
 from pendular_control.core.qp import make_solver
 from pendular_control.core.rotations import ground_axes, roll_pitch_yaw
@@ -16,12 +17,12 @@ from pendular_control.core.types import Array, Command, ControlStatus, Mode, Sta
 from pendular_control.model.description import go1_description
 from pendular_control.model.resting import resting_state
 from pendular_control.planning.feet import Feet
-from pendular_control.planning.footholds import limit_shifts
+from pendular_control.planning.footholds import foothold_limits, place_feet, stance_pattern
 from pendular_control.planning.horizon import plan_horizon
 from pendular_control.planning.instant import plan_instant
 from pendular_control.planning.latency import Predictor
 from pendular_control.planning.posture import Posture
-from pendular_control.planning.preview import Body, Path, Preview, make_preview, place_feet
+from pendular_control.planning.preview import Body, Path, Preview, make_preview
 from pendular_control.planning.rigid_body import ANGLES, COM, HDOT, MOMENTUM, VELOCITY
 from pendular_control.planning.stepping import Stepper
 from pendular_control.planning.twist import BRAKING, TwistRamp, clamped_goal, limited
@@ -31,6 +32,7 @@ MAX_GAP = 0.1  # s; after a longer silence the gait resumes, it does not jump
 JITTER = 0.001  # s by which a plan may come early, so that noisy stamps keep the rate
 CENTRING_RATE = 3.0  # 1/s at which a standing robot moves over its feet
 MAX_CENTRING = 0.15  # m/s
+KINK_SHARE = 0.6  # of the critical acceleration that the command's ramp may use
 STAND = Command(gait="stand")
 
 
@@ -39,7 +41,6 @@ class Planner:
 
     def __init__(self, config: Config | None = None) -> None:
         self._description = go1_description()
-        self._corners = np.sign(self._description.hip_position[:, :2])
         self._half_length = float(self._description.hip_position[0, 0])
         self._warm_up()
         self.configure(config or Config())
@@ -81,7 +82,7 @@ class Planner:
         self._ramp = TwistRamp(yaw)
         self._stepper = Stepper(self._half_length)
         self._posture = Posture(self._description, state, roll, pitch)
-        self._feet = Feet(state)
+        self._feet = Feet(state, self._description.hip_position)
         self._predictor = Predictor()
 
     def _plan(
@@ -89,16 +90,27 @@ class Planner:
     ) -> Plan | None:
         config, feet, schedule = self._config, self._feet, self._stepper.schedule
         settings, latency, friction = config.planner, status.latency, state.ground_friction
-        body = self._predictor.body(state, latency)
-        feet.follow(state, schedule, latency, config.gait.reflexes, dt)
+        body = self._predictor.body(state, latency, dt)
+        careful = config.gait.reflexes and not self._ramp.shoved
+        feet.follow(state, schedule, latency, careful, abs(self._ramp.velocity), dt)
         path = self._intend(state, body, command, status.mode != Mode.STANDING_UP, dt)
 
         starts, ends = schedule.spells()
         liftoff, touchdown = ends[:, 0].copy(), starts[:, 1].copy()
-        place_feet(path, starts, schedule.stance_time, self._stance(path), feet.places)
-        axes = ground_axes(tuple(state.ground_normal.tolist()), path.yaw)
-        movable = settings.choose_footholds and settings.kind == "horizon"
-        bounds = limit_shifts(feet.places, feet.points, liftoff, touchdown, axes, movable)
+        normal = feet.cone_axis(state.ground_normal)
+        axes = ground_axes(normal, path.yaw)
+        bounds = place_feet(
+            path,
+            starts,
+            liftoff,
+            schedule.stance_time,
+            self._stance(path),
+            axes,
+            feet.points,
+            feet.pinned,
+            foothold_limits(settings.choose_footholds and settings.kind == "horizon"),
+            feet.places,
+        )
         preview = make_preview(path, starts, ends, feet.places, body.mass, settings.horizon, STEP)
         if settings.kind == "horizon":
             solved = plan_horizon(
@@ -114,19 +126,20 @@ class Planner:
             )
         else:
             solved = plan_instant(
-                body, preview, state.ground_normal, path.yaw_rate, friction, settings, self._solver
+                body, preview, axes[2], path.yaw_rate, friction, settings, self._solver
             )
-        feet.redraw(liftoff, touchdown, config.gait.swing_height, body.velocity, dt)
+        feet.redraw(liftoff, touchdown, config.gait.swing_height, body.velocity, state, dt)
         if solved is None:
             return None
-        return self._publish(state, preview, *solved, liftoff, touchdown, latency)
+        return self._publish(state, preview, *solved, axes, liftoff, touchdown, latency)
 
     def _intend(
         self, state: State, body: Body, command: Command, may_step: bool, dt: float
     ) -> Path:
         """Ramp the command, run the gait, and say where the body should go."""
         config, ramp, stepper, posture = self._config, self._ramp, self._stepper, self._posture
-        yaw = float(body.roll_pitch_yaw[2])
+        roll, pitch, yaw = body.roll_pitch_yaw.tolist()
+        posture.trim(roll, pitch, dt)
         to_heading = cmath.rect(1.0, -yaw)
         position = complex(body.com[0], body.com[1])
         measured = complex(body.velocity[0], body.velocity[1]) * to_heading
@@ -139,15 +152,17 @@ class Planner:
         stepping = stepper.schedule.stepping
         goal, yaw_rate = 0j, 0.0
         if stepping and command.gait != "stand":
-            top_speed = stepper.gait.top_speed
+            top_speed = min(stepper.gait.top_speed, self._feet.top_speed)
             goal, yaw_rate = clamped_goal(command, config.command, top_speed, state.ground_friction)
-        limits = config.command
+        limits, acceleration = config.command, config.command.acceleration
+        if config.planner.ease_off:
+            acceleration = min(acceleration, KINK_SHARE * self._kink(state.ground_friction))
         ramp.advance(
-            goal, yaw_rate, measured, yaw, limits.acceleration, limits.yaw_acceleration, BRAKING, dt
+            goal, yaw_rate, measured, yaw, acceleration, limits.yaw_acceleration, BRAKING, dt
         )
         lift = self._feet.extra_lift
         if may_step:
-            stepper.update(command.gait, ramp, measured, off_centre, lift, state, config.gait, dt)
+            stepper.update(command.gait, ramp, measured, off_centre, lift, state, config, dt)
         speed = abs(ramp.velocity)
         posture.advance(state, command, slope, yaw, speed, lift, stepping, config.gait, dt)
 
@@ -163,18 +178,27 @@ class Planner:
             yaw,
             ramp.yaw_rate,
             ramp.yaw - yaw,
-            posture.roll,
-            posture.pitch,
+            *posture.roll_pitch,
             ground,
             slope,
             posture.com_height,
         )
 
+    def _kink(self, friction: float) -> float:
+        """The forward acceleration at which a trot's cone first binds (Theorem 6).
+
+        a* = μ g / (1 + μ h cos θ / d), for a diagonal pair 2d apart at θ to the heading.
+        """
+        squared = self._half_length**2 + (self._config.gait.stance_width / 2) ** 2
+        lever = self._posture.com_height * self._half_length / squared
+        return friction * GRAVITY / (1 + friction * lever)
+
     def _stance(self, path: Path) -> Array:
         """The feet's places about the pivot, in the heading frame."""
-        x = self._half_length * math.cos(path.pitch)
-        y = self._config.gait.stance_width * self._stepper.gait.width / 2
-        return self._corners @ (x, 1j * y)
+        width = self._config.gait.stance_width * self._stepper.gait.width
+        return stance_pattern(
+            self._half_length * math.cos(path.pitch), width, path.velocity_heading
+        )
 
     def _publish(
         self,
@@ -182,6 +206,7 @@ class Planner:
         preview: Preview,
         forces: Array,
         motion: Array,
+        axes: Array,
         liftoff: Array,
         touchdown: Array,
         latency: float,
@@ -208,6 +233,7 @@ class Planner:
             swing_velocities=feet.velocities,
             hdot=knots[HDOT, 1],
             twist=np.array([ramp.velocity.real, ramp.velocity.imag, ramp.yaw_rate]),
+            ground_axes=axes,
             friction=state.ground_friction,
         )
 

@@ -15,7 +15,10 @@ STEPPING_SHARE = 0.5  # of the ranges that remains while stepping
 CLIMB_RATE = 0.25  # m/s
 LEAN_RATE = 1.5  # rad/s
 ROLL_SHARE = 0.6  # of a side slope that the trunk follows
+LEVEL_LIFT = 0.08  # m of extra lift at which a side slope is more likely a step, and is ignored
 PITCH_SHARE = 0.9
+TRIM_RATE = 1.0  # 1/s
+MAX_TRIM = 0.04  # rad
 OFFSET_TIME = 0.3  # s, smoothing of the centre of mass's place in the trunk
 ROUGH_RISE = 0.25  # m of body height for each metre of extra foot lift
 CROUCH = 0.006  # m of body height given up for each m/s, for a longer reach
@@ -30,7 +33,8 @@ class Posture:
 
     def __init__(self, description: Description, state: State, roll: float, pitch: float) -> None:
         self._description = description
-        self.roll, self.pitch = roll, pitch
+        self._roll, self._pitch = roll, pitch
+        self._roll_trim = self._pitch_trim = 0.0
         self._com_above_trunk = float(state.com[2] - state.position[2])
         self._trunk = float(state.position[2] - state.ground_point[2])
 
@@ -38,6 +42,20 @@ class Posture:
     def com_height(self) -> float:
         """Above the plane of the feet's centres."""
         return self._trunk + self._com_above_trunk
+
+    @property
+    def roll_pitch(self) -> tuple[float, float]:
+        return self._roll + self._roll_trim, self._pitch + self._pitch_trim
+
+    def trim(self, roll: float, pitch: float, dt: float) -> None:
+        """Integrate away the steady lean that the feet's rolling resistance leaves."""
+        step = TRIM_RATE * dt
+        self._roll_trim = _towards(
+            0.0, self._roll_trim + step * _towards(0.0, self._roll - roll, MAX_TRIM), MAX_TRIM
+        )
+        self._pitch_trim = _towards(
+            0.0, self._pitch_trim + step * _towards(0.0, self._pitch - pitch, MAX_TRIM), MAX_TRIM
+        )
 
     def advance(
         self,
@@ -63,7 +81,9 @@ class Posture:
         self._com_above_trunk += (offset - self._com_above_trunk) * dt / (OFFSET_TIME + dt)
 
         rise, lean = slope * cmath.rect(1.0, -yaw), share * MAX_LEAN
-        roll = ROLL_SHARE * math.atan(rise.imag) + min(max(command.roll, -lean), lean)
+        roll = ROLL_SHARE * max(1 - extra_lift / LEVEL_LIFT, 0.0) * math.atan(rise.imag) + min(
+            max(command.roll, -lean), lean
+        )
         pitch = -PITCH_SHARE * math.atan(rise.real) + min(max(command.pitch, -lean), lean)
-        self.roll = _towards(self.roll, roll, LEAN_RATE * dt)
-        self.pitch = _towards(self.pitch, pitch, LEAN_RATE * dt)
+        self._roll = _towards(self._roll, roll, LEAN_RATE * dt)
+        self._pitch = _towards(self._pitch, pitch, LEAN_RATE * dt)

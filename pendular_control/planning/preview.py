@@ -80,24 +80,6 @@ def ground_at(path: Path, position: complex) -> float:
 
 
 @kernel
-def place_feet(
-    path: Path, starts: Array, stance_time: float, stance: NDArray[np.complex128], places: Array
-) -> None:
-    """Fill in spells 1 and up of `places`, (4, SPELLS, 3), around the pendulum's pivot.
-
-    At mid-stance the pivot p = c − h c̈ / g (Lemma 3) makes the net force pass through the centre
-    of mass. Feet set about it lean into turns and brace against a velocity error.
-    """
-    for leg in range(4):
-        for spell in range(1, SPELLS):
-            middle = min(starts[leg, spell], 1.0) + stance_time / 2
-            position, _, acceleration = path_at(path, middle)
-            pivot = position - acceleration * (path.height / GRAVITY)
-            foot = pivot + stance[leg] * cmath.rect(1.0, path.yaw + path.yaw_rate * middle)
-            store(places[leg, spell], (foot.real, foot.imag, ground_at(path, foot)))
-
-
-@kernel
 def _grid(
     starts: Array, ends: Array, count: int, step: float
 ) -> tuple[Array, NDArray[np.int64], int]:

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.settings.control import GaitSettings
+from pendular_control.core.config import Config
 from pendular_control.core.types import State
 from pendular_control.planning.gait import GAIT_TABLE, Gait, GaitSchedule
 from pendular_control.planning.twist import TwistRamp
 
-FORWARD_SWEEP = 0.32  # m that a planted foot may travel under the hip
+FORWARD_SWEEP = 0.28  # m that a planted foot may travel under the hip
+DAMPED_SWEEP = (
+    0.16  # rad/(N m s): stiff joints get shorter steps, which their motors can swing back
+)
+SLIPPERY_SWEEP = 0.65  # m per unit of μ, which keeps a pendular force near its cone
 SIDEWAYS_SWEEP = 0.17  # m; more, and the legs would cross
 MIN_STANCE_TIME = 0.075  # s
 QUICKEST_SWING = 0.11  # s, when going sideways fast
 ROUGH_SLOWING = 0.5  # s of swing added for each metre of extra lift
+ROUGH_OVERLAP = 1.6  # stance grows by this much more, so that the supports overlap
 CALM_SPEED = 0.12  # m/s
 CALM_SPIN = 0.4  # rad/s
 CALM_TIME = 0.35  # s, about a stride, so that every foot has been set down under its hip
@@ -38,7 +43,7 @@ class Stepper:
         off_centre: complex,
         extra_lift: float,
         state: State,
-        settings: GaitSettings,
+        config: Config,
         dt: float,
     ) -> None:
         """`measured` is the velocity and `off_centre` the centre of mass from the feet's centre."""
@@ -46,36 +51,36 @@ class Stepper:
         self.gait = GAIT_TABLE.get(wanted, trot)
         if ramp.shoved or abs(ramp.velocity) > self.gait.top_speed + 0.1:
             self.gait = trot
-        stance, swing = self._timing(ramp, measured, extra_lift, settings.period_scale)
+        stance, swing = self._timing(ramp, measured, extra_lift, state, config)
         if schedule.stepping:
             schedule.retime(self.gait, stance, swing, dt)
             still = abs(measured) < CALM_SPEED and abs(state.angular_velocity_body[2]) < CALM_SPIN
             if wanted != "stand" or abs(ramp.velocity) + abs(ramp.yaw_rate) > 0.05:
                 self._calm = 0.0
-            else:  # a noisy stride only pauses the count
+            else:  # a stride that is never quite still delays the halt, but cannot prevent it
                 self._calm += dt if still else 0.2 * dt
-            if self._calm > CALM_TIME and self._can_halt():
+            if self._calm > CALM_TIME and sum(schedule.swinging) <= 2:
                 schedule.halt()
             return
         capture = off_centre + PENDULUM_TIME * measured
         toppling = math.hypot(0.7 * capture.real, capture.imag) > CAPTURE_REACH
         if not schedule.moving and (wanted != "stand" or toppling):
             self._calm = 0.0
-            first = min(range(4), key=self.gait.offsets.__getitem__)
-            schedule.start(self.gait, stance, swing, first)
-
-    def _can_halt(self) -> bool:
-        return sum(self.schedule.swinging) <= 2
+            schedule.start(self.gait, stance, swing)
 
     def _timing(
-        self, ramp: TwistRamp, measured: complex, extra_lift: float, stretch: float
+        self, ramp: TwistRamp, measured: complex, extra_lift: float, state: State, config: Config
     ) -> tuple[float, float]:
+        """Stance and swing times."""
         forward = max(abs(ramp.velocity.real), abs(measured.real))
         sideways = abs(measured.imag if ramp.shoved else ramp.velocity.imag)
         sideways += 0.5 * self._half_length * abs(ramp.yaw_rate)
-        urgency = math.hypot(forward / FORWARD_SWEEP, sideways / SIDEWAYS_SWEEP)
-        slowing = ROUGH_SLOWING * extra_lift
-        stance = self.gait.stance_time * stretch + slowing
+        sweep = FORWARD_SWEEP / (1 + DAMPED_SWEEP * float(state.joint_damping[1]))
+        if config.planner.ease_off:
+            sweep = min(sweep, SLIPPERY_SWEEP * state.ground_friction)
+        urgency = math.hypot(forward / sweep, sideways / SIDEWAYS_SWEEP)
+        slowing, stretch = ROUGH_SLOWING * extra_lift, config.gait.period_scale
+        stance = self.gait.stance_time * stretch + ROUGH_OVERLAP * slowing
         stance = max(stance / max(urgency * stance, 1.0), MIN_STANCE_TIME)
         swing = self.gait.swing_time * stretch + slowing
         swing = min(swing, max(SIDEWAYS_SWEEP / max(sideways, 1e-6), QUICKEST_SWING))

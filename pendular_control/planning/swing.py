@@ -21,7 +21,8 @@ def draw_swing(
     begin: float,
     peak: float,
     end: float,
-    apex: float,
+    apex: Vector,
+    hurdling: bool,
     foothold: Vector,
     landing_velocity: Vector,
     times: Array,
@@ -40,7 +41,9 @@ def draw_swing(
     ends = add(scale((1 - s) * (1 - 3 * s), velocity), scale(s * (3 * s - 2), landing_velocity))
     rate = add(scale(6 * s * (1 - s) / span, travel), ends)
     if rising:
-        point, rate = (point[0], point[1], apex), (rate[0], rate[1], 0.0)
+        if hurdling:
+            point, rate = apex, scale(0.5 / (end - peak), subtract(foothold, apex))
+        point, rate = (point[0], point[1], apex[2]), (rate[0], rate[1], 0.0)
     store(times, (begin, middle, end))
     store(points[0], start)
     store(points[1], point)
@@ -60,40 +63,49 @@ def redraw_swings(
     touchdown: Array,
     places: Array,
     lift: float,
+    steepness: float,
     carry: Vector,
+    ceiling: Array,
     apex: Array,
-    rise_share: Array,
+    descent: Array,
+    hurdling: Array,
 ) -> tuple[Array, Array, Array]:
     """Every leg's current or next swing, in seconds from now.
 
     `places[:, 0]` is where each foot last stood and `places[:, 1]` where it will land. `carry` is
-    the velocity over the ground that a foot keeps as it lifts and lands.
+    the velocity over the ground that a foot keeps as it lifts and lands. A foot is at its `apex`
+    `descent` seconds before it lands; both are set here until it lifts. A `hurdling` foot passes
+    through the apex itself, and any other only through its height.
     """
     times, points, velocities = np.empty((4, 3)), np.empty((4, 3, 3)), np.empty((4, 3, 3))
     for leg in range(4):
         origin, foothold = row(places[leg], 0), row(places[leg], 1)
-        begin, end = liftoff[leg], max(touchdown[leg], liftoff[leg] + 0.1)
+        begin, end = liftoff[leg], touchdown[leg]
         if begin >= 0:
-            start, velocity = origin, add(carry, (0.0, 0.0, LIFTING_SPEED))
-            apex[leg], rise_share[leg] = max(origin[2], foothold[2]) + lift, 0.5
-        else:
+            end = max(end, begin + 0.05)
+            apex[leg, 2], descent[leg] = max(origin[2], foothold[2]) + lift, (end - begin) / 2
+            apex[leg, 2] = max(min(apex[leg, 2], ceiling[leg]), origin[2] + 0.02)
+            climb = LIFTING_SPEED + steepness * (apex[leg, 2] - origin[2]) / descent[leg]
+            start, velocity = origin, add(carry, (0.0, 0.0, climb))
+        elif end > 2 * SHORTEST_PIECE:
             start, velocity, _ = swing_at(
                 old_times[leg], old_points[leg], old_velocities[leg], elapsed
             )
-            begin, end = 0.0, touchdown[leg]
-            if end < 2 * SHORTEST_PIECE:
-                for i in range(3):
-                    times[leg, i] = old_times[leg, i] - elapsed
-                    store(points[leg, i], row(old_points[leg], i))
-                    store(velocities[leg, i], row(old_velocities[leg], i))
-                continue
+            begin = 0.0
+        else:
+            for i in range(3):
+                times[leg, i] = old_times[leg, i] - elapsed
+                store(points[leg, i], row(old_points[leg], i))
+                store(velocities[leg, i], row(old_velocities[leg], i))
+            continue
         draw_swing(
             start,
             velocity,
             begin,
-            liftoff[leg] + rise_share[leg] * (end - liftoff[leg]),
+            end - descent[leg],
             end,
-            apex[leg],
+            row(apex, leg),
+            hurdling[leg] != 0,
             foothold,
             add(carry, (0.0, 0.0, -LANDING_SPEED)),
             times[leg],
