@@ -15,7 +15,7 @@ setup(
     package_data={PACKAGE: ["py.typed", "model/*.urdf", "robot/go1/*.yaml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
-        (f"share/{PACKAGE}", ["package.xml"]),
+        (f"share/{PACKAGE}", ["package.xml", f"{PACKAGE}/model/go1.urdf"]),
         (f"share/{PACKAGE}/launch", glob("launch/*.py")),
         (f"share/{PACKAGE}/config", glob("config/*.*")),
         # ROS looks for executables here and a shell in bin/, and an entry point can go to only
@@ -55,7 +55,7 @@ setup(
     entry_points={
         "console_scripts": [
             f"pendular = {PACKAGE}.cli.main:main",
-            f"pendular-node = {PACKAGE}.ros.executable:main",
+            f"pendular-node = {PACKAGE}.cli.node:main",
         ]
     },
 )

@@ -10,8 +10,6 @@ from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.ros_adapters import get_ros_node
 
 from launch import LaunchDescription
-from pendular_control.model.description import go1_description
-from pendular_control.ros.processes import absolute_namespace
 
 POLL = 0.5  # s
 NICE = "nice -n 15"  # drawing must not take a core from the control loop
@@ -32,13 +30,13 @@ def generate_launch_description():
 
 def open_when_ready(context):
     """rqt_plot forgets for good any topic that does not exist when it opens."""
-    namespace = absolute_namespace(context.launch_configurations["namespace"]).rstrip("/")
+    namespace = ("/" + context.launch_configurations["namespace"].strip("/")).rstrip("/")
     if not get_ros_node(context).count_publishers(f"{namespace}/monitor/hdot_per_kg"):
         return [TimerAction(period=POLL, actions=[OpaqueFunction(function=open_when_ready)])]
-    config = get_package_share_path("pendular_control") / "config"
-    actions = [rqt(config / "monitor.perspective", namespace)]
+    share = get_package_share_path("pendular_control")
+    actions = [rqt(share / "config/monitor.perspective", namespace)]
     if context.launch_configurations["rviz"] == "true":
-        actions += rviz(config / "monitor.rviz", namespace)
+        actions += rviz(share, namespace)
     return actions
 
 
@@ -58,8 +56,9 @@ def rqt(perspective, namespace):
     )
 
 
-def rviz(config, namespace):
-    urdf = ParameterValue(go1_description().urdf, value_type=str)
+def rviz(share, namespace):
+    config = share / "config/monitor.rviz"
+    urdf = ParameterValue((share / "go1.urdf").read_text(encoding="utf-8"), value_type=str)
     shared = {"namespace": namespace or None, "prefix": NICE}
     return [
         Node(

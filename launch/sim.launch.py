@@ -1,8 +1,25 @@
 """The simulated Go1 and the three stages that drive it."""
 
-from pendular_control.ros.launching import graph_launch
+from pathlib import Path
+
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+
+from launch import LaunchDescription
+
+ARGUMENTS = {
+    "viewer": "true opens MuJoCo's viewer.",
+    "lockstep": "false lets the simulator run on without waiting, as a real robot does.",
+    "scene": "flat, slope, stairs, rubble, slippery, payload or pushes.",
+}
 
 
 def generate_launch_description():
-    shortcuts = {"viewer": "ros.viewer", "lockstep": "ros.lockstep", "scene": "sim.scene"}
-    return graph_launch("sim_bridge", shortcuts)
+    graph = PythonLaunchDescriptionSource(str(Path(__file__).with_name("graph.launch.py")))
+    declarations = [
+        DeclareLaunchArgument(name, default_value="", description=text)
+        for name, text in ARGUMENTS.items()
+    ]
+    return LaunchDescription(
+        [*declarations, IncludeLaunchDescription(graph, launch_arguments=[("robot", "sim")])]
+    )

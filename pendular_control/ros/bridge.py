@@ -49,7 +49,7 @@ class Bridge(ControlNode):
         self._commanded_at = -SILENCE
         self._controller_drives = False
         self._fault_passed_on = False
-        self._controller = {}
+        self._controller: dict[str, Any] = {}
         for service in topics.SERVICES:
             self.create_service(Trigger, service, partial(self._serve, service))
             self._controller[service] = self.create_client(

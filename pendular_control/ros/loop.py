@@ -30,6 +30,10 @@ def message_class(name: str) -> Any:
     return getattr(import_module(module), kind)
 
 
+def _wait_set(node: Any, subscriptions: int = 0, alarms: int = 0, services: int = 0) -> Any:
+    return _rclpy.WaitSet(subscriptions, alarms, 0, 0, services, 0, node.context.handle)
+
+
 class Inbox:
     """A subscription that is read when its owner likes. It yields CDR bytes if `raw`."""
 
@@ -73,7 +77,7 @@ class Sleeper:
     def __init__(self, node: Node, inbox: Inbox) -> None:
         self._inbox = inbox.handle
         self._alarm = node.create_guard_condition(lambda: None)
-        self._set = _rclpy.WaitSet(1, 1, 0, 0, 0, 0, node.context.handle)
+        self._set = _wait_set(node, subscriptions=1, alarms=1)
 
     def sleep(self, timeout: float) -> bool:
         """Whether a message is waiting, after at most `timeout` seconds."""
@@ -93,7 +97,7 @@ class Services:
 
     def __init__(self, node: Node) -> None:
         self._services = list(node.services)
-        self._set = _rclpy.WaitSet(0, 0, 0, 0, len(self._services), 0, node.context.handle)
+        self._set = _wait_set(node, services=len(self._services))
 
     def answer(self) -> None:
         """Take one waiting request of each service, without blocking."""

@@ -92,14 +92,19 @@ def absolute_namespace(namespace: str) -> str:
     return name
 
 
+def parameter_arguments(settings: Mapping[str, Value]) -> list[str]:
+    """`settings` as words to follow `--ros-args`."""
+    pairs = (("-p", f"{key}:={json.dumps(value)}") for key, value in settings.items())
+    return [word for pair in pairs for word in pair]
+
+
 def start_node(
     name: str, settings: Mapping[str, Value], namespace: str = ""
 ) -> subprocess.Popen[bytes]:
     """Start one node. On Linux it is told to stop if this process is killed."""
-    words = [sys.executable, "-m", "pendular_control.ros.executable", name, "--ros-args"]
+    words = [sys.executable, "-m", "pendular_control.cli.node", name, "--ros-args"]
     words += ["-r", f"__ns:={absolute_namespace(namespace)}"]
-    for key, value in settings.items():
-        words += ["-p", f"{key}:={json.dumps(value)}"]
+    words += parameter_arguments(settings)
     if sys.platform != "linux":
         return subprocess.Popen(words)
     prctl = ctypes.CDLL(None).prctl

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 
@@ -23,7 +25,9 @@ class SimWindow:
         self._states = bridge.inbox(topics.STATE)
         self._plans = bridge.inbox(topics.PLAN)
         self._statuses = bridge.inbox(topics.CONTROL_STATUS)
-        self._planner = bridge.create_client(SetParameters, "centroidal_planner/set_parameters")
+        self._planner: Any = bridge.create_client(
+            SetParameters, "centroidal_planner/set_parameters"
+        )
         self._state = State()
         self._plan: Plan | None = None
         self._status = ControlReport()

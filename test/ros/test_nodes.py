@@ -47,7 +47,7 @@ def test_every_setting_is_a_parameter_of_one_node_of_a_graph():
 
 def test_a_bad_parameter_at_start_up_is_one_line(outside_client):
     with outside_client("bad"):
-        words = [sys.executable, "-m", "pendular_control.ros.executable", "state_estimator"]
+        words = [sys.executable, "-m", "pendular_control.cli.node", "state_estimator"]
         words += ["--ros-args", "-p", "planner.alhpa:=3"]
         result = subprocess.run(words, capture_output=True, text=True, timeout=120)
     assert result.returncode == 2

@@ -1,0 +1,49 @@
+"""`pendular-node`, which is what the node executables run."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from importlib import import_module
+
+from pendular_control.cli.main import BAD_INPUT
+from pendular_control.core.errors import InputError
+
+_ROS_ARGS = "--ros-args"
+
+
+def main() -> int:
+    """Run one node, and return its exit status."""
+    signal.signal(signal.SIGINT, lambda *_: os._exit(0))  # nothing needs undoing during imports
+    # Before NumPy loads: BLAS threads would only fight the other nodes for cores.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    from pendular_control.cli.options import add_config_options, overrides_from
+    from pendular_control.core.config_file import NODES
+    from pendular_control.ros.processes import graph_settings, missing_ros, parameter_arguments
+
+    parser = argparse.ArgumentParser(
+        prog="pendular-node", description="Run one node.", epilog=f"{_ROS_ARGS} may follow."
+    )
+    parser.add_argument("node", choices=NODES)
+    parser.add_argument(
+        "--robot", choices=("sim", "go1"), default="sim", help="go1 applies the real robot's limits"
+    )
+    add_config_options(parser)
+    split = sys.argv.index(_ROS_ARGS) if _ROS_ARGS in sys.argv else len(sys.argv)
+    args = parser.parse_args(sys.argv[1:split])
+    try:
+        settings = graph_settings(f"{args.robot}_bridge", args.config, overrides_from(args))
+        if problem := missing_ros():
+            raise InputError(problem)
+    except InputError as error:
+        print(f"{args.node}: {error}", file=sys.stderr)
+        return BAD_INPUT
+    sys.argv[1:split] = [_ROS_ARGS, *parameter_arguments(settings), "--"]  # rclpy reads these
+    return int(import_module(f"pendular_control.ros.{args.node}").main())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
