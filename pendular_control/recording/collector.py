@@ -178,17 +178,18 @@ class Collector:
 
     def _state(self, topic: str, _: str, data: bytes) -> None:
         stamp = STATE_CODEC.stamp(data)
-        if not self._due(topic, stamp) or not (state := STATE_CODEC.decode(data)).valid:
+        if not self._due(topic, stamp):
             return
-        if topics.ODOM not in self._series:
+        wanted = [name for name in QUANTITIES if name not in self._series and self._derivable(name)]
+        has_odom = topics.ODOM in self._series
+        if (has_odom and not wanted) or not (state := STATE_CODEC.decode(data)).valid:
+            return
+        if not has_odom:
             self._keep_motion(topics.ODOM, stamp, state)
-        wanted = [
-            name for name in QUANTITIES if name not in self._series and self._can_derive(name)
-        ]
         for name, values in self._monitor.measure(state, self._plan, self._forces, wanted).items():
             self._keep(name, _MONITOR_LABELS[name], stamp, values, derived=True)
 
-    def _can_derive(self, topic: str) -> bool:
+    def _derivable(self, topic: str) -> bool:
         if topic == _PLANNED:
             return self._plan is not None
         return self._mode >= 0 or any(part in topic for part in _FROM_STATE_ALONE)

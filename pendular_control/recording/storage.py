@@ -6,19 +6,17 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
 
 import yaml
-from mcap import records
-from mcap.stream_reader import StreamReader
 from rosbags.rosbag2 import Reader
 
 from pendular_control.core.errors import InputError
+from pendular_control.recording.mcap_scan import MAGIC, McapScan, Message
 from pendular_control.recording.writer import FORMAT_VERSION, METADATA_NAME
 
-Message = tuple[str, str, bytes]  # topic, type, CDR
-_MCAP, _SQLITE = b"\x89MCAP0\r\n", b"SQLite format 3\0"
-_MAX_RECORD = 256 * 2**20  # bytes; a larger length is damage, and must not be allocated
+_SQLITE = b"SQLite format 3\0"
 
 
 class Storage:
@@ -27,7 +25,7 @@ class Storage:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
         self.warnings: list[str] = []
-        self.about: dict[str, str] = {}  # what `Recorder` wrote; known by the first message
+        self._metadata: dict[str, dict[str, str]] = {}
         if self.path.name == "metadata.yaml":
             self.path = self.path.parent
         if not self.path.is_dir() or self._is_compressed_bag():
@@ -39,6 +37,11 @@ class Storage:
                 raise InputError(f"{self.path} holds no .mcap or .db3 file, so it is not a bag")
             if len({_split_index(file)[0] for file in files}) > 1:
                 raise InputError(f"{self.path} holds several recordings: name one of its files")
+
+    @property
+    def about(self) -> dict[str, str]:
+        """What `Recorder` wrote of the run, which is known once the first message is out."""
+        return self._metadata.get(METADATA_NAME, {})
 
     def __iter__(self) -> Iterator[Message]:
         for part in self._parts:
@@ -61,7 +64,7 @@ class Storage:
                 magic = file.read(len(_SQLITE))
         except OSError as error:
             raise InputError(f"{part} cannot be read: {error.strerror}") from None
-        if magic.startswith(_MCAP):
+        if magic.startswith(MAGIC):
             return self._mcap(part)
         if magic == _SQLITE:
             return _sqlite(part)
@@ -78,26 +81,16 @@ class Storage:
         return str(mode).lower() in ("file", "message")
 
     def _mcap(self, part: Path) -> Iterator[Message]:
-        # From the front and without the index, which a cut-off file lacks.
-        types: dict[int, str] = {}
-        channels: dict[int, tuple[str, str]] = {}
         with part.open("rb") as file:
-            reader = StreamReader(file, validate_crcs=True, record_size_limit=_MAX_RECORD)
-            for record in reader.records:
-                if isinstance(record, records.Message):
-                    yield *channels[record.channel_id], record.data
-                elif isinstance(record, records.Schema):
-                    types[record.id] = record.name
-                elif isinstance(record, records.Channel):
-                    channels[record.id] = record.topic, types.get(record.schema_id, "")
-                elif isinstance(record, records.Metadata) and record.name == METADATA_NAME:
-                    self.about = record.metadata
-                    version = self.about.get("format_version")
-                    if version != str(FORMAT_VERSION):
-                        raise InputError(
-                            f"{part} has format version {version!r}, and this release reads "
-                            f"{FORMAT_VERSION}: update pendular_control"
-                        )
+            messages = iter(McapScan(file, self._metadata))
+            first = list(islice(messages, 1))  # `Recorder` writes its metadata before any
+            version = self.about.get("format_version", str(FORMAT_VERSION))
+            if version != str(FORMAT_VERSION):
+                raise InputError(
+                    f"{part} has format version {version!r}, and this release reads "
+                    f"{FORMAT_VERSION}: update pendular_control"
+                )
+            yield from chain(first, messages)
 
 
 def _split_index(file: Path) -> tuple[str, int]:

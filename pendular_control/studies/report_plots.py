@@ -102,6 +102,7 @@ def _figure(
         draw(close, row, window)
         whole.axvspan(*window, color=ORANGE, alpha=0.12, linewidth=0)
         close.set_ylabel("")
+        close.locator_params(axis="x", nbins=4)
     for column, (title, span) in enumerate(
         (("Whole run", (0, run.duration)), ("Close-up", window))
     ):
@@ -150,7 +151,7 @@ def _draw_line(axes: Any, time: Array, values: Array, line: Line) -> None:
     else:
         starts = np.linspace(0, len(time), _BINS, endpoint=False).astype(int)
         low, high = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
-        axes.fill_between(time[starts], low, high, color=line.colour, alpha=0.15, linewidth=0)
+        axes.fill_between(time[starts], low, high, color=line.colour, alpha=0.25, linewidth=0)
         # Over a second at least, or the mean would beat against the stride.
         size = max(len(time) // _BINS, round(len(time) / max(time[-1] - time[0], 1.0)))
         known = np.isfinite(values)

@@ -52,7 +52,7 @@ class _Sample(Snapshot):
         return np.array((commanded, np.linalg.norm(self.measured_hdot), floor)) / self.state.mass
 
     def acceleration_margin(self) -> Array:
-        state, normal = self.state, self.normal
+        state, normal = self.state, self.cone_axis
         acceleration = self.net_force / state.mass - (0, 0, GRAVITY)
         along = (acceleration - (acceleration @ normal) * normal) * self.loaded
         size = float(np.linalg.norm(along))
@@ -127,7 +127,7 @@ QUANTITIES = {
         LEGS,
         "N",
         "μ f_n − ‖f_t‖ of each commanded force.",
-        lambda s: friction_margin(s.forces, s.normal, s.friction),
+        lambda s: friction_margin(s.forces, s.cone_axis, s.friction),
     ),
     "monitor/force/planned": _forces("The planner's foot forces.", lambda s: s.planned_forces),
     "monitor/force/commanded": _forces("The whole-body QP's foot forces.", lambda s: s.forces),

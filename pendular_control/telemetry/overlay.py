@@ -44,7 +44,7 @@ def overlay(
     pivot = np.reshape(now.virtual_pivot() + lift if now.loaded else (), (-1, 3))
     return [
         Shapes("forces", "arrows", _segments(feet, tips), 0.011, (*_VERMILION, 1.0)),
-        Shapes("cones", "lines", _cones(feet, now.normal, now.friction), 0.002, (*_BLUE, 0.8)),
+        Shapes("cones", "lines", _cones(feet, now.cone_axis, now.friction), 0.002, (*_BLUE, 0.8)),
         Shapes("support", "lines", sides, 0.005, (*_GREEN, 1.0)),
         Shapes("footholds", "spheres", footholds - now.sole + lift, 0.022, (*_GREEN, 0.8)),
         Shapes("pendular", "lines", _segments(feet, com), 0.003, (*_PINK, 0.9)),

@@ -144,6 +144,22 @@ def test_split_files_are_read_in_order_without_metadata(tmp_path):
     assert [data[0] for _, _, data in Storage(tmp_path)] == [9, 10]
 
 
+@pytest.mark.parametrize("chunked", [True, False])
+def test_the_scan_gives_what_the_mcap_library_gives(recording, tmp_path, chunked):
+    with recording.open("rb") as file, (tmp_path / "copy.mcap").open("wb") as copy:
+        messages = list(make_reader(file).iter_messages(log_time_order=False))
+        writer, channels = McapWriter(copy, use_chunking=chunked), {}
+        writer.start()
+        for schema, channel, message in messages:
+            if channel.id not in channels:
+                schema_id = writer.register_schema(schema.name, schema.encoding, schema.data)
+                channels[channel.id] = writer.register_channel(channel.topic, "cdr", schema_id)
+            writer.add_message(channels[channel.id], 0, message.data, 0)
+        writer.finish()
+    expected = [(channel.topic, schema.name, message.data) for schema, channel, message in messages]
+    assert list(Storage(tmp_path / "copy.mcap")) == expected
+
+
 def test_a_killed_run_keeps_what_was_written(recording, tmp_path):
     with closing(Recorder(tmp_path / "live.mcap", Config())) as recorder:
         samples = (message for message in Storage(recording) if message[0] == "/joint_states")
