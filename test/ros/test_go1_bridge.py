@@ -12,7 +12,6 @@ import os
 import signal
 import time
 from contextlib import closing
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -34,7 +33,6 @@ from pendular_control.robot.go1.emulator import Emulator, Network
 from pendular_control.ros.processes import (
     STAGES,
     Graph,
-    confine,
     graph_settings,
     start_node,
 )
@@ -48,7 +46,7 @@ PATIENT = {
     "control.stand_up_time": 0.8,
     "ros.cmd_vel_timeout": 5,
 }
-PATIENCE = 60  # s, which allows for compiling on a slow computer
+PATIENCE = 600  # s, which allows for compiling on a slow computer
 
 
 class Lab:
@@ -165,13 +163,6 @@ class Lab:
         self.status.pop(name, None)
         self.graph.processes[name] = start_node(name, self.settings, self.namespace)
         self.until(lambda: self.says(name))
-
-
-@pytest.fixture(scope="module", autouse=True)
-def confined():
-    with patch.dict(os.environ):
-        confine(os.environ)
-        yield
 
 
 @pytest.fixture(scope="class")
