@@ -103,6 +103,12 @@ def _require_feasible(force: Array, normal: Array, mu: float) -> None:
         )
 
 
+def _null_space(matrix: Array) -> Array:
+    """Orthonormal columns that `matrix`, whose entries are of order one, maps to zero."""
+    _, values, right = np.linalg.svd(matrix)
+    return right[np.count_nonzero(values > RANK_TOLERANCE) :].T
+
+
 def _share_unit_force(
     moments: Array,
     force: Array,
@@ -118,13 +124,15 @@ def _share_unit_force(
     # If F is on the cone's surface then every foot must push along it. The cones would have no
     # interior for a solver to work in, so they are replaced by that ray.
     on_surface = friction_margin(force, normal, mu) <= _ON_SURFACE
-    zero_sum = np.linalg.svd(np.ones((1, count)))[2][1:].T
-    basis = np.kron(zero_sum, force[:, None] if on_surface else np.eye(3))
+    basis = np.kron(_null_space(np.ones((1, count))), force[:, None] if on_surface else np.eye(3))
+    if not allow_squeeze:
+        squeezes = _null_space(np.vstack([np.tile(np.eye(3), count), moments]))
+        basis = basis @ _null_space(squeezes.T @ basis)
 
     # Along the right singular vectors the cost separates into one square per coordinate.
     left, values, right = np.linalg.svd(moments @ basis)
     rank = int(np.sum(values > RANK_TOLERANCE * np.abs(moments).max()))
-    basis = basis @ (right if allow_squeeze else right[:rank]).T
+    basis = basis @ right.T
     stiffness = np.ones(basis.shape[1])
     stiffness[:rank] += weight * values[:rank] ** 2
     pull = weight * values[:rank] * ((target - moments @ even) @ left[:, :rank])
