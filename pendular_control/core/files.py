@@ -1,11 +1,29 @@
-"""Places for results, claimed before the work starts so that nothing is lost at its end."""
+"""Reading users' text files, and claiming places for results before the work starts."""
 
 from __future__ import annotations
 
+import codecs
 import os
 from pathlib import Path
 
 from pendular_control.core.errors import InputError
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """A file's text, however an editor encoded it. The caller adds the path to an error."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(data) > max_bytes:
+        raise InputError(f"is too large: the limit is {max_bytes / 1e6:g} MB")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
 def new_file(path: str | Path, *, overwrite: bool = False) -> Path:

@@ -106,7 +106,7 @@ class PlanarLeg:
         """q̈ = M⁻¹ (τ − C q̇ − G)."""
         q, dq, tau = matching_vectors(q=q, dq=dq, tau=tau)
         spare = tau - _times(self.coriolis_matrix(q, dq), dq) - self.gravity_torque(q)
-        return np.linalg.solve(self.mass_matrix(q), spare[..., None])[..., 0]
+        return np.asarray(np.linalg.solve(self.mass_matrix(q), spare[..., None])[..., 0], float)
 
     def state_derivative(self, state: ArrayLike, tau: ArrayLike = (0.0, 0.0, 0.0)) -> Array:
         """The state-space form ẋ = [q̇; M⁻¹ (τ − C q̇ − G)], for x = [q; q̇]."""

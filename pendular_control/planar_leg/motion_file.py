@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import math
@@ -14,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from pendular_control.core.errors import InputError
+from pendular_control.core.files import read_text
 from pendular_control.core.types import Array
 from pendular_control.planar_leg.leg import JOINTS
 from pendular_control.planar_leg.motion import Motion
@@ -24,7 +24,7 @@ _HEADER_WITHIN = 200  # lines
 _DELIMITERS = (";", "\t", ",", "|", " ")
 _SECONDS = {"s": 1.0, "sec": 1.0, "second": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3}
 _RADIANS, _DEGREES = {"rad", "radian", "radians"}, {"°", "deg", "degree", "degrees"}
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e-\d+|e\+?0*\d\d?)?", re.IGNORECASE)
 
 Row = tuple[int, list[str]]  # a line's number and its cells
 
@@ -43,22 +43,9 @@ def read_motion(path: str | Path, *, degrees: bool = False, cutoff: float | None
 
 
 def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES // 10**6} MB")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    elif data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or b"\0" in data:
+    text = read_text(path, MAX_BYTES)
+    if text.startswith("PK\x03\x04") or "\0" in text:
         raise InputError("is not a text file; save a spreadsheet as CSV first")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
     # Word processors swap in their own spaces and minus signs; DOS programs end with Ctrl-Z.
     return unicodedata.normalize("NFKC", text).translate(
         {0x2212: "-", 0x2013: "-", 0xFEFF: None, 0x200B: None, 0x1A: None}
@@ -122,7 +109,9 @@ def _parse(text: str) -> tuple[list[str], list[int], Array]:
     samples: list[list[float]] = []
     marks: dict[str, str] = {}  # each decimal mark in use, and where it was first seen
     for line, cells in rows:
-        if cells == header or cells[0].startswith("#"):
+        # A spreadsheet's #N/A is no comment: there are numbers beside it.
+        comment = cells[0].startswith("#") and not any(map(_NUMBER.fullmatch, cells))
+        if comment or cells == header:
             continue
         if any(cells[len(header) :]):
             hint = "; with decimal commas, separate by semicolons" if delimiter == "," else ""
@@ -130,7 +119,7 @@ def _parse(text: str) -> tuple[list[str], list[int], Array]:
         wanted = [cells[place] if place < len(cells) else "" for place in places]
         if not samples and not any(units):  # a row of units may follow the names
             headings = [_heading(f"{n} {cell}") for n, cell in zip(COLUMNS, wanted, strict=True)]
-            if all(unit for _, unit in headings):
+            if all(name for name, _ in headings):
                 units = [unit for _, unit in headings]
                 continue
         for name, cell in zip(COLUMNS, wanted, strict=True):

@@ -104,9 +104,9 @@ def vault_motion(leg: PlanarLeg) -> Motion:
     # Time is in units of the leg's own pendulum, so that the motion suits a leg of any size.
     phase = np.linspace(-0.7, 0.7, 141)
     time = (phase - phase[0]) * np.sqrt((thigh + shank) / GRAVITY)
-    hip_x = foot * (0.3 + 0.25 * phase) + 0.13 * (thigh + shank) * np.sinh(phase)
+    hip_x = foot * (0.35 + 0.3 * phase) + 0.15 * (thigh + shank) * np.sinh(phase)
     knee = -np.radians(12 - 4 * np.sin(2 * phase))
-    pitch = -np.radians(3 + 0.7 * np.cos(4 * phase))
+    pitch = -np.radians(3 + 0.5 * np.sin(2.5 * phase))
     reach = shank + thigh * np.exp(-1j * knee)  # from ankle to hip, relative to the shank
     shank_angle = -np.arcsin(np.clip(hip_x / np.abs(reach), -1, 1)) - np.angle(reach)
     hip = shank_angle - knee - pitch

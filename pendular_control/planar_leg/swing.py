@@ -16,6 +16,7 @@ from pendular_control.core.types import Array
 from pendular_control.planar_leg.leg import PlanarLeg
 
 MAX_DURATION = 60.0  # s
+_MAX_CYCLES = 1000
 _SAMPLE_RATE = 200  # Hz
 
 
@@ -35,8 +36,15 @@ def passive_swing(leg: PlanarLeg, start: ArrayLike, duration: float = 3.0) -> Sw
     start = vector("start", start)
     if positive("duration", duration) > MAX_DURATION:
         raise InputError(f"duration must be at most {MAX_DURATION:g} s, not {duration:g}")
-    time = np.linspace(0, duration, max(round(duration * _SAMPLE_RATE), 1) + 1)
     moment = leg.masses * leg.com_offsets
+    # The integrator must follow the fastest mode, so a far too light link would never finish.
+    fastest = leg.normal_modes()[0][-1] if moment[-1] else 0.0
+    if fastest * duration > _MAX_CYCLES:
+        raise InputError(
+            f"the leg's fastest mode is {fastest:.3g} Hz, so duration must be at most "
+            f"{_MAX_CYCLES / fastest:.3g} s"
+        )
+    time = np.linspace(0, duration, max(round(duration * _SAMPLE_RATE), 1) + 1)
     pivot_inertia = leg.inertias + moment * leg.com_offsets
     squared_rate = np.divide(GRAVITY * moment, pivot_inertia, out=np.zeros(3), where=moment > 0)
 

@@ -29,7 +29,7 @@ CAUSES = {
 }
 _FRAME_RATE = 25  # Hz
 _LONGEST_ANIMATION = 10.0  # s
-_MODE_AMPLITUDE = 0.6  # rad at which a mode's shape is drawn
+_MODE_AMPLITUDE = 0.6  # rad from the vertical of the link that swings furthest
 
 
 @plot_style()
@@ -59,8 +59,9 @@ def plot_swing(leg: PlanarLeg, swing: Swing) -> Figure:
             swing.time, np.degrees(swing.separate_q[:, row]), "--", label="separate pendulums"
         )
         series.set(ylabel=f"{JOINTS[row]} angle (°)")
+        shape = shapes[:, row] / np.abs(shapes[:, row].cumsum()).max()
         for sign, strength in ((-1, 0.25), (1, 1.0)):
-            x, z = leg.joint_positions(sign * _MODE_AMPLITUDE * shapes[:, row]).T
+            x, z = leg.joint_positions(sign * _MODE_AMPLITUDE * shape).T
             mode.plot(x, z, "o-", color=BLUE, alpha=strength)
         mode.set(title=f"Mode {row + 1}: {frequencies[row]:.2f} Hz", ylabel="z (m)")
         mode.set(xlim=(-0.8 * reach, 0.8 * reach), ylim=(-1.08 * reach, 0.08 * reach))
@@ -116,24 +117,29 @@ def plot_stance(stance: Stance) -> Figure:
     body.plot(*stance.com.T, color=GREEN, linewidth=2.2, label="centre of mass")
     body.plot([], [], "^:", color=BLUE, linewidth=0.9, label="centre of pressure")
     body.set(title="(a) Five poses, the latest darkest", xlabel="x (m)", ylabel="z (m)")
-    body.set_aspect("equal", adjustable="datalim")
+    half = max(0.3 * stance.skeleton[..., 1].max(), 0.6 * np.ptp(stance.skeleton[..., 0]))
+    middle = (stance.skeleton[..., 0].min() + stance.skeleton[..., 0].max()) / 2
+    body.set(xlim=(middle - half, middle + half), aspect="equal")
+    body.set_ylim(top=1.14 * stance.skeleton[..., 1].max())
     body.legend(loc="upper left")
 
     path.axhspan(0, 100 * stance.skeleton[0, 0, 0], color=GREY, alpha=0.12, lw=0, label="sole")
     path.plot(time, 100 * pressure, label="centre of pressure")
     path.plot(time, 100 * stance.pivot, "--", label="virtual pivot")
-    path.set(title="(b) Along the floor", ylabel="ahead of the ankle (cm)")
+    path.set(title="(b) Along the floor", ylabel="x (cm)")
     acceleration.plot(time, stance.ground_force[:, 0] / stance.mass, color=GREEN, label="body")
     acceleration.plot(
         time, stance.pendulum_acceleration, "--", color=VERMILION, label="inverted pendulum"
     )
-    acceleration.set(title="(c) Over the same path", ylabel="forward acceleration (m/s²)")
+    acceleration.set(title="(c) Forward motion over that path", ylabel="acceleration (m/s²)")
     gap.plot(time, 1000 * stance.gap, color=BLUE, label="centre of pressure − pivot")
     moment = stance.hdot / stance.ground_force[:, 1]
     gap.plot(time, 1000 * moment, ":", color=BLACK, linewidth=2, label=r"$\dot H / F_z$")
     gap.set(title="(d) The gap", ylabel="distance (mm)", xlabel="time (s)")
     for axes in (path, acceleration, gap):
-        axes.legend()
+        low, high = axes.get_ylim()
+        axes.set_ylim(low, high + 0.25 * (high - low))
+        axes.legend(loc="upper left", ncols=3, columnspacing=1)
     return figure
 
 

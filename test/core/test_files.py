@@ -1,0 +1,25 @@
+import pytest
+
+from pendular_control import InputError
+from pendular_control.core.files import new_directory, new_file
+
+
+def test_results_are_replaced_only_on_request(tmp_path):
+    path = new_file(tmp_path / "a" / "b" / "result.csv")
+    assert new_directory(path.parent) == path.parent
+    path.write_text("kept")
+    for claim, target in ((new_file, path), (new_directory, path.parent)):
+        with pytest.raises(InputError, match="--overwrite"):
+            claim(target)
+        assert claim(target, overwrite=True) == target
+    assert path.read_text() == "kept"
+
+
+def test_a_file_is_not_a_folder(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="is a folder"):
+        new_file(tmp_path, overwrite=True)
+    with pytest.raises(InputError, match="is a file"):
+        new_directory(tmp_path / "file", overwrite=True)
+    with pytest.raises(InputError, match="cannot make the folder"):
+        new_directory(tmp_path / "file" / "below")
