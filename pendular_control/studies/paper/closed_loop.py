@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import closing
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from pendular_control.core.config import Config
 from pendular_control.core.types import Command
 from pendular_control.studies.paper.common import ALPHA_LABEL, HDOT_LABEL, column
 from pendular_control.studies.paper.findings import Claim, Findings, Plate, Row
-from pendular_control.studies.plotting import BLACK, BLUE, GREY, ORANGE, VERMILION, new_figure
+from pendular_control.studies.plotting import BLACK, BLUE, GREEN, GREY, VERMILION, new_figure
 from pendular_control.studies.trial import run_trial
 from pendular_control.studies.workers import run_locally
 
@@ -57,54 +58,36 @@ def run(config: Config, workers: int, advance: Callable[[], object]) -> Findings
             done[index] = outcome
             advance()
     rows = [{"loop": loop, "alpha": alpha, **done[i]} for i, (loop, alpha) in enumerate(points)]
-    return summarise(rows, config)
+    return _summarise(rows, config)
 
 
-def summarise(rows: list[Row], config: Config) -> Findings:
+def _summarise(rows: list[Row], config: Config) -> Findings:
     """The claims, the table and the figure of a finished sweep."""
     loops = {loop: [row for row in rows if row["loop"] == loop] for loop in LOOPS}
     claims, outcomes = [], []
     for key, loop in zip(("horizon", "instant", "algorithm_1"), LOOPS, strict=True):
-        held = [row for row in loops[loop] if not row["fell"]]
+        held = list(takewhile(lambda row: not row["fell"], loops[loop]))
         first_fall = next((row["alpha"] for row in loops[loop] if row["fell"]), None)
-        claims += [
-            Claim(
-                key=f"D_{key}_hdot",
-                text=f"{loop}: true ‖Ḣ‖/m at the largest α that trots",
-                unit="m²/s²",
-                paper=PAPER_LEVEL,
-                measured=held[-1]["true_hdot_per_kg"] if held else None,
-                inputs_known=False,
-            ),
-            Claim(
-                key=f"D_{key}_stable",
-                text=f"{loop}: largest α that trots (the paper's loop fails at its value)",
-                unit="1/m²",
-                paper=PAPER_UNSTABLE,
-                measured=held[-1]["alpha"] if held else None,
-                inputs_known=False,
-            ),
-        ]
         if not held:
-            outcomes.append(f"“{loop}” falls at every α.")
+            text = f"{loop}: first α at which it falls"
+            claims.append(_claim(f"{key}_falls", text, "1/m²", PAPER_UNSTABLE, first_fall))
+            outcomes.append(f"“{loop}” falls already at α = {first_fall:g}.")
             continue
+        last, text = held[-1], f"{loop}: last α before any fall (the paper: first unstable α)"
+        claims.append(_claim(f"{key}_stable", text, "1/m²", PAPER_UNSTABLE, last["alpha"]))
+        text = f"{loop}: true ‖Ḣ‖/m at that α (the paper: its level)"
+        claims.append(_claim(f"{key}_hdot", text, "m²/s²", PAPER_LEVEL, last["true_hdot_per_kg"]))
         true = column(held, "true_hdot_per_kg")
-        falls = "never falls" if first_fall is None else f"first falls at α = {first_fall:g}"
+        falls = f"first falls at α = {first_fall:g}; below that," if first_fall else "never falls;"
         outcomes.append(
-            f"“{loop}” {falls}; where it trots, its true ‖Ḣ‖/m is {true.min():.3f} to "
+            f"“{loop}” {falls} its true ‖Ḣ‖/m is {true.min():.3f} to "
             f"{true.max():.3f} m²/s² and its tilt at most {column(held, 'tilt_deg').max():.1f}°."
         )
     early = [row for row in loops["instant"] if row["alpha"] <= 30 and not row["fell"]]
-    logs = np.log([column(early, "alpha"), column(early, "true_hdot_per_kg")])
-    claims.append(
-        Claim(
-            key="D_instant_slope",
-            text="instant: log-log slope up to α = 30 (the paper follows 27/α)",
-            paper=-1,
-            measured=np.polyfit(logs[0], logs[1], 1)[0] if len(early) > 1 else None,
-            inputs_known=False,
-        )
-    )
+    if len(early) > 1:
+        x, y = np.log([column(early, "alpha"), column(early, "true_hdot_per_kg")])
+        text = "instant: log-log slope up to α = 30 (the paper follows 27/α)"
+        claims.append(_claim("instant_slope", text, "", -1, np.polyfit(x, y, 1)[0]))
     return Findings(
         text=[
             f"Each trial stands for 1 s, then trots at {SPEED:g} m/s until {DURATION:g} s; the "
@@ -139,16 +122,29 @@ def summarise(rows: list[Row], config: Config) -> Findings:
     )
 
 
+def _claim(key: str, text: str, unit: str, paper: float, measured: float | None) -> Claim:
+    return Claim(
+        key=f"D_{key}", text=text, unit=unit, paper=paper, measured=measured, inputs_known=False
+    )
+
+
 def _cell(row: Row) -> str:
     pair = f"{row['true_hdot_per_kg']:.3f} / {row['commanded_hdot_per_kg']:.3f}"
-    return f"{pair}, fell at {row['ended_s']:.1f} s" if row["fell"] else pair
+    return (
+        f"{pair}, fell at {row['ended_s']:.1f} s"
+        if row["fell"]
+        else f"{pair}, tilt {row['tilt_deg']:.1f}°"
+    )
 
 
 def _plot(loops: dict[str, list[Row]]) -> Figure:
     figure, grid = new_figure(2, 2, height=5.4, sharex=True)
     (linear, logarithmic), (tilt, lasted) = grid
     alphas = np.array(ALPHAS)
-    for (loop, rows), colour in zip(loops.items(), (BLUE, VERMILION, ORANGE), strict=True):
+    # Hollow markers of falling size, since the loops often land on the same point.
+    looks = ((BLUE, "o", 6.5, "x"), (VERMILION, "s", 3.5, "x"), (GREEN, "^", 3, "+"))
+    for (loop, rows), (colour, marker, size, cross) in zip(loops.items(), looks, strict=True):
+        style = {"color": colour, "marker": marker, "markersize": size, "markerfacecolor": "white"}
         fell = column(rows, "fell") > 0
         for axes, name in (
             (linear, "true_hdot_per_kg"),
@@ -157,8 +153,10 @@ def _plot(loops: dict[str, list[Row]]) -> Figure:
             (lasted, "ended_s"),
         ):
             values = column(rows, name)
-            axes.semilogx(alphas, np.where(fell, np.nan, values), "o-", color=colour, label=loop)
-            axes.plot(alphas[fell], values[fell], "x", color=colour, markersize=5)
+            axes.semilogx(
+                alphas, np.where(fell, np.nan, values), label=loop, clip_on=False, **style
+            )
+            axes.plot(alphas[fell], values[fell], cross, color=colour, markersize=5.5)
         commanded = np.where(fell, np.nan, column(rows, "commanded_hdot_per_kg"))
         for axes in (linear, logarithmic):
             axes.plot(alphas, commanded, "--", color=colour, lw=1)
@@ -167,7 +165,7 @@ def _plot(loops: dict[str, list[Row]]) -> Figure:
     logarithmic.plot([], [], "x", color=GREY, label="fell")
     level = np.maximum(PAPER_CONSTANT / paper, PAPER_LEVEL)
     logarithmic.loglog(paper, level, ":", color=BLACK, label="paper's fit and level")
-    linear.set(title="(a) Linear", ylabel=f"mean {HDOT_LABEL}")
+    linear.set(title="(a) Linear in the moment", ylabel=f"mean {HDOT_LABEL}")
     logarithmic.set(title="(b) Log-log", ylabel=f"mean {HDOT_LABEL}")
     tilt.set(title="(c) Attitude", xlabel=ALPHA_LABEL, ylabel="RMS tilt of the trunk (°)")
     lasted.set(title="(d) Falls", xlabel=ALPHA_LABEL, ylabel="end of the trial (s)")

@@ -9,7 +9,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 AGREES, DIFFERS, UNKNOWN = "agrees", "differs", "paper's inputs unknown"
-Row = Mapping[str, Any]
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,6 +44,7 @@ def run() -> Findings:
         sweep.loglog(ALPHAS, column(rows, "hdot_per_kg"), "o", color=colour, label=f"{name} feet")
     sweep.axhline(floor, color=BLACK, ls=":", lw=1, label=f"floor, {floor:.3f} m²/s²")
     sweep.set(title="(b) Four feet against two", xlabel=ALPHA_LABEL, ylabel=HDOT_LABEL)
+    sweep.set_ylim(top=2)
     sweep.legend(loc="lower left")
 
     return Findings(

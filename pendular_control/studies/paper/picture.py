@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from pendular_control.core.config import Config
 from pendular_control.core.constants import LEGS
 from pendular_control.core.types import Command
+from pendular_control.robot.shapes import Shapes
 from pendular_control.robot.sim.render import NoOpenGLError, Renderer
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.studies.paper.closed_loop import SPEED
@@ -25,8 +26,8 @@ _SHOWN = {
     "cones": "friction cones",
 }
 _STANDING_AT, _TROTTING_FROM = 0.9, 3.0  # s
-_INTO_STANCE = 40  # ticks on two feet, which is about half of their turn
-_OPACITY = 0.45  # of the robot, so that the centre of mass shows inside it
+_INTO_STANCE = 0.07  # s on two feet, by which the others are well off the ground
+_OPACITY = 0.3  # of the robot, so that the centre of mass shows inside it
 
 
 def run(config: Config) -> Findings:
@@ -35,19 +36,22 @@ def run(config: Config) -> Findings:
     colours = simulator.model.geom_rgba
     colours[simulator.model.geom_bodyid > 0, 3] *= _OPACITY
     try:
-        renderer = Renderer(simulator, 1200, 1000, azimuth=112, elevation=-14, distance=0.8)
+        renderer = Renderer(simulator, 1200, 1000, azimuth=112, elevation=-14, distance=0.88)
     except NoOpenGLError as error:
         return Findings(text=[], skipped=f"Figure 7 was not drawn: {error}.")
-    frames, legend, on_two_feet = {}, {}, 0
+    frames: dict[str, np.ndarray] = {}
+    legend: dict[str, Shapes] = {}
+    loaded, since = [True] * len(LEGS), 0.0  # the feet that carry the robot, and since when
     rows: list[Row] = []
 
     def observe(tick: Tick) -> bool:
-        nonlocal on_two_feet
+        nonlocal loaded, since
         controller, elapsed = tick.controller, simulator.elapsed
-        on_two_feet = on_two_feet + 1 if np.count_nonzero(controller.forces[:, 2] > 1) == 2 else 0
+        if loaded != (now := list(controller.forces[:, 2] > 0)):
+            loaded, since = now, elapsed
         if not frames and elapsed >= _STANDING_AT:
             title = "(a) Standing"
-        elif elapsed >= _TROTTING_FROM and on_two_feet == _INTO_STANCE:
+        elif sum(loaded) == 2 and _TROTTING_FROM <= since <= elapsed - _INTO_STANCE:
             title = f"(b) Trotting at {SPEED:g} m/s"
         elif tick.fell:
             title = f"Fell at {elapsed:.1f} s"

@@ -24,7 +24,7 @@ from pendular_control.studies.paper.common import (
 from pendular_control.studies.paper.findings import Claim, Findings, Plate, Row
 from pendular_control.studies.plotting import BLACK, BLUE, GREEN, GREY, VERMILION, new_figure
 
-MOVE = np.array([0.10, 0.04, 0.0])  # m, centred on the stance; small enough to keep cones slack
+MOVE = np.array([0.08, 0.03, 0.0])  # m, centred on the stance; small enough to keep cones slack
 DURATION = 1.0  # s
 BETA = 1000.0  # kg², some 25 times what γ alone charges for vertical acceleration
 _AT = {round(float(alpha), 6): index for index, alpha in enumerate(ALPHAS)}
@@ -69,6 +69,10 @@ def _slope_claim(key: str, text: str, rows: list[Row], measured: str, predicted:
     )
 
 
+def _fit_label(slope: Claim) -> str:
+    return f"optima, slope ${slope.measured:.3f}$"
+
+
 def _solver_columns(path: Trajectory) -> Row:
     least = path.friction_margin.min(axis=0)
     solver = {"iterations": path.iterations, "converged": path.converged}
@@ -95,8 +99,8 @@ def run_residual() -> Findings:
     figure, (sweep, series) = new_figure(1, 2)
     sweep.axvspan(FIT_FROM, ALPHAS[-1], color=GREY, alpha=0.1, lw=0, label="range of the fit")
     sweep.loglog(ALPHAS, measured[-1] * ALPHAS[-1] / ALPHAS, ":", color=BLACK, label="slope −1")
-    sweep.loglog(ALPHAS, predicted, color=BLUE, label="Theorem 1 along the path")
-    sweep.loglog(ALPHAS, measured, "o", color=BLUE, label=f"optimum, slope {slope.measured:.3f}")
+    sweep.loglog(ALPHAS, predicted, color=BLUE, label="Theorem 1")
+    sweep.loglog(ALPHAS, measured, "o", color=BLUE, label=_fit_label(slope))
     sweep.set(title="(a) Residual", xlabel=ALPHA_LABEL, ylabel=f"RMS {HDOT_LABEL}")
     sweep.legend(loc="lower left")
     for alpha in (1, 10, 100, 1000):
@@ -132,7 +136,14 @@ def run_residual() -> Findings:
                 inputs_known=False,
             ),
         ],
-        plates=[Plate("fig4_point_mass", figure, "Figure 4: the point-mass sweep of test A.")],
+        plates=[
+            Plate(
+                "fig4_point_mass",
+                figure,
+                "Figure 4: the point-mass sweep of test A. "
+                "The line is Theorem 1, evaluated along each optimal path.",
+            )
+        ],
         data={"test_a": rows},
     )
 
@@ -154,11 +165,10 @@ def run_pivot() -> Findings:
         "E_slope", "Log-log slope of |ZMP − pivot|", rows, "rms_gap_mm", "closed_form_mm"
     )
 
-    figure, (sweep, *examples) = new_figure(1, 3, width_ratios=(1.35, 1, 1))
+    figure, (sweep, *examples) = new_figure(1, 3, height=3.1, width_ratios=(1.6, 1, 1))
     sweep.axvspan(FIT_FROM, ALPHAS[-1], color=GREY, alpha=0.1, lw=0, label="range of the fit")
-    sweep.loglog(ALPHAS, column(rows, "closed_form_mm"), color=BLUE, label="Lemma 3, Theorem 1")
-    label = f"slope {slope.measured:.3f}"
-    sweep.loglog(ALPHAS, column(rows, "rms_gap_mm"), "o", color=BLUE, label=label)
+    sweep.loglog(ALPHAS, column(rows, "closed_form_mm"), color=BLUE, label="Lemma 3")
+    sweep.loglog(ALPHAS, column(rows, "rms_gap_mm"), "o", color=BLUE, label=_fit_label(slope))
     sweep.set(title="(a) The gap", xlabel=ALPHA_LABEL, ylabel="RMS |ZMP − pivot| (mm)")
     sweep.legend(loc="lower left")
     examples[1].sharey(examples[0])
@@ -170,7 +180,7 @@ def run_pivot() -> Findings:
         axes.plot(path.time, 100 * zmp[:, 0], color=BLUE, label="ZMP")
         axes.plot(path.time, 100 * pivot[:, 0], "--", color=VERMILION, label="pivot")
         axes.set(title=rf"({letter}) $\alpha$ = {alpha}", xlabel="time (s)", ylabel="forward (cm)")
-    examples[1].legend(loc="upper left")
+    figure.legend(*examples[1].get_legend_handles_labels(), loc="outside lower right", ncols=4)
 
     return Findings(
         text=[

@@ -37,7 +37,11 @@ def render(results: Mapping[str, Findings], titles: Mapping[str, str], folder: P
             part,
             claim.text,
             claim.unit,
-            *map(number, (claim.paper, claim.closed_form, claim.measured)),
+            # A true minus sign, because a browser breaks lines at a hyphen.
+            *(
+                number(v).replace("-", "−")
+                for v in (claim.paper, claim.closed_form, claim.measured)
+            ),
             f"{claim.tolerance:.2g}" if claim.tolerance else "–",
             html.badge(claim.verdict, _TONES[claim.verdict]),
         )
