@@ -51,6 +51,11 @@ def _variants(quick: bool, count: int = len(VARIANTS)) -> dict[str, Changes]:
     return dict(list(VARIANTS.items())[: 1 if quick else count])
 
 
+def _planners(quick: bool) -> dict[str, Changes]:
+    """For the long searches. The solvers solve the same problems, and OSQP takes much longer."""
+    return {name: changes for name, changes in _variants(quick).items() if "OSQP" not in name}
+
+
 def _cells(job: Job, figures: Mapping[str, str]) -> dict[str, Cell]:
     return {column: Cell([job], figure) for column, figure in figures.items()}
 
@@ -79,7 +84,7 @@ def _speed(quick: bool) -> Section:
         f"{trials.SCORED:g} s, by bisection.",
         {
             name: _cells(Job(trials.top_speed, (levels,), changes), columns)
-            for name, changes in _variants(quick).items()
+            for name, changes in _variants(quick, 3).items()
         },
     )
 
@@ -89,12 +94,12 @@ def _pushes(quick: bool) -> Section:
         "Largest push",
         f"A 0.1 s shove during a trot on the spot, held from all four sides at "
         f"{'one point' if quick else 'two points'} of the stride.",
-        {name: {"impulse (N s)": _push(each, quick)} for name, each in _variants(quick, 3).items()},
+        {name: {"impulse (N s)": _push(each, quick)} for name, each in _planners(quick).items()},
     )
 
 
 def _terrain(quick: bool) -> Section:
-    variants = {name: each for name, each in _variants(quick).items() if "OSQP" not in name}
+    variants = _planners(quick)
     return Section(
         "Terrain and handicaps",
         f"By bisection, on one seed. Terrain is crossed if the robot covers {trials.CROSSED} m in "
