@@ -15,29 +15,37 @@ CONVINCING = 0.9  # a candidate wins when its error is this share of the present
 
 
 @kernel
-def _score(history: Array, tick: int, q: Array, dq: Array, torque: Array, errors: Array) -> int:
-    best = 0
-    for delay in range(CANDIDATES):
-        sent, miss = history[(tick - 1 - delay) % len(history)], 0.0
-        for j in range(12):
-            pd = sent[2, j] * (sent[0, j] - q[j]) + sent[3, j] * (sent[1, j] - dq[j])
-            miss += abs(torque[j] - sent[4, j] - pd)
-        errors[delay] += (miss - errors[delay]) * RESOLUTION / MEMORY
-        best = delay if errors[delay] < errors[best] else best
-    return best
-
-
-@kernel
-def _record(
-    history: Array, last: int, tick: int, rows: tuple[Array, Array, Array, Array, Array]
-) -> None:
-    """Store a command. Over lost samples, the one before it stayed in force."""
+def _update(
+    history: Array,
+    errors: Array,
+    delay: int,
+    last: int,
+    tick: int,
+    q: Array,
+    dq: Array,
+    torque: Array,
+    sent: tuple[Array, Array, Array, Array, Array],
+) -> int:
+    """Store a command, score every candidate against the reported torque, and return the delay."""
     size = len(history)
-    for slot in range(max(last + 1, tick - size), tick + 1):
+    for slot in range(max(min(last + 1, tick), tick - size), tick + 1):
         for i in range(5):
-            for j in range(12):
-                held = history[last % size, i, j]
-                history[slot % size, i, j] = rows[i][j] if slot == tick else held
+            for j in range(12):  # over lost samples, the last command stayed in force
+                history[slot % size, i, j] = (
+                    sent[i][j] if slot == tick else history[last % size, i, j]
+                )
+    if tick <= CANDIDATES or torque[0] == torque[2] == 0:
+        return delay
+    best = delay
+    for candidate in range(CANDIDATES):
+        old, miss = history[(tick - 1 - candidate) % size], 0.0
+        for j in range(12):
+            pd = old[2, j] * (old[0, j] - q[j]) + old[3, j] * (old[1, j] - dq[j])
+            miss += abs(torque[j] - old[4, j] - pd)
+        errors[candidate] += (miss - errors[candidate]) * RESOLUTION / MEMORY
+    for candidate in range(CANDIDATES):
+        best = candidate if errors[candidate] < errors[best] else best
+    return best if errors[best] < CONVINCING * errors[delay] else delay
 
 
 class LatencyEstimator:
@@ -50,21 +58,20 @@ class LatencyEstimator:
         self._start: float | None = None
         self._tick = -1
 
-    @property
-    def latency(self) -> float:
-        return self._delay * RESOLUTION
-
-    def update(self, state: State, command: JointCommand) -> None:
-        """Take in a state and the command that answers it."""
+    def update(self, state: State, command: JointCommand) -> float:
+        """Take in a state and the command that answers it; return the delay in seconds."""
         if self._start is None:
             self._start = state.time
-        tick = max(round((state.time - self._start) / RESOLUTION), self._tick)
-        rows = (command.position, command.velocity, command.kp, command.kd, command.torque)
-        _record(self._history, min(self._tick, tick - 1), tick, rows)
-        self._tick = tick
-        if tick <= CANDIDATES or state.joint_torque[0] == state.joint_torque[2] == 0:
-            return
-        q, dq, errors = state.joint_position, state.joint_velocity, self._errors
-        best = _score(self._history, tick, q, dq, state.joint_torque, errors)
-        if best != self._delay and errors[best] < CONVINCING * errors[self._delay]:
-            self._delay = best
+        last, self._tick = self._tick, round((state.time - self._start) / RESOLUTION)
+        self._delay = _update(
+            self._history,
+            self._errors,
+            self._delay,
+            last,
+            self._tick,
+            state.joint_position,
+            state.joint_velocity,
+            state.joint_torque,
+            (command.position, command.velocity, command.kp, command.kd, command.torque),
+        )
+        return self._delay * RESOLUTION

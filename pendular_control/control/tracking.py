@@ -2,126 +2,129 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 import numpy as np
 
 from pendular_control.control import whole_body_qp
-from pendular_control.control.targets import interval_at, leg_targets, wrench_target
-from pendular_control.core.compiled import kernel
+from pendular_control.control.targets import TARGETS, aim_body, aim_legs
+from pendular_control.core.compiled import Record, kernel, layout
 from pendular_control.core.config import Config
-from pendular_control.core.plan import Plan
-from pendular_control.core.qp import QuadraticProgram, make_solver
+from pendular_control.core.plan import PLAN, Plan
+from pendular_control.core.qp import QuadraticProgram, make_solver, solve_if_slack
 from pendular_control.core.types import Array, JointCommand, State
 from pendular_control.model.description import Description
 from pendular_control.model.dynamics import Dynamics
-from pendular_control.model.friction import friction_torque
-from pendular_control.model.legs import leg_geometry
+from pendular_control.model.record import ROBOT, robot_record
 
 HOLD = 0.001  # s: a command is held for a period, so on average it acts half a period later
-TRUNK_GAINS = (100.0, 20.0, 1.0)
-WEIGHTS = (3.0, 0.02, 1.0, 100.0, 0.2)
+
+SETTINGS = layout(swing_kp=float, swing_kd=float, stance_kd=float, max_force=float)
+MEMORY = layout(robot=ROBOT, settings=SETTINGS, plan=PLAN, targets=TARGETS, forces=(4, 3))
+_plan_fields = attrgetter(*(PLAN.names or ()))
 
 
 @kernel
-def _motor_terms(
-    stance: Array, velocity: Array, damping: Array, dry: Array, gains: tuple[float, float, float]
-) -> tuple[Array, Array, Array]:
-    """Each joint's kp, kd and expected friction."""
-    swing_kp, swing_kd, stance_kd = gains
-    kp, kd, friction = np.empty(12), np.empty(12), np.empty(12)
+def _aim(
+    memory: np.ndarray,
+    time: float,
+    latency: float,
+    position: Array,
+    velocity: Array,
+    rotation: Array,
+    rate_body: Array,
+    mass: float,
+    inertia: Array,
+    com: Array,
+    com_velocity: Array,
+    damping: Array,
+) -> None:
+    targets, plan, robot = memory[0].targets, memory[0].plan, memory[0].robot
+    age = time - plan.time
+    aim_body(targets, plan, age, latency, mass, inertia, com, com_velocity, rotation, rate_body)
+    aim_legs(targets, plan, robot, age, latency, position, velocity, rotation, damping)
+
+
+@kernel
+def _build(
+    memory: np.ndarray, mass_matrix: Array, bias: Array
+) -> tuple[Array, Array, Array, Array, Array, Array]:
+    m = memory[0]
+    limits = m.robot.torque_limit[:]
+    return whole_body_qp.build(m.targets, m.plan, mass_matrix, bias, m.settings.max_force, limits)
+
+
+@kernel
+def _apply(memory: np.ndarray, x: Array, torque_map: Array, rows: Array) -> None:
+    """Write the command's position, velocity, kp, kd and torque as `rows`."""
+    m: Record = memory[0]
+    targets, gains = m.targets, m.settings
+    stance, limits = targets.stance[:], m.robot.torque_limit[:]
+    whole_body_qp.unpack(x, torque_map, stance, m.plan.ground_axes[:], limits, rows[4], m.forces[:])
     for j in range(12):
-        kp[j], kd[j] = (0.0, stance_kd) if stance[j // 3] else (swing_kp, swing_kd)
-        friction[j] = friction_torque(velocity[6 + j], damping[j], dry[j])
-    return kp, kd, friction
+        rows[0, j], rows[1, j] = targets.configuration[7 + j], targets.velocity[6 + j]
+        rows[2, j] = 0.0 if stance[j // 3] else gains.swing_kp
+        rows[3, j] = gains.stance_kd if stance[j // 3] else gains.swing_kd
+
+
+@kernel
+def _apply_if_slack(memory: np.ndarray, mass_matrix: Array, bias: Array, rows: Array) -> bool:
+    hessian, gradient, constraints, lower, upper, torque_map = _build(memory, mass_matrix, bias)
+    x = solve_if_slack(hessian, gradient, constraints, lower, upper)
+    if len(x):
+        _apply(memory, x, torque_map, rows)
+    return len(x) > 0
 
 
 class PlanTracker:
     """Feed-forward torque from the QP; the motors' own PD loops do the fast feedback."""
 
     def __init__(self, description: Description) -> None:
-        self.forces = np.zeros((4, 3))
-        self._description = description
         self._dynamics = Dynamics(description)
-        self._geometry = leg_geometry(description)
-        self._configuration, self._velocity = np.zeros(19), np.zeros(18)
-        self._feet, self._jacobians = np.zeros((4, 3)), np.zeros((4, 3, 3))
-        self._foot_task = np.zeros((4, 3))
+        self._memory = np.zeros(1, MEMORY)
+        self._memory["robot"] = robot_record(description)
+        self._configuration = self._memory["targets"]["configuration"][0]
+        self._velocity = self._memory["targets"]["velocity"][0]
+        self._plan_slot, self._forces = self._memory["plan"], self._memory["forces"][0]
+        self._plan: Plan | None = None
+
+    @property
+    def forces(self) -> Array:
+        """The foot forces of the last command."""
+        return self._forces.copy()
 
     def configure(self, config: Config) -> None:
         control = config.control
-        self._gains = (control.swing_kp, control.swing_kd, control.stance_kd)
-        self._max_force = config.planner.max_force
+        gains = (control.swing_kp, control.swing_kd, control.stance_kd)
+        self._memory["settings"] = (*gains, config.planner.max_force)
         self._solver = make_solver(config.qp.solver)
 
     def command(self, state: State, plan: Plan, latency: float) -> JointCommand | None:
         """None if the solve failed."""
-        robot, age, latency = self._description, state.time - plan.time, latency + HOLD
-        interval = interval_at(plan.knot_times, age + latency)
-        stance = plan.stance[interval]
-        wrench = wrench_target(
+        memory, rows = self._memory, np.empty((5, 12))
+        if plan is not self._plan:
+            self._plan, self._plan_slot[0] = plan, _plan_fields(plan)
+        _aim(
+            memory,
+            state.time,
+            latency + HOLD,
+            state.position,
+            state.velocity,
+            state.rotation,
+            state.angular_velocity_body,
             state.mass,
             state.inertia,
             state.com,
             state.com_velocity,
-            state.rotation,
-            state.angular_velocity_body,
-            TRUNK_GAINS,
-            age,
-            latency,
-            plan.knot_times,
-            plan.com,
-            plan.com_velocity,
-            plan.roll_pitch_yaw,
-            plan.angular_momentum,
-        )
-        attitude = leg_targets(
-            self._geometry,
-            robot.command_lower,
-            robot.command_upper,
-            robot.speed_limit,
-            state.position,
-            state.velocity,
-            state.rotation,
-            wrench[4],
-            latency,
-            age + latency,
-            stance,
-            plan.feet[interval],
-            plan.swing_times,
-            plan.swing_points,
-            plan.swing_velocities,
-            self._configuration,
-            self._velocity,
-            self._feet,
-            self._jacobians,
-            self._foot_task,
-        )
-        kp, kd, friction = _motor_terms(
-            stance, self._velocity, state.joint_damping, robot.dry_friction, self._gains
+            state.joint_damping,
         )
         self._dynamics.set_payload(state.payload, state.payload_moment_body)
         mass_matrix, bias = self._dynamics.equations_of_motion(self._configuration, self._velocity)
-        axes = plan.ground_axes
-        *problem, torque_map = whole_body_qp.build(
-            mass_matrix,
-            bias,
-            friction,
-            attitude,
-            self._feet,
-            self._jacobians,
-            self._foot_task,
-            stance,
-            axes,
-            plan.forces[interval],
-            wrench,
-            self._configuration,
-            plan.friction,
-            self._max_force,
-            robot.torque_limit,
-            WEIGHTS,
-        )
-        x = self._solver.solve(QuadraticProgram(*problem))
-        if x is None:
-            return None
-        torque, self.forces = whole_body_qp.unpack(x, torque_map, stance, axes, robot.torque_limit)
-        position, velocity = self._configuration[7:].copy(), self._velocity[6:].copy()
-        return JointCommand(state.time, position, velocity, kp, kd, torque)
+        # On most ticks no limit binds, and the optimum is found without leaving compiled code.
+        if not _apply_if_slack(memory, mass_matrix, bias, rows):
+            *problem, torque_map = _build(memory, mass_matrix, bias)
+            x = self._solver.solve(QuadraticProgram(*problem))
+            if x is None:
+                return None
+            _apply(memory, x, torque_map, rows)
+        return JointCommand(state.time, *rows)

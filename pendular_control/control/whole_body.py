@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from pendular_control.control.latency import CANDIDATES, RESOLUTION, LatencyEstimator
+from pendular_control.control.latency import LatencyEstimator
 from pendular_control.control.posture import PostureMove, getting_up, lying_down
 from pendular_control.control.tracking import PlanTracker
 from pendular_control.core.config import Config
@@ -105,9 +105,9 @@ class WholeBodyController:
                 state.joint_position, self._robot.command_lower, self._robot.command_upper
             )
             command = JointCommand.damping(state.time, self._settings.damping, pose)
-        self._latency.update(state, command)
-        if self._latency.latency != self.status.latency:
-            self.status = ControlStatus(self.status.mode, self._latency.latency)
+        latency = self._latency.update(state, command)
+        if latency != self.status.latency:
+            self.status = ControlStatus(self.status.mode, latency)
         return command
 
     def _enter(self, mode: Mode) -> None:
@@ -127,7 +127,7 @@ class WholeBodyController:
         mode, settings = self.status.mode, self._settings
         if mode in (Mode.PASSIVE, Mode.FAULT):
             return None
-        if self._tilt() > settings.fall_angle:
+        if state.rotation.item(2, 2) < math.cos(settings.fall_angle):
             self.estop(FALLEN)
             return None
         if plan is not None and not 0 <= state.time - plan.time <= settings.plan_timeout:
@@ -155,7 +155,10 @@ class WholeBodyController:
         return self._follow(state, plan)
 
     def _follow(self, state: State, plan: Plan) -> JointCommand | None:
-        if state.position[2] - state.ground_point[2] > COLLAPSED * self._robot.thigh_length:
+        if (
+            state.position.item(2) - state.ground_point.item(2)
+            > COLLAPSED * self._robot.thigh_length
+        ):
             self._up_at = state.time
         elif state.time - self._up_at > COLLAPSE_TIME:
             self.estop(FALLEN)
@@ -173,11 +176,9 @@ class WholeBodyController:
 
     def _warm_up(self) -> None:
         """Compile every kernel now, not while the robot moves."""
-        state, latency = resting_state(self._robot), LatencyEstimator()
-        state.joint_torque = np.ones(12)
-        plan = Plan(knot_times=np.arange(PLAN_INTERVALS + 1.0), friction=state.ground_friction)
-        plan.stance[:], plan.feet[:], plan.forces[:] = 1.0, state.foot_position, state.foot_force
-        plan.ground_axes = np.eye(3)
+        state = resting_state(self._robot)
+        plan = Plan(knot_times=np.arange(PLAN_INTERVALS + 1.0), ground_axes=np.eye(3))
+        plan.stance[:], plan.feet[:] = 1.0, state.foot_position
+        plan.forces[:, :, 0] = state.mass  # with no friction, so that the solver is needed
         self._tracker.command(state, plan, 0.0)
-        for state.time in (0.0, 2 * CANDIDATES * RESOLUTION):
-            latency.update(state, JointCommand())
+        LatencyEstimator().update(state, JointCommand())

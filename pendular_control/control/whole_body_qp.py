@@ -8,15 +8,23 @@ has one more column than there are variables, for its constant term.
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
-from pendular_control.core.compiled import kernel
+from pendular_control.core.compiled import Record, kernel
 from pendular_control.core.cones import PYRAMID_FACES, limit_foot_force
-from pendular_control.core.qp import UNBOUNDED
+from pendular_control.core.qp import UNBOUNDED, solve_in_place
 from pendular_control.core.types import Array
-from pendular_control.core.vectors import add, cross, row, store, subtract, times, transposed_times
+from pendular_control.core.vectors import (
+    add,
+    clamp,
+    cross,
+    row,
+    store,
+    subtract,
+    times,
+    transposed_times,
+    vector,
+)
 
 # Weights, against 1 per N² of departure from a planned foot force. The feet's tasks conflict with
 # the forces only at a torque limit. There a swing gives way, but a planted foot stays planted.
@@ -24,29 +32,8 @@ STANCE_WEIGHT = 3.0  # per (m/s²)²
 SWING_WEIGHT = 0.02
 NET_FORCE_WEIGHT = 1.0  # per N²
 MOMENT_WEIGHT = 100.0  # per (N m)²
+TRUNK_WEIGHT = 0.2  # per (rad/s²)²: at constant H, swinging legs would rock the light trunk
 SMOOTHING = 1e-6  # per (rad/s²)², which keeps a nearly straight leg well posed
-
-
-@kernel
-def _solve_in_place(matrix: Array, right: Array) -> None:
-    """Replace `right` by B⁻¹ `right`, where B is the leading block of a positive definite matrix."""
-    size = len(right)
-    block = np.empty((size, size))
-    for i in range(size):
-        for j in range(size):
-            block[i, j] = matrix[i, j]
-    for pivot in range(size):
-        for i in range(size):
-            factor = block[i, pivot] / block[pivot, pivot]
-            if i == pivot:
-                continue
-            for j in range(size):
-                block[i, j] -= factor * block[pivot, j]
-            for j in range(right.shape[1]):
-                right[i, j] -= factor * right[pivot, j]
-    for i in range(size):
-        for j in range(right.shape[1]):
-            right[i, j] /= block[i, i]
 
 
 @kernel
@@ -62,25 +49,16 @@ def _penalise(task: Array, weight: float, hessian: Array, gradient: Array) -> No
 
 @kernel
 def build(
+    targets: Record,
+    plan: Record,
     mass_matrix: Array,
     bias: Array,
-    friction_torque: Array,
-    attitude: Array,
-    feet_body: Array,
-    jacobians: Array,
-    foot_task_body: Array,
-    stance: Array,
-    axes: Array,
-    planned_forces: Array,
-    wrench: Array,
-    origin: Array,
-    friction: float,
     max_force: float,
     torque_limit: Array,
-    weights: tuple,
 ) -> tuple[Array, Array, Array, Array, Array, Array]:
     """The QP's five arrays, and the matrix that turns [x; 1] into torques."""
-    STANCE_WEIGHT, SWING_WEIGHT, NET_FORCE_WEIGHT, MOMENT_WEIGHT, TRUNK_WEIGHT = weights
+    stance, attitude, axes = targets.stance[:], targets.attitude[:], plan.ground_axes[:]
+    feet_body, jacobians = targets.feet_body[:], targets.jacobians[:]
     count = 0
     for leg in range(4):
         count += stance[leg] != 0
@@ -92,13 +70,13 @@ def build(
     trunk, torque = np.zeros((6, size + 1)), np.zeros((12, size + 1))
     momentum = np.zeros((6, size + 1))  # errors of the net force and of Ḣ, in odom
 
-    offset = subtract((origin[0], origin[1], origin[2]), row(wrench, 2))
+    offset = subtract(vector(targets.configuration[:]), vector(targets.com[:]))
     column = 12
     for leg in range(4):
         if not stance[leg]:
             continue
         first_row = 12 + PYRAMID_FACES * ((column - 12) // 3)
-        limit_foot_force(constraints, lower, upper, first_row, column, friction, max_force)
+        limit_foot_force(constraints, lower, upper, first_row, column, plan.friction, max_force)
         lever = add(offset, times(attitude, row(feet_body, leg)))
         for axis in range(3):
             direction = row(axes, axis)
@@ -110,17 +88,20 @@ def build(
                 trunk[i, column], trunk[3 + i, column] = in_body[i], about_trunk[i]
                 momentum[i, column], momentum[3 + i, column] = direction[i], about_com[i]
                 torque[3 * leg + i, column] = -at_joints[i]
-                gradient[column] -= direction[i] * planned_forces[leg, i]
+                gradient[column] -= direction[i] * targets.forces[leg, i]
             column += 1
     for i in range(6):
-        trunk[i, size], momentum[i, size] = -bias[i], -wrench[i // 3, i % 3]
+        trunk[i, size], momentum[i, size] = (
+            -bias[i],
+            -(targets.net_force[i] if i < 3 else targets.hdot[i - 3]),
+        )
         for j in range(12):
             trunk[i, j] = -mass_matrix[i, 6 + j]
         _penalise(momentum[i], NET_FORCE_WEIGHT if i < 3 else MOMENT_WEIGHT, hessian, gradient)
-    _solve_in_place(mass_matrix, trunk)
+    solve_in_place(mass_matrix, trunk)
 
     for j in range(12):
-        torque[j, size] = bias[6 + j] + friction_torque[j]
+        torque[j, size] = bias[6 + j] + targets.friction_torque[j]
         for i in range(12):
             torque[j, i] = mass_matrix[6 + j, 6 + i]
         for k in range(6):
@@ -132,7 +113,10 @@ def build(
         upper[size + j] = torque_limit[j] - torque[j, size]
         hessian[j, j] += SMOOTHING
 
-    task, turning = np.empty(size + 1), transposed_times(attitude, row(wrench, 3))
+    task, turning = (
+        np.empty(size + 1),
+        transposed_times(attitude, vector(targets.trunk_acceleration[:])),
+    )
     for i in range(3):
         for j in range(size + 1):
             task[j] = trunk[3 + i, j]
@@ -146,25 +130,30 @@ def build(
                 task[j] -= trunk[3 + third, j] * feet_body[leg, second]
             for j in range(3):
                 task[3 * leg + j] += jacobians[leg, i, j]
-            task[size] -= foot_task_body[leg, i]
+            task[size] -= targets.foot_task_body[leg, i]
             _penalise(task, STANCE_WEIGHT if stance[leg] else SWING_WEIGHT, hessian, gradient)
     return hessian, gradient, constraints, lower, upper, torque
 
 
 @kernel
 def unpack(
-    x: Array, torque_map: Array, stance: Array, axes: Array, torque_limit: Array
-) -> tuple[Array, Array]:
-    """Joint torques, and foot forces in `odom`."""
-    torque, forces = np.empty(12), np.zeros((4, 3))
+    x: Array,
+    torque_map: Array,
+    stance: Array,
+    axes: Array,
+    torque_limit: Array,
+    torque: Array,
+    forces: Array,
+) -> None:
+    """Write the joint torques, and the foot forces in `odom`."""
     for j in range(12):
         total = torque_map[j, len(x)]
         for i in range(len(x)):
             total += torque_map[j, i] * x[i]
-        torque[j] = math.copysign(min(abs(total), torque_limit[j]), total)
+        torque[j] = clamp(total, -torque_limit[j], torque_limit[j])
     column = 12
     for leg in range(4):
+        store(forces[leg], (0.0, 0.0, 0.0))
         if stance[leg]:
-            store(forces[leg], transposed_times(axes, (x[column], x[column + 1], x[column + 2])))
+            store(forces[leg], transposed_times(axes, vector(x[column:])))
             column += 3
-    return torque, forces

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from dataclasses import fields
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
+Record = Any  # one element of a `layout`, whose fields kernels read as attributes
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
@@ -18,3 +21,31 @@ def kernel(function: Function) -> Function:
     """
     options = {"cache": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
     return cast(Function, numba.njit(**options)(function))
+
+
+def layout(**kinds: Any) -> np.dtype:
+    """The type of a record: named memory that kernels share, and that is passed as one argument.
+
+    A field is `float`, `bool`, another layout, or the shape of an array of floats. Kernels take a
+    one-element array of it, and write `record.field[:]` to hand a field on as an ordinary array.
+    """
+    return np.dtype(
+        [
+            (name, float, kind) if isinstance(kind, tuple) else (name, kind)
+            for name, kind in kinds.items()
+        ],
+        align=True,
+    )
+
+
+def layout_of(dataclass: Any) -> np.dtype:
+    """The layout of a dataclass of floats, bools and `array_field`s, in its own order."""
+    return layout(**{f.name: f.metadata.get("shape") or type(f.default) for f in fields(dataclass)})
+
+
+@kernel
+def copy_into(out: Any, source: Any) -> None:
+    """`out[...] = source` for contiguous arrays, which Numba compiles far sooner in this form."""
+    flat_out, flat = out.ravel(), source.ravel()
+    for i in range(len(flat)):
+        flat_out[i] = flat[i]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pendular_control.core.compiled import kernel
+from pendular_control.core.compiled import kernel, layout_of
 from pendular_control.core.types import Array, array_field
 from pendular_control.core.vectors import Vector, add, clamp, row, scale, subtract
 
@@ -50,6 +50,9 @@ class Plan:
     def interval_at(self, time: float) -> int:
         """Index into `stance` and `forces` for a sensor stamp."""
         return int(np.searchsorted(self.knot_times[1:-1], time - self.time, side="right"))
+
+
+PLAN = layout_of(Plan)
 
 
 @kernel

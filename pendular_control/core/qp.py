@@ -71,6 +71,43 @@ def is_accurate(
     return accurate
 
 
+@kernel
+def solve_in_place(matrix: Array, right: Array) -> None:
+    """Replace `right` by B⁻¹ `right`, for the leading block B of a positive definite matrix."""
+    size, columns = right.shape
+    factor = np.empty((size, size))  # Cholesky's, lower
+    for i in range(size):
+        for j in range(i + 1):
+            total = matrix[i, j]
+            for k in range(j):
+                total -= factor[i, k] * factor[j, k]
+            factor[i, j] = total**0.5 if i == j else total / factor[j, j]
+    for c in range(columns):
+        for i in range(size):
+            total = right[i, c]
+            for k in range(i):
+                total -= factor[i, k] * right[k, c]
+            right[i, c] = total / factor[i, i]
+        for i in range(size - 1, -1, -1):
+            total = right[i, c]
+            for k in range(i + 1, size):
+                total -= factor[k, i] * right[k, c]
+            right[i, c] = total / factor[i, i]
+
+
+@kernel
+def solve_if_slack(
+    hessian: Array, gradient: Array, constraints: Array, lower: Array, upper: Array
+) -> Array:
+    """The unconstrained minimiser if it meets every bound, and so is the optimum; else empty."""
+    x = np.empty(len(gradient))
+    for i in range(len(x)):
+        x[i] = -gradient[i]
+    solve_in_place(hessian, x.reshape(-1, 1))
+    good = is_accurate(hessian, gradient, constraints, lower, upper, x, np.zeros(len(lower)))
+    return x if good else x[:0]
+
+
 def _checked(problem: QuadraticProgram, x: Array, multipliers: Array) -> Array | None:
     p = problem
     good = is_accurate(p.hessian, p.gradient, p.constraints, p.lower, p.upper, x, multipliers)

@@ -21,8 +21,7 @@ from pendular_control.core.rotations import (
     turned,
     xyzw_from_matrix,
 )
-from pendular_control.core.settings.control import EstimatorSettings
-from pendular_control.core.types import Array, Sensors
+from pendular_control.core.types import Array
 from pendular_control.core.vectors import (
     Vector,
     add,
@@ -180,56 +179,18 @@ def correct(
     return matrix_from_xyzw(xyzw_from_matrix(turned(rotation, vector(error[D_ATTITUDE:]))))
 
 
-_NO_ORIENTATION = np.empty(0)
-
-
-class BaseFilter:
-    """The filter's memory. It starts at rest with the trunk origin at `origin`."""
-
-    def __init__(self, sensors: Sensors, imu_position: Array) -> None:
-        if sensors.orientation_xyzw is None:
-            x, y, z = sensors.linear_acceleration
-            tilt = np.array([math.atan2(y, z), math.atan2(-x, math.hypot(y, z)), 0.0])
-            self.rotation = matrix_from_roll_pitch_yaw(tilt)
-        else:
-            self.rotation = matrix_from_xyzw(sensors.orientation_xyzw)
-        self.mean = np.zeros((6, 3))
-        self.mean[POSITION] = self.rotation @ imu_position
-        self.mean[LAST_FORCE] = sensors.linear_acceleration
-        self.mean[LAST_RATE] = sensors.angular_velocity
-        self.covariance = np.diag(np.repeat(INITIAL_SIGMA, 3) ** 2)
-
-    def predict(self, sensors: Sensors, dt: float, settings: EstimatorSettings) -> None:
-        self.rotation = predict(
-            self.mean,
-            self.rotation,
-            self.covariance,
-            sensors.angular_velocity,
-            sensors.linear_acceleration,
-            dt,
-            settings.accel_noise,
-            settings.gyro_noise,
-        )
-
-    def correct(
-        self,
-        sensors: Sensors,
-        sole_velocity_body: Array,
-        contact: Array,
-        contact_age: Array,
-        held: bool,
-        settings: EstimatorSettings,
-    ) -> None:
-        given = sensors.orientation_xyzw
-        self.rotation = correct(
-            self.mean,
-            self.rotation,
-            self.covariance,
-            sole_velocity_body,
-            contact,
-            contact_age,
-            held,
-            _NO_ORIENTATION if given is None else given,
-            settings.leg_noise,
-            settings.orientation_noise,
-        )
+@kernel
+def start(
+    mean: Array, covariance: Array, gyro: Array, accelerometer: Array, orientation_xyzw: Array
+) -> Array:
+    """Set a zeroed filter at rest; return its attitude, from gravity if the IMU gives none."""
+    store(mean[LAST_FORCE], vector(accelerometer))
+    store(mean[LAST_RATE], vector(gyro))
+    for i in range(SIZE):
+        covariance[i, i] = INITIAL_SIGMA[i // 3] ** 2
+    if len(orientation_xyzw):
+        return matrix_from_xyzw(orientation_xyzw)
+    x, y, z = vector(accelerometer)
+    tilt = np.empty(3)
+    store(tilt, (math.atan2(y, z), math.atan2(-x, math.hypot(y, z)), 0.0))
+    return matrix_from_roll_pitch_yaw(tilt)

@@ -1,15 +1,14 @@
-"""Where the feet are and how they move, from the joints and the trunk's estimate."""
+"""Where the feet and the centre of mass are and how they move, given the trunk's estimate."""
 
 from __future__ import annotations
 
-import numpy as np
-
-from pendular_control.core.compiled import kernel
+from pendular_control.core.compiled import Record, kernel, layout
 from pendular_control.core.rotations import xyzw_from_matrix
 from pendular_control.core.types import Array
 from pendular_control.core.vectors import (
     add,
     cross,
+    dot,
     row,
     scale,
     store,
@@ -19,134 +18,80 @@ from pendular_control.core.vectors import (
     vector,
 )
 from pendular_control.estimation.base_filter import GYRO_BIAS, POSITION, VELOCITY
-from pendular_control.model.description import Description
-from pendular_control.model.legs import (
-    calf_angular_velocity,
-    foot_position,
-    leg_angles,
-    leg_geometry,
-)
+from pendular_control.model.legs import calf_angular_velocity, foot_position, leg_angles
 
 ROLLING_SHARE = 0.7  # a loaded foot is squashed, and rolls on this share of its radius
 
+LEGS = layout(
+    position_body=(4, 3),
+    jacobian_body=(4, 3, 3),
+    centre_velocity_body=(4, 3),  # relative to the IMU, as is the next
+    sole_velocity_body=(4, 3),
+    configuration=(19,),  # these two as `Dynamics` takes them
+    velocity=(18,),
+)
+
 
 @kernel
-def _measure(
-    geometry: Array,
-    imu_position: Array,
-    foot_radius: float,
-    q: Array,
-    dq: Array,
-    gyro: Array,
-    mean: Array,
-    rotation: Array,
-    normal: Array,
-    position: Array,
-    jacobian: Array,
-    centre_velocity: Array,
-    sole_velocity: Array,
-) -> Array:
+def measure(legs: Record, state: Record, robot: Record, gyro: Array, mean: Array) -> None:
+    """Fill in the trunk-frame quantities from the joints."""
     rate = subtract(vector(gyro), row(mean, GYRO_BIAS))
-    to_sole = scale(-foot_radius, transposed_times(rotation, vector(normal)))
+    store(state.angular_velocity_body[:], rate)
+    up = transposed_times(state.rotation[:], vector(state.ground_normal[:]))
+    to_sole, imu = scale(-ROLLING_SHARE * robot.foot_radius, up), vector(robot.imu_position[:])
     for leg in range(4):
-        angles, speeds = leg_angles(q, leg), leg_angles(dq, leg)
-        foot = foot_position(geometry[leg], angles, jacobian[leg])
-        centre = add(
-            times(jacobian[leg], speeds), cross(rate, subtract(foot, vector(imu_position)))
-        )
+        q, dq = leg_angles(state.joint_position[:], leg), leg_angles(state.joint_velocity[:], leg)
+        foot = foot_position(robot.geometry[leg], q, legs.jacobian_body[leg])
+        centre = add(times(legs.jacobian_body[leg], dq), cross(rate, subtract(foot, imu)))
         # The foot is a ball that rolls, so what rests on the ground is its sole, not its centre.
-        rolling = cross(add(rate, calf_angular_velocity(angles, speeds)), to_sole)
-        store(position[leg], foot)
-        store(centre_velocity[leg], centre)
-        store(sole_velocity[leg], add(centre, rolling))
-    result = np.empty(3)
-    store(result, rate)
-    return result
+        rolling = cross(add(rate, calf_angular_velocity(q, dq)), to_sole)
+        store(legs.position_body[leg], foot)
+        store(legs.centre_velocity_body[leg], centre)
+        store(legs.sole_velocity_body[leg], add(centre, rolling))
 
 
 @kernel
-def _place(
-    mean: Array,
-    rotation: Array,
-    rate: Array,
-    imu_position: Array,
-    q: Array,
-    dq: Array,
-    position_body: Array,
-    centre_velocity_body: Array,
-    configuration: Array,
-    velocity: Array,
-) -> tuple[Array, Array, Array, Array]:
-    trunk, trunk_velocity = np.empty(3), np.empty(3)
-    feet, feet_velocity = np.empty((4, 3)), np.empty((4, 3))
-    lever = vector(imu_position)
-    store(trunk, subtract(row(mean, POSITION), times(rotation, lever)))
-    store(
-        trunk_velocity, subtract(row(mean, VELOCITY), times(rotation, cross(vector(rate), lever)))
-    )
+def place(legs: Record, state: Record, robot: Record, mean: Array) -> None:
+    """Put the trunk origin and the feet in `odom`, and form the generalised coordinates."""
+    rotation, rate = state.rotation[:], vector(state.angular_velocity_body[:])
+    lever, imu_velocity = vector(robot.imu_position[:]), row(mean, VELOCITY)
+    trunk = subtract(row(mean, POSITION), times(rotation, lever))
+    velocity = subtract(imu_velocity, times(rotation, cross(rate, lever)))
+    store(state.position[:], trunk)
+    store(state.velocity[:], velocity)
     for leg in range(4):
-        store(feet[leg], add(vector(trunk), times(rotation, row(position_body, leg))))
-        relative = times(rotation, row(centre_velocity_body, leg))
-        store(feet_velocity[leg], add(row(mean, VELOCITY), relative))
+        relative = times(rotation, vector(legs.centre_velocity_body[leg]))
+        store(
+            state.foot_position[leg], add(trunk, times(rotation, vector(legs.position_body[leg])))
+        )
+        store(state.foot_velocity[leg], add(imu_velocity, relative))
     quaternion = xyzw_from_matrix(rotation)
-    store(configuration, vector(trunk))
-    store(velocity, transposed_times(rotation, vector(trunk_velocity)))
-    store(velocity[3:], vector(rate))
+    store(legs.configuration[:], trunk)
+    store(legs.velocity[:], transposed_times(rotation, velocity))
+    store(legs.velocity[3:], rate)
     for i in range(4):
-        configuration[3 + i] = quaternion[i]
-    for joint in range(12):
-        configuration[7 + joint], velocity[6 + joint] = q[joint], dq[joint]
-    return trunk, trunk_velocity, feet, feet_velocity
+        legs.configuration[3 + i] = quaternion[i]
+    for j in range(12):
+        legs.configuration[7 + j] = state.joint_position[j]
+        legs.velocity[6 + j] = state.joint_velocity[j]
 
 
-class LegKinematics:
-    """A workspace that each sample overwrites. Velocities are relative to the IMU's."""
-
-    def __init__(self, description: Description) -> None:
-        self._geometry = leg_geometry(description)
-        self._imu_position = description.imu_position
-        self._foot_radius = ROLLING_SHARE * description.foot_radius
-        self.position_body = np.zeros((4, 3))
-        self.jacobian_body = np.zeros((4, 3, 3))
-        self.centre_velocity_body = np.zeros((4, 3))
-        self.sole_velocity_body = np.zeros((4, 3))
-        self.angular_velocity_body = np.zeros(3)  # a new array each sample
-        self.configuration = np.zeros(19)  # as `Dynamics` takes them
-        self.velocity = np.zeros(18)
-
-    def measure(
-        self, q: Array, dq: Array, gyro: Array, mean: Array, rotation: Array, normal: Array
-    ) -> None:
-        """Fill in the trunk-frame quantities."""
-        self.angular_velocity_body = _measure(
-            self._geometry,
-            self._imu_position,
-            self._foot_radius,
-            q,
-            dq,
-            gyro,
-            mean,
-            rotation,
-            normal,
-            self.position_body,
-            self.jacobian_body,
-            self.centre_velocity_body,
-            self.sole_velocity_body,
-        )
-
-    def place(
-        self, q: Array, dq: Array, mean: Array, rotation: Array
-    ) -> tuple[Array, Array, Array, Array]:
-        """Position and velocity of the trunk origin, then of the feet, in `odom`."""
-        return _place(
-            mean,
-            rotation,
-            self.angular_velocity_body,
-            self._imu_position,
-            q,
-            dq,
-            self.position_body,
-            self.centre_velocity_body,
-            self.configuration,
-            self.velocity,
-        )
+@kernel
+def read_centroid(state: Record, mass_matrix: Array, velocity: Array) -> None:
+    """Mass, centre of mass, momentum and locked inertia, from the mass matrix's first six rows."""
+    rotation, mass = state.rotation[:], mass_matrix[0, 0]
+    com = scale(1 / mass, (mass_matrix[5, 1], mass_matrix[3, 2], mass_matrix[4, 0]))
+    linear = angular = (0.0, 0.0, 0.0)
+    for j in range(18):
+        linear = add(linear, scale(velocity[j], vector(mass_matrix[j])))
+        angular = add(angular, scale(velocity[j], vector(mass_matrix[j, 3:])))
+    state.mass = mass
+    store(state.com[:], add(vector(state.position[:]), times(rotation, com)))
+    store(state.com_velocity[:], times(rotation, scale(1 / mass, linear)))
+    store(state.angular_momentum[:], times(rotation, subtract(angular, cross(com, linear))))
+    for i in range(3):
+        axis, turning = row(rotation, i), (0.0, 0.0, 0.0)
+        for j in range(3):
+            turning = add(turning, scale(axis[j], vector(mass_matrix[3 + j, 3:])))
+        shift = subtract(scale(dot(com, com), axis), scale(dot(com, axis), com))
+        store(state.inertia[i], times(rotation, subtract(turning, scale(mass, shift))))

@@ -9,15 +9,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from pendular_control.core.compiled import kernel
+from pendular_control.core.compiled import Record, kernel, layout
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.types import Array, Sensors
+from pendular_control.core.types import Array
 from pendular_control.core.vectors import (
+    Vector,
     add,
     clamp,
     cross,
     dot,
-    row,
     scale,
     store,
     subtract,
@@ -25,15 +25,12 @@ from pendular_control.core.vectors import (
     transposed_solve,
     vector,
 )
-from pendular_control.estimation.kinematics import LegKinematics
-from pendular_control.model.description import Description
-from pendular_control.model.dynamics import Dynamics
 from pendular_control.model.friction import friction_torque
 from pendular_control.model.legs import leg_angles
 
 FORCE_FILTER_TIME = 0.006  # s: tames differentiated joint speeds, yet sees a touchdown promptly
 DAMPING_MEMORY = 0.7  # s of swing over which damping is fitted
-DAMPING_PRIOR = 0.02  # rad²/s, how much motion outweighs the description's damping
+DAMPING_PRIOR = 1.0  # rad²/s, which keeps a joint that barely moves from fitting its sensor's noise
 DAMPING_OUTLIER = 3.0  # N m; a larger miss is more likely a stumble, and counts for less
 MAX_DAMPING = 3.0  # N m s/rad
 PAYLOAD_TIME = 0.3  # s in which the mass is learnt
@@ -45,164 +42,98 @@ PAYLOAD_RANGE = (-0.15, 1.0)  # in robot masses
 MAX_SHIFT = 0.08  # m by which the payload may move the robot's centre of mass
 PAYLOAD_PERIOD = 0.02  # s between updates of the model, which are not free
 
+LOADS = layout(
+    last_velocity=(18,),
+    residual=(18,),  # generalised force that the model does not explain, filtered
+    speed=(12,),  # joint speeds through the same filter
+    motion=(3,),  # remembered ∫ speed² dt of hips, thighs and calves
+    impulse=(3,),  # unexplained on the trunk over `elapsed`: upwards, about x and about y
+    elapsed=float,
+)
+
 
 @kernel
-def _differentiate(
+def filter_residual(
+    loads: Record,
+    state: Record,
+    robot: Record,
     velocity: Array,
-    previous: Array,
-    specific_force: Array,
-    accel_bias: Array,
-    imu_position: Array,
-    rotation: Array,
+    specific_force: Vector,
+    mass_matrix: Array,
+    bias: Array,
     dt: float,
-    acceleration: Array,
 ) -> None:
-    """The generalised acceleration, with the trunk's linear part from the accelerometer."""
+    """Low-pass τ − M v̇ − h. The trunk's linear acceleration comes from the accelerometer."""
+    acceleration = np.empty(18)
     for i in range(18):
-        acceleration[i] = (velocity[i] - previous[i]) / dt
-        previous[i] = velocity[i]
-    rate, lever = vector(velocity[3:]), vector(imu_position)
-    at_imu = subtract(vector(specific_force), vector(accel_bias))
-    at_imu = subtract(at_imu, scale(GRAVITY, row(rotation, 2)))
+        acceleration[i] = (velocity[i] - loads.last_velocity[i]) / dt
+        loads.last_velocity[i] = velocity[i]
+    rate, lever = vector(velocity[3:]), vector(robot.imu_position[:])
+    at_imu = subtract(specific_force, scale(GRAVITY, vector(state.rotation[2])))
     swinging = add(cross(vector(acceleration[3:]), lever), cross(rate, cross(rate, lever)))
     store(acceleration, subtract(subtract(at_imu, swinging), cross(rate, vector(velocity))))
+    blend = dt / (FORCE_FILTER_TIME + dt)
+    for i in range(18):
+        raw = -bias[i]
+        for j in range(18):
+            raw -= mass_matrix[i, j] * acceleration[j]
+        if i >= 6:
+            dry = friction_torque(velocity[i], 0.0, robot.dry_friction[i - 6])
+            raw += state.joint_torque[i - 6] - dry
+            loads.speed[i - 6] += blend * (velocity[i] - loads.speed[i - 6])
+        loads.residual[i] += blend * (raw - loads.residual[i])
 
 
 @kernel
-def _foot_forces(
-    needed: Array,
-    torque: Array,
-    dq: Array,
-    dry_friction: Array,
-    damping: Array,
-    jacobian: Array,
-    feet_body: Array,
-    rotation: Array,
-    dt: float,
-    residual: Array,
-    speed: Array,
-    impulse: Array,
-) -> Array:
-    """Foot forces in `odom`. Adds the unexplained force and moment on the trunk to `impulse`."""
-    blend = dt / (FORCE_FILTER_TIME + dt)
-    unexplained = np.empty(12)
-    for j in range(12):
-        raw = torque[j] - needed[6 + j] - friction_torque(dq[j], 0.0, dry_friction[j])
-        residual[j] += blend * (raw - residual[j])
-        speed[j] += blend * (dq[j] - speed[j])
-        unexplained[j] = damping[j] * speed[j] - residual[j]
-    forces = np.empty((4, 3))
-    for i in range(6):  # the same filter, or every impact would look like a load
-        residual[12 + i] -= blend * (needed[i] + residual[12 + i])
-    force, moment = vector(residual[12:]), vector(residual[15:])
+def read_foot_forces(loads: Record, state: Record, legs: Record, dt: float) -> None:
+    """Set the foot forces, and add what they leave unexplained on the trunk to the impulse."""
+    force, moment = vector(loads.residual[:]), vector(loads.residual[3:])
     for leg in range(4):
-        on_foot = transposed_solve(jacobian[leg], leg_angles(unexplained, leg))
+        b, speed = leg_angles(state.joint_damping[:], leg), leg_angles(loads.speed[:], leg)
+        viscous = (b[0] * speed[0], b[1] * speed[1], b[2] * speed[2])
+        from_ground = subtract(viscous, leg_angles(loads.residual[6:], leg))
+        on_foot = transposed_solve(legs.jacobian_body[leg], from_ground)
         if not dot(on_foot, on_foot) < 1e8:  # a straight leg bears any force with no torque
             on_foot = (0.0, 0.0, 0.0)
-        store(forces[leg], times(rotation, on_foot))
-        force, moment = add(force, on_foot), add(moment, cross(row(feet_body, leg), on_foot))
-    impulse[0] += dt * dot(force, row(rotation, 2))
-    impulse[1] += dt * moment[0]
-    impulse[2] += dt * moment[1]
-    return forces
+        store(state.foot_force[leg], times(state.rotation[:], on_foot))
+        force = add(force, on_foot)
+        moment = add(moment, cross(vector(legs.position_body[leg]), on_foot))
+    news = (dot(force, vector(state.rotation[2])), moment[0], moment[1])
+    store(loads.impulse[:], add(vector(loads.impulse[:]), scale(dt, news)))
+    loads.elapsed += dt
 
 
 @kernel
-def _fit_damping(
-    residual: Array, speed: Array, airborne: Array, dt: float, motion: Array, damping: Array
-) -> Array:
+def learn_damping(loads: Record, damping: Array, airborne: Array, dt: float) -> None:
     """Recursive least squares, one coefficient for each of hip, thigh and calf."""
-    fitted = damping.copy()
-    for leg in range(4):
-        if not airborne[leg]:
-            continue
-        for kind in range(3):
-            j = 3 * leg + kind
-            miss = clamp(residual[j] - fitted[kind] * speed[j], -DAMPING_OUTLIER, DAMPING_OUTLIER)
-            motion[kind] += dt * (speed[j] ** 2 - (motion[kind] - DAMPING_PRIOR) / DAMPING_MEMORY)
-            # The floor keeps a joint that barely moves from fitting its sensor's noise.
-            step = dt * speed[j] * miss / (motion[kind] + 1.0)
-            fitted[kind] = clamp(fitted[kind] + step, 0.0, MAX_DAMPING)
+    for j in range(12):
+        if airborne[j // 3]:
+            kind, speed = j % 3, loads.speed[j]
+            miss = loads.residual[6 + j] - damping[kind] * speed
+            loads.motion[kind] += dt * (speed**2 - loads.motion[kind] / DAMPING_MEMORY)
+            gain = dt * speed / (loads.motion[kind] + DAMPING_PRIOR)
+            step = gain * clamp(miss, -DAMPING_OUTLIER, DAMPING_OUTLIER)
+            damping[kind] = clamp(damping[kind] + step, 0.0, MAX_DAMPING)
     for j in range(3, 12):
-        fitted[j] = fitted[j % 3]
-    return fitted
+        damping[j] = damping[j % 3]
 
 
-class LoadObserver:
-    """Foot forces, joint damping and payload. The arrays that it exposes are replaced, not changed."""
-
-    def __init__(self, description: Description, dynamics: Dynamics, velocity: Array) -> None:
-        self.damping = description.damping.copy()
-        self.payload = 0.0
-        self.payload_moment_body = np.zeros(3)
-        self._description, self._dynamics = description, dynamics
-        self._previous, self._acceleration = velocity.copy(), np.zeros(18)
-        self._residual, self._speed = np.zeros(18), np.zeros(12)
-        self._motion = np.full(3, DAMPING_PRIOR)
-        self._impulse, self._elapsed = np.zeros(3), 0.0
-        dynamics.set_payload(self.payload, self.payload_moment_body)
-
-    def foot_forces(
-        self,
-        sensors: Sensors,
-        torque: Array,
-        legs: LegKinematics,
-        rotation: Array,
-        accel_bias: Array,
-        dt: float,
-    ) -> Array:
-        """The ground's force on each foot, in `odom`."""
-        _differentiate(
-            legs.velocity,
-            self._previous,
-            sensors.linear_acceleration,
-            accel_bias,
-            self._description.imu_position,
-            rotation,
-            dt,
-            self._acceleration,
-        )
-        self._elapsed += dt
-        return _foot_forces(
-            self._dynamics.inverse_dynamics(legs.configuration, legs.velocity, self._acceleration),
-            torque,
-            sensors.joint_velocity,
-            self._description.dry_friction,
-            self.damping,
-            legs.jacobian_body,
-            legs.position_body,
-            rotation,
-            dt,
-            self._residual,
-            self._speed,
-            self._impulse,
-        )
-
-    def learn(self, airborne: Array, on_its_feet: bool, at_rest: bool, dt: float) -> None:
-        """Refine the damping from `airborne` legs, and the payload if only feet bear the robot."""
-        self.damping = _fit_damping(
-            self._residual, self._speed, airborne, dt, self._motion, self.damping
-        )
-        if self._elapsed < PAYLOAD_PERIOD:
-            return
-        limits = RESTING_NEWS if at_rest else MOVING_NEWS
-        weight, about_x, about_y = (
-            min(max(value / GRAVITY, -limit * self._elapsed), limit * self._elapsed)
-            for value, limit in zip(self._impulse.tolist(), limits, strict=True)
-        )
-        self._impulse[:], self._elapsed = 0.0, 0.0
-        if not on_its_feet:
-            return
-        mass = self._description.mass
-        low, high = PAYLOAD_RANGE
-        self.payload = min(max(self.payload + weight / PAYLOAD_TIME, low * mass), high * mass)
-        limit = MAX_SHIFT * (mass + self.payload)
-        x, y, _ = self.payload_moment_body.tolist()
-        self.payload_moment_body = np.array(
-            [
-                min(max(x - about_y / MOMENT_TIME, -limit), limit),
-                min(max(y + about_x / MOMENT_TIME, -limit), limit),
-                max(self.payload, 0.0) * self._description.payload_height,
-            ]
-        )
-        self._dynamics.set_payload(self.payload, self.payload_moment_body)
+@kernel
+def learn_payload(
+    loads: Record, state: Record, robot: Record, on_its_feet: bool, at_rest: bool
+) -> None:
+    """Integrate the unexplained impulse into the payload, if only the feet bear the robot."""
+    if loads.elapsed < PAYLOAD_PERIOD:
+        return
+    most = scale(loads.elapsed, RESTING_NEWS if at_rest else MOVING_NEWS)
+    weight, about_x, about_y = scale(1 / GRAVITY, vector(loads.impulse[:]))
+    store(loads.impulse[:], (0.0, 0.0, 0.0))
+    loads.elapsed = 0.0
+    if not on_its_feet:
+        return
+    payload = state.payload + clamp(weight, -most[0], most[0]) / PAYLOAD_TIME
+    state.payload = clamp(payload, PAYLOAD_RANGE[0] * robot.mass, PAYLOAD_RANGE[1] * robot.mass)
+    moment, limit = state.payload_moment_body[:], MAX_SHIFT * (robot.mass + state.payload)
+    moment[0] = clamp(moment[0] - clamp(about_y, -most[2], most[2]) / MOMENT_TIME, -limit, limit)
+    moment[1] = clamp(moment[1] + clamp(about_x, -most[1], most[1]) / MOMENT_TIME, -limit, limit)
+    moment[2] = max(state.payload, 0.0) * robot.payload_height

@@ -11,7 +11,6 @@ from pendular_control.core.vectors import Vector
 from pendular_control.planning.gait import SPELLS, GaitSchedule
 from pendular_control.planning.swing import redraw_swings
 
-CARRY = 0.0  # share of the body's velocity that a foot keeps as it lifts and lands
 EARLY_FROM = 0.55  # share of the swing after which contact ends it
 SURE_CONTACT = 0.8
 LATE_WINDOW = (0.02, 0.1)  # s after a touchdown was due, in which the gait waits for the ground
@@ -19,20 +18,20 @@ REFLEX_SPEED = 1.8  # m/s, above which there is no time for reflexes
 
 HIT_FORCE = 25.0  # N against the direction of travel
 HIT_LAG = 0.012  # m by which the foot must also have fallen behind its path
-HURDLE_UNTIL = 0.7  # share of the swing after which a blocked foot is set down short instead
-HURDLE_TIME = 0.2  # s for a blocked foot to go back, up and over
+HURDLE_UNTIL = 0.63  # share of the swing after which a blocked foot is set down short instead
+HURDLE_TIME = 0.16  # s for a blocked foot to go back, up and over
 HURDLE_BACK = 0.03  # m
-HURDLE_OVER = 0.08  # m beyond the obstacle's face
-HURDLE_HEIGHT = 0.17  # m above where the foot last stood
+HURDLE_OVER = 0.105  # m beyond the obstacle's face
+HURDLE_HEIGHT = 0.19  # m above where the foot last stood
 HURDLE_LANDING = 0.06  # m above that at which it expects the ground
 
-MAX_EXTRA_LIFT = 0.09  # m
+MAX_EXTRA_LIFT = 0.085  # m
 EVEN_GROUND = 0.018  # m of roughness that needs no extra lift
 LIFT_PER_ROUGHNESS = 2.5
 LIFT_MEMORY = 3.0  # s
 STEEPNESS = 1.2  # take-off speed at full extra lift, as a share of the mean speed of the climb
-LEVEL_TREADS = 0.75  # share of the slope that the cones ignore on rough ground
-HEADROOM = 0.12  # m that a foot stays below its hip
+LEVEL_TREADS = 0.8  # share of the slope that the cones ignore on rough ground
+HEADROOM = 0.1  # m that a foot stays below its hip
 ROUGH_SPEED = 0.65  # m/s at full extra lift
 
 
@@ -142,12 +141,10 @@ class Feet:
         liftoff: Array,
         touchdown: Array,
         lift: float,
-        velocity: Array,
         state: State,
         dt: float,
     ) -> None:
         """Aim every swing at its place in `places`."""
-        carry = (CARRY * float(velocity[0]), CARRY * float(velocity[1]), 0.0)
         self.times, self.points, self.velocities = redraw_swings(
             self.times,
             self.points,
@@ -158,7 +155,6 @@ class Feet:
             self.places,
             lift + self.extra_lift,
             STEEPNESS * self.extra_lift / MAX_EXTRA_LIFT,
-            carry,
             state.position[2] - HEADROOM + self._hips @ state.rotation[2],
             self._apex,
             self._descent,

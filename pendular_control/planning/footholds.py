@@ -15,10 +15,10 @@ from pendular_control.core.vectors import Vector, add, clamp, dot, row, scale, s
 from pendular_control.planning.gait import SPELLS
 from pendular_control.planning.preview import Path, ground_at, path_at
 
-MAX_SHIFT = 0.1  # m by which the MPC may move a foothold
+MAX_SHIFT = 0.085  # m by which the MPC may move a foothold
 FORWARD_REACH = 0.24  # m from the stance pattern at touchdown
-SIDEWAYS_REACH = 0.2
-RETARGETING = 15.0  # m/s²: a foot that lands in t seconds can move its target by this times t²
+SIDEWAYS_REACH = 0.165
+RETARGETING = 20.0  # m/s²: a foot that lands in t seconds can move its target by this times t²
 COMMITTED = 0.02  # s before touchdown from which the target stays put
 WIDENING = 0.03  # m of stance width per m/s sideways, so that left and right legs do not cross
 SKEW = 0.03  # m by which left and right feet are staggered when going sideways fast

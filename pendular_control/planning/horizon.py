@@ -95,7 +95,9 @@ def _residuals(
         spin = subtract(turn_rate(maps[k], row(after, MOMENTUM)), (0.0, 0.0, affine * yaw_rate))
         drift = subtract(row(after, VELOCITY), scale(affine, row(preview.velocity, k + 1)))
         hdot = row(after, HDOT)
-        task = attitude_task(maps[k], tilt, spin, weights.attitude_gain, weights.spin_gain)
+        task = attitude_task(
+            preview.roll_pitch_yaw[k + 1, 2], tilt, spin, weights.attitude_gain, weights.spin_gain
+        )
         for i in range(3):
             out[at + i] = hdot[i] * scales[at + i]
             out[at + 3 + i] = (hdot[i] - task[i]) * scales[at + 3 + i]

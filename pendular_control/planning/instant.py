@@ -55,7 +55,11 @@ def plan_instant(
         tilt = body.roll_pitch_yaw - preview.roll_pitch_yaw[0]
         spin = np.subtract(turn_rate(maps[0], tuple(body.momentum)), (0.0, 0.0, yaw_rate))
         task = attitude_task(
-            maps[0], tuple(tilt), tuple(spin), settings.attitude_gain, settings.spin_gain
+            body.roll_pitch_yaw[2],
+            tuple(tilt),
+            tuple(spin),
+            settings.attitude_gain,
+            settings.spin_gain,
         )
         problem = build_force_qp(
             preview.feet[0, down],

@@ -28,7 +28,7 @@ from pendular_control.planning.preview import Body
 
 MEMORY = 32  # plans, which covers the longest delay at the highest rate
 CIRCULATION_TIME = 0.35  # s, about a stride
-TRUNK_SHARE = 0.35
+TRUNK_SHARE = 0.25
 
 
 @kernel

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.constants import GRAVITY
 from pendular_control.core.plan import PLAN_INTERVALS, Plan
 from pendular_control.core.qp import make_solver
 from pendular_control.core.rotations import ground_axes, roll_pitch_yaw
@@ -25,7 +24,7 @@ from pendular_control.planning.posture import Posture
 from pendular_control.planning.preview import Body, Path, Preview, make_preview
 from pendular_control.planning.rigid_body import ANGLES, COM, HDOT, MOMENTUM, VELOCITY
 from pendular_control.planning.stepping import Stepper
-from pendular_control.planning.twist import BRAKING, TwistRamp, clamped_goal, limited
+from pendular_control.planning.twist import BRAKING, TwistRamp, clamped_goal, limited, trot_kink
 
 STEP = 0.04  # s, the usual length of an interval of the horizon
 MAX_GAP = 0.1  # s; after a longer silence the gait resumes, it does not jump
@@ -128,7 +127,7 @@ class Planner:
             solved = plan_instant(
                 body, preview, axes[2], path.yaw_rate, friction, settings, self._solver
             )
-        feet.redraw(liftoff, touchdown, config.gait.swing_height, body.velocity, state, dt)
+        feet.redraw(liftoff, touchdown, config.gait.swing_height, state, dt)
         if solved is None:
             return None
         return self._publish(state, preview, *solved, axes, liftoff, touchdown, latency)
@@ -156,7 +155,8 @@ class Planner:
             goal, yaw_rate = clamped_goal(command, config.command, top_speed, state.ground_friction)
         limits, acceleration = config.command, config.command.acceleration
         if config.planner.ease_off:
-            acceleration = min(acceleration, KINK_SHARE * self._kink(state.ground_friction))
+            stance = (posture.com_height, self._half_length, config.gait.stance_width / 2)
+            acceleration = min(acceleration, KINK_SHARE * trot_kink(state.ground_friction, *stance))
         ramp.advance(
             goal, yaw_rate, measured, yaw, acceleration, limits.yaw_acceleration, BRAKING, dt
         )
@@ -183,15 +183,6 @@ class Planner:
             slope,
             posture.com_height,
         )
-
-    def _kink(self, friction: float) -> float:
-        """The forward acceleration at which a trot's cone first binds (Theorem 6).
-
-        a* = μ g / (1 + μ h cos θ / d), for a diagonal pair 2d apart at θ to the heading.
-        """
-        squared = self._half_length**2 + (self._config.gait.stance_width / 2) ** 2
-        lever = self._posture.com_height * self._half_length / squared
-        return friction * GRAVITY / (1 + friction * lever)
 
     def _stance(self, path: Path) -> Array:
         """The feet's places about the pivot, in the heading frame."""

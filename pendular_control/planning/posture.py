@@ -20,7 +20,7 @@ PITCH_SHARE = 0.9
 TRIM_RATE = 1.0  # 1/s
 MAX_TRIM = 0.04  # rad
 OFFSET_TIME = 0.3  # s, smoothing of the centre of mass's place in the trunk
-ROUGH_RISE = 0.25  # m of body height for each metre of extra foot lift
+ROUGH_RISE = 0.3  # m of body height for each metre of extra foot lift
 CROUCH = 0.006  # m of body height given up for each m/s, for a longer reach
 
 

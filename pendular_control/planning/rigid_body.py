@@ -63,11 +63,14 @@ def turn_rate(interval_maps: Array, momentum: Vector) -> Vector:
 
 @kernel
 def attitude_task(
-    interval_maps: Array, tilt: Vector, spin: Vector, attitude_gain: float, spin_gain: float
+    yaw: float, tilt: Vector, spin: Vector, stiffness: float, damping: float
 ) -> Vector:
-    """Ḣ_task of Theorem 7: a PD law on the errors of attitude and of its rate."""
-    wanted = add(scale(-attitude_gain, tilt), scale(-spin_gain, spin))
-    return times(interval_maps[TO_MOMENTUM], wanted)
+    """Ḣ_task of Theorem 7: a spring and damper on the errors of roll, pitch and yaw.
+
+    It is the same about every axis. Two feet can supply only part of it, and any part of such a
+    moment still takes energy out; scaled by the inertia, it would hold pitch and let roll swing.
+    """
+    return _yawed(add(scale(-stiffness, tilt), scale(-damping, spin)), yaw)
 
 
 @kernel

@@ -14,11 +14,11 @@ DAMPED_SWEEP = (
     0.16  # rad/(N m s): stiff joints get shorter steps, which their motors can swing back
 )
 SLIPPERY_SWEEP = 0.65  # m per unit of μ, which keeps a pendular force near its cone
-SIDEWAYS_SWEEP = 0.17  # m; more, and the legs would cross
+SIDEWAYS_SWEEP = 0.16  # m; more, and the legs would cross
 MIN_STANCE_TIME = 0.075  # s
-QUICKEST_SWING = 0.11  # s, when going sideways fast
+QUICKEST_SWING = 0.135  # s, when going sideways fast
 ROUGH_SLOWING = 0.5  # s of swing added for each metre of extra lift
-ROUGH_OVERLAP = 1.6  # stance grows by this much more, so that the supports overlap
+ROUGH_OVERLAP = 1.4  # stance grows by this much more, so that the supports overlap
 CALM_SPEED = 0.12  # m/s
 CALM_SPIN = 0.4  # rad/s
 CALM_TIME = 0.35  # s, about a stride, so that every foot has been set down under its hip

@@ -64,7 +64,6 @@ def redraw_swings(
     places: Array,
     lift: float,
     steepness: float,
-    carry: Vector,
     ceiling: Array,
     apex: Array,
     descent: Array,
@@ -72,10 +71,10 @@ def redraw_swings(
 ) -> tuple[Array, Array, Array]:
     """Every leg's current or next swing, in seconds from now.
 
-    `places[:, 0]` is where each foot last stood and `places[:, 1]` where it will land. `carry` is
-    the velocity over the ground that a foot keeps as it lifts and lands. A foot is at its `apex`
-    `descent` seconds before it lands; both are set here until it lifts. A `hurdling` foot passes
-    through the apex itself, and any other only through its height.
+    `places[:, 0]` is where each foot last stood and `places[:, 1]` where it will land. A foot is at
+    its `apex`, at most as high as its `ceiling`, `descent` seconds before it lands; both are set
+    here until it lifts. A `hurdling` foot passes through the apex itself, and any other only through
+    its height. `steepness` speeds the start of the climb.
     """
     times, points, velocities = np.empty((4, 3)), np.empty((4, 3, 3)), np.empty((4, 3, 3))
     for leg in range(4):
@@ -86,7 +85,7 @@ def redraw_swings(
             apex[leg, 2], descent[leg] = max(origin[2], foothold[2]) + lift, (end - begin) / 2
             apex[leg, 2] = max(min(apex[leg, 2], ceiling[leg]), origin[2] + 0.02)
             climb = LIFTING_SPEED + steepness * (apex[leg, 2] - origin[2]) / descent[leg]
-            start, velocity = origin, add(carry, (0.0, 0.0, climb))
+            start, velocity = origin, (0.0, 0.0, climb)
         elif end > 2 * SHORTEST_PIECE:
             start, velocity, _ = swing_at(
                 old_times[leg], old_points[leg], old_velocities[leg], elapsed
@@ -107,7 +106,7 @@ def redraw_swings(
             row(apex, leg),
             hurdling[leg] != 0,
             foothold,
-            add(carry, (0.0, 0.0, -LANDING_SPEED)),
+            (0.0, 0.0, -LANDING_SPEED),
             times[leg],
             points[leg],
             velocities[leg],

@@ -13,7 +13,7 @@ from pendular_control.core.settings.control import CommandSettings
 from pendular_control.core.types import Command
 
 YIELD_SPEED = 0.6  # m/s of error beyond which the target gives way to a push
-BRAKING = 4.0  # m/s² at which speed that nobody asked for is shed
+BRAKING = 3.7  # m/s² at which speed that nobody asked for is shed
 LOOK_AHEAD = 0.3  # s over which the ramp is previewed
 TRIM_RATE = 1.5  # 1/s, integral gain on velocity
 TRIM_ERROR = 0.15  # m/s; a larger error is a disturbance, not a bias
@@ -37,6 +37,15 @@ def clamped_goal(
     yaw_rate = min(max(command.yaw_rate, -limits.max_yaw_rate), limits.max_yaw_rate)
     cornering = MAX_CENTRIPETAL * friction * GRAVITY / max(abs(yaw_rate), 1e-6)
     return limited(complex(vx, vy), min(top_speed, cornering)), float(yaw_rate)
+
+
+def trot_kink(friction: float, height: float, half_length: float, half_width: float) -> float:
+    """About the forward acceleration at which a trot's cone first binds (Theorem 6).
+
+    a* = μ g / (1 + μ h cos θ / d), for a diagonal pair 2d apart at θ to the heading.
+    """
+    lever = height * half_length / (half_length**2 + half_width**2)
+    return friction * GRAVITY / (1 + friction * lever)
 
 
 class TwistRamp:

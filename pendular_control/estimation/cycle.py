@@ -1,0 +1,196 @@
+"""One cycle of the estimator, as two kernels with Pinocchio's call between them."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from pendular_control.core.compiled import Record, copy_into, kernel, layout, layout_of
+from pendular_control.core.constants import GRAVITY
+from pendular_control.core.types import Array, State
+from pendular_control.core.vectors import row, store, subtract, times, vector
+from pendular_control.estimation import base_filter, contact, ground, kinematics, loads
+from pendular_control.estimation.base_filter import ACCEL_BIAS, GYRO_BIAS, LAST_FORCE, POSITION
+from pendular_control.model.record import ROBOT
+
+FIRST_STEP = 0.002  # s assumed before the first sample
+MAX_STEP = 0.05  # s; an IMU sample says nothing about a longer gap
+LONGEST_FLIGHT = 0.4  # s; with no foot down for longer, the robot is on its belly or hung up
+RESTING_TIME = 0.25  # s on all four feet
+STANDING_HEIGHT = 0.8  # thigh lengths; any lower and the trunk or knees may bear weight
+# Beyond these a reading is corrupt, not merely large.
+MAX_ANGLE, MAX_RATE, MAX_FORCE = 10.0, 1e3, 1e5
+
+STATE = layout_of(State)
+SETTINGS = layout(
+    accel_noise=float,
+    gyro_noise=float,
+    leg_noise=float,
+    orientation_noise=float,
+    level_floor=bool,
+    adapt=bool,
+    max_friction=float,
+)
+BELIEF = layout(
+    state=STATE,
+    mean=(6, 3),
+    covariance=(base_filter.SIZE, base_filter.SIZE),
+    legs=kinematics.LEGS,
+    contacts=contact.CONTACTS,
+    loads=loads.LOADS,
+    ground=ground.GROUND,
+    dt=float,
+    unsupported=float,  # s with no foot down
+)
+MEMORY = layout(robot=ROBOT, settings=SETTINGS, belief=BELIEF)
+
+
+@kernel
+def _within(values: Array, limit: float) -> bool:
+    inside = True
+    for value in values:
+        inside = inside and abs(value) <= limit  # a NaN fails too
+    return inside
+
+
+@kernel
+def is_usable(
+    q: Array,
+    dq: Array,
+    torque: Array,
+    orientation: Array,
+    gyro: Array,
+    accelerometer: Array,
+    foot_force: Array,
+) -> bool:
+    """Whether every reading is plausible. One that the robot lacks is an empty array."""
+    return (
+        _within(q, MAX_ANGLE)
+        and _within(dq, MAX_RATE)
+        and _within(torque, MAX_RATE)
+        and _within(orientation, 10.0)
+        and not (len(orientation) and _within(orientation, 0.01))
+        and _within(gyro, MAX_RATE)
+        and _within(accelerometer, MAX_RATE)
+        and _within(foot_force, MAX_FORCE)
+    )
+
+
+@kernel
+def _start(belief: Record, robot: Record, gyro: Array, accelerometer: Array, xyzw: Array) -> None:
+    """Put the trunk origin above that of `odom`, and the lowest foot on the ground."""
+    state, mean = belief.state, belief.mean[:]
+    rotation = base_filter.start(mean, belief.covariance[:], gyro, accelerometer, xyzw)
+    copy_into(state.rotation[:], rotation)
+    copy_into(state.joint_damping[:], robot.damping[:])
+    kinematics.measure(belief.legs, state, robot, gyro, mean)
+    lowest = math.inf
+    for leg in range(4):
+        lowest = min(lowest, times(rotation, vector(belief.legs.position_body[leg]))[2])
+        belief.contacts.age[leg] = 1.0
+    store(mean[POSITION], times(rotation, vector(robot.imu_position[:])))
+    mean[POSITION, 2] += robot.foot_radius - lowest
+    kinematics.place(belief.legs, state, robot, mean)
+    copy_into(belief.loads.last_velocity[:], belief.legs.velocity[:])
+    ground.forget(belief.ground, state)
+
+
+@kernel
+def predict(
+    memory: np.ndarray,
+    time: float,
+    q: Array,
+    dq: Array,
+    torque: Array,
+    orientation: Array,
+    gyro: Array,
+    accelerometer: Array,
+) -> None:
+    """Advance the filter by the IMU, and pose the legs. A zeroed belief starts afresh."""
+    belief, robot, settings = memory[0].belief, memory[0].robot, memory[0].settings
+    state, mean = belief.state, belief.mean[:]
+    for j in range(12):
+        state.joint_position[j], state.joint_velocity[j] = q[j], dq[j]
+        state.joint_torque[j] = torque[j] if len(torque) else 0.0
+    belief.dt = min(time - state.time, MAX_STEP) if state.valid else FIRST_STEP
+    if state.valid:
+        rotation = base_filter.predict(
+            mean,
+            state.rotation[:],
+            belief.covariance[:],
+            gyro,
+            accelerometer,
+            belief.dt,
+            settings.accel_noise,
+            settings.gyro_noise,
+        )
+        copy_into(state.rotation[:], rotation)
+    else:
+        _start(belief, robot, gyro, accelerometer, orientation)
+    state.time, state.valid = time, True
+    kinematics.measure(belief.legs, state, robot, gyro, mean)
+    kinematics.place(belief.legs, state, robot, mean)
+
+
+@kernel
+def correct(
+    memory: np.ndarray,
+    mass_matrix: Array,
+    bias: Array,
+    has_torque: bool,
+    orientation: Array,
+    foot_force: Array,
+    liftoff: Array,
+    touchdown: Array,
+    plan_age: float,
+) -> None:
+    """Find the contacts, correct the filter by them, and learn the ground and the load."""
+    belief, robot, settings = memory[0].belief, memory[0].robot, memory[0].settings
+    state, legs, contacts, mean = belief.state, belief.legs, belief.contacts, belief.mean[:]
+    dt, weight, age = belief.dt, robot.mass * GRAVITY, contacts.age[:]
+    if has_torque:
+        force = subtract(row(mean, LAST_FORCE), row(mean, ACCEL_BIAS))
+        velocity = legs.velocity[:]
+        loads.filter_residual(belief.loads, state, robot, velocity, force, mass_matrix, bias, dt)
+        loads.read_foot_forces(belief.loads, state, legs, dt)
+    contact.read_schedule(contacts, liftoff, touchdown, plan_age)
+    contact.read_sensors(contacts, foot_force, weight, dt)
+    contact.fuse(contacts, state, has_torque, weight, dt)
+    supported = max(age[0], age[1], age[2], age[3]) > 0
+    belief.unsupported = 0.0 if supported else belief.unsupported + dt
+    held = belief.unsupported > LONGEST_FLIGHT
+
+    rotation = base_filter.correct(
+        mean,
+        state.rotation[:],
+        belief.covariance[:],
+        legs.sole_velocity_body[:],
+        state.contact[:],
+        age,
+        held,
+        orientation,
+        settings.leg_noise,
+        settings.orientation_noise,
+    )
+    copy_into(state.rotation[:], rotation)
+    store(state.gyro_bias[:], row(mean, GYRO_BIAS))
+    store(state.accel_bias[:], row(mean, ACCEL_BIAS))
+    kinematics.place(legs, state, robot, mean)
+    kinematics.read_centroid(state, mass_matrix, legs.velocity[:])
+
+    if held:
+        ground.forget(belief.ground, state)
+    ground.fit_plane(belief.ground, state, age, dt)
+    if settings.level_floor:
+        mean[POSITION, 2] += ground.level(belief.ground, state, dt)
+    raised = state.position[2] - state.ground_point[2] > STANDING_HEIGHT * robot.thigh_length
+    at_rest = min(age[0], age[1], age[2], age[3]) > RESTING_TIME
+    learning = has_torque and settings.adapt
+    loads.learn_payload(belief.loads, state, robot, learning and raised and supported, at_rest)
+    if learning:
+        loads.learn_damping(belief.loads, state.joint_damping[:], contacts.airborne[:], dt)
+        ground.learn_friction(state, legs, mean, age, dt)
+    state.ground_friction = min(
+        state.ground_friction if learning else math.inf, settings.max_friction
+    )
