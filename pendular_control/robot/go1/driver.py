@@ -22,6 +22,7 @@ SAMPLE_SPACING = 0.0015  # s; states come at 1 kHz, and every second one becomes
 RESEND = 0.004  # s without a new command, after which the last one goes out again
 GOODBYE = 25  # damping datagrams on closing, in case some are lost
 SETTLING = 0.5  # s in damping before the robot can be judged to be at rest
+_HEALTH_PERIOD = 0.02  # s between looks at heat and battery
 _RECENT_STATES = 100  # that pre-flight looks at
 _RECENT_ANSWERS = 1000
 
@@ -46,7 +47,7 @@ class Driver:
         self._sample_time = -math.inf
         self._received_at: dict[int, float] = {}  # by stamp in milliseconds
         self._answers: deque[tuple[float, float]] = deque(maxlen=_RECENT_ANSWERS)
-        self._sent_at = -math.inf
+        self._sent_at = self._forwarded_at = self._health_due = -math.inf
         self._sent_driving = False
         self._driven_at = -math.inf  # by the link's time
         self._datagram = self._damping = encode_command(self.guard.output(None, 0.0))
@@ -73,18 +74,19 @@ class Driver:
         fresh = None
         if states and self.link.time - self._sample_time > SAMPLE_SPACING:
             fresh = self._sample = self._convert(states[-1], now)
-            if reason := self._unhealthy():
-                self.guard.trip(reason)
-        output = self.guard.output(self._sample, now)
-        if not self.guard.driving and (self._sent_driving or now - self._sent_at >= RESEND):
-            self._send(encode_command(output), now)
-        elif now - self._sent_at >= RESEND:
-            self._send(self._datagram, now, self._sent_driving)
+            if now >= self._health_due:
+                self._health_due = now + _HEALTH_PERIOD
+                if reason := self._unhealthy():
+                    self.guard.trip(reason)
+        # While commands flow, `forward` runs the guard, and the sample need not wait for it here.
+        if now - self._forwarded_at >= RESEND or self._sent_driving != self.guard.driving:
+            self._fill_in(now)
         return fresh
 
     def forward(self, stamp: float, now: float) -> None:
         """Send the command that the guard has just been given, which answers the sample `stamp`."""
         self._watch_self(now)
+        self._forwarded_at = now
         age = now - self._received_at.get(_key(stamp), -math.inf)
         if age <= self.config.guard.timeout:
             self._answers.append((now, age))
@@ -129,6 +131,14 @@ class Driver:
             self.guard.trip(f"the bridge stalled for {1e3 * stall:.0f} ms")
         if self.keeper and (reason := self.keeper.fault(now)):
             self.guard.trip(reason)
+
+    def _fill_in(self, now: float) -> None:
+        """Send damping as soon as the guard wants it, and otherwise repeat the last command."""
+        output, due = self.guard.output(self._sample, now), now - self._sent_at >= RESEND
+        if not self.guard.driving and (self._sent_driving or due):
+            self._send(encode_command(output), now)
+        elif due:
+            self._send(self._datagram, now, self._sent_driving)
 
     def _unhealthy(self) -> str:
         state, settings = self.states[-1], self.config.go1
