@@ -35,6 +35,7 @@ from pendular_control.model.legs import (
 # robot on course when one is late.
 POSITION_GAIN, VELOCITY_GAIN = 50.0, 5.0  # 1/s², 1/s
 ATTITUDE_GAIN, SPIN_GAIN = 100.0, 20.0
+EARLY = 0.005  # s before its first knot at which a plan is still near enough
 
 TARGETS = layout(
     net_force=(3,),
@@ -93,9 +94,11 @@ def aim_body(
     force = add(_slope(plan.com_velocity[:], knots, then), (0.0, 0.0, GRAVITY))
     hdot = _slope(plan.angular_momentum[:], knots, then)
     spin = solve(inertia, _between(plan.angular_momentum[:], now, share))
-    short = subtract(spin, times(rotation, vector(rate_body)))
-    turning = add(solve(inertia, hdot), scale(SPIN_GAIN, short))
-    if age >= knots[0]:  # before that, the plan does not say where the robot should be
+    turning = solve(inertia, hdot)
+    # The plan says where the robot should be only from its first knot, one delay after its stamp.
+    if age >= knots[0] - EARLY:
+        short = subtract(spin, times(rotation, vector(rate_body)))
+        turning = add(turning, scale(SPIN_GAIN, short))
         lag = subtract(_between(plan.com[:], now, share), vector(com))
         slow = subtract(_between(plan.com_velocity[:], now, share), vector(com_velocity))
         force = add(force, add(scale(POSITION_GAIN, lag), scale(VELOCITY_GAIN, slow)))
@@ -108,7 +111,10 @@ def aim_body(
     store(targets.hdot[:], hdot)
     store(targets.com[:], add(vector(com), scale(latency, vector(com_velocity))))
     store(targets.trunk_acceleration[:], turning)
-    store(targets.rate_body[:], transposed_times(rotation, spin))
+    share = (age + latency - knots[then]) / (knots[then + 1] - knots[then])
+    spin = solve(inertia, _between(plan.angular_momentum[:], then, share))
+    short = subtract(transposed_times(rotation, spin), vector(rate_body))
+    store(targets.rate_body[:], add(vector(rate_body), scale(plan.steadiness, short)))
 
 
 @kernel
@@ -125,7 +131,7 @@ def aim_legs(
 ) -> None:
     """Pose the robot as it should be after `latency`, with each foot where the plan has it.
 
-    The trunk is taken to turn at the planned rate, not the measured one, so the motors' own
+    The trunk is taken to turn at nearly the planned rate, not the measured one, so the motors' own
     damping steadies it.
     """
     time, rate = age + latency, vector(targets.rate_body[:])

@@ -25,6 +25,7 @@ FALLEN = "the robot fell"
 UPRIGHT = 0.6  # rad of tilt within which the robot can get up
 COLLAPSED = 0.5  # thigh lengths of trunk above the feet
 COLLAPSE_TIME = 0.3  # s
+PLAN_LEAD = 0.05  # s: the planner's node may have seen a newer state than this one
 SOLVER_GRACE = 0.02  # s for which the last good command stands in for failed solves
 FEET_TO_BALANCE = 2.5  # summed contact; a robot that is hung up keeps holding its pose
 
@@ -130,7 +131,7 @@ class WholeBodyController:
         if state.rotation.item(2, 2) < math.cos(settings.fall_angle):
             self.estop(FALLEN)
             return None
-        if plan is not None and not 0 <= state.time - plan.time <= settings.plan_timeout:
+        if plan is not None and not -PLAN_LEAD <= state.time - plan.time <= settings.plan_timeout:
             plan = None
         if mode == Mode.STANDING_UP:
             self._move = self._move or getting_up(self._robot, state, settings)

@@ -121,7 +121,7 @@ def build(
         for j in range(size + 1):
             task[j] = trunk[3 + i, j]
         task[size] -= turning[i]
-        _penalise(task, TRUNK_WEIGHT, hessian, gradient)
+        _penalise(task, TRUNK_WEIGHT * plan.steadiness, hessian, gradient)
     for leg in range(4):
         for i in range(3):
             second, third = (i + 1) % 3, (i + 2) % 3

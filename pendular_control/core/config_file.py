@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -11,6 +10,7 @@ import yaml
 
 from pendular_control.core.config import Config, find_setting
 from pendular_control.core.errors import InputError
+from pendular_control.core.files import read_text
 from pendular_control.core.settings.declare import Value
 
 MAX_FILE_BYTES = 1_000_000  # a file with every setting is a few kilobytes
@@ -23,7 +23,7 @@ NODES = (
     "centroidal_planner",
     "whole_body_controller",
 )
-_OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
 def load_config(
@@ -37,23 +37,9 @@ def load_config(
 def read_settings(path: str | PathLike[str]) -> dict[str, Value]:
     """The checked values that a file sets. A node's own section wins over a wildcard's."""
     try:
-        return _collect(_parse(_read_text(Path(path))))
+        return _collect(_parse(read_text(Path(path), MAX_FILE_BYTES)))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"is over {MAX_FILE_BYTES} bytes, too large for a settings file")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    # Keys and values are ASCII, so another encoding can only show in comments.
-    return data.decode("utf-8-sig", errors="replace")
 
 
 def _parse(text: str) -> yaml.Node | None:
@@ -91,7 +77,7 @@ def _collect(root: yaml.Node | None) -> dict[str, Value]:
     for path, leaf in _leaves(root, ()) if root else ():
         try:
             node, key = _split(path)
-            if (not key and leaf.value == "") or key.startswith(_OWNED_BY_ROS):
+            if (not key and leaf.value == "") or key.startswith(OWNED_BY_ROS):
                 continue
             if (node, key) in seen:
                 raise InputError(f"{key} is given twice")

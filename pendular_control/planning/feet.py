@@ -126,6 +126,7 @@ class Feet:
             self.places[leg, 1, 2] = self._apex[leg, 2] - HURDLE_HEIGHT + HURDLE_LANDING
         schedule.wait_for(leg, max(left - schedule.time_to_land(leg), 0.0))
         # The new curve starts from the foot as it is, at rest against the obstacle.
+        self.points, self.velocities = self.points.copy(), self.velocities.copy()  # the plan's
         self.points[leg], self.velocities[leg] = foot, 0.0
         return False
 

@@ -24,14 +24,15 @@ class Gait:
     swing_time: float  # s
     width: float  # stance width, as a share of the setting
     top_speed: float  # m/s
+    agility: float  # share of a trot's sideways speed and turning that it can manage
 
 
 GAIT_TABLE = {
-    "walk": Gait((0.75, 0.25, 0.5, 0.0), 0.45, 0.15, 1.0, 0.7),
-    "trot": Gait((0.0, 0.5, 0.5, 0.0), 0.16, 0.16, 1.0, math.inf),
-    "pace": Gait((0.0, 0.5, 0.0, 0.5), 0.14, 0.14, 0.7, 1.8),
-    "bound": Gait((0.0, 0.0, 0.5, 0.5), 0.11, 0.15, 1.0, 2.2),
-    "pronk": Gait((0.0, 0.0, 0.0, 0.0), 0.16, 0.15, 1.0, 1.2),
+    "walk": Gait((0.75, 0.25, 0.5, 0.0), 0.45, 0.15, 1.0, 0.7, 0.35),
+    "trot": Gait((0.0, 0.5, 0.5, 0.0), 0.16, 0.16, 1.0, math.inf, 1.0),
+    "pace": Gait((0.0, 0.5, 0.0, 0.5), 0.14, 0.14, 0.7, 1.8, 0.35),
+    "bound": Gait((0.0, 0.0, 0.5, 0.5), 0.11, 0.15, 1.0, 2.2, 0.4),
+    "pronk": Gait((0.0, 0.0, 0.0, 0.0), 0.16, 0.15, 1.0, 1.2, 0.4),
 }
 MAX_CORRECTION = 0.17  # share by which one stride may stretch or shrink to change gait
 RETIMING = 0.05  # s, smoothing of stance and swing times

@@ -28,7 +28,7 @@ from pendular_control.planning.preview import Body
 
 MEMORY = 32  # plans, which covers the longest delay at the highest rate
 CIRCULATION_TIME = 0.35  # s, about a stride
-TRUNK_SHARE = 0.25
+TRUNK_SHARE = 0.27  # of the legs' passing momentum that is ignored too, for a steadier trunk
 
 
 @kernel
@@ -71,7 +71,7 @@ class Predictor:
         """Note the acceleration and Ḣ, as rows, that the plan made at `time` starts with."""
         self._sent.appendleft((time, rates))
 
-    def body(self, state: State, latency: float, dt: float) -> Body:
+    def body(self, state: State, latency: float, steadiness: float, dt: float) -> Body:
         """The robot `latency` seconds after `state`."""
         change, until, since = np.zeros((2, 3)), state.time, state.time - latency
         for time, rates in self._sent:
@@ -88,7 +88,7 @@ class Predictor:
             state.angular_velocity_body,
             self.circulation_body,
             dt / (CIRCULATION_TIME + dt),
-            TRUNK_SHARE,
+            TRUNK_SHARE * steadiness,
             change,
             latency,
         )

@@ -32,6 +32,9 @@ JITTER = 0.001  # s by which a plan may come early, so that noisy stamps keep th
 CENTRING_RATE = 3.0  # 1/s at which a standing robot moves over its feet
 MAX_CENTRING = 0.15  # m/s
 KINK_SHARE = 0.6  # of the critical acceleration that the command's ramp may use
+# Holding the trunk still against the legs' swing takes a moment from the ground. Above this α,
+# the whole-body controller mostly lets the trunk sway instead, so that α governs the true Ḣ too.
+SWAYING_ALPHA = 1500.0
 STAND = Command(gait="stand")
 
 
@@ -48,6 +51,7 @@ class Planner:
     def configure(self, config: Config) -> None:
         """Use new settings from the next plan on."""
         self._config = config
+        self._steadiness = SWAYING_ALPHA / (SWAYING_ALPHA + config.planner.alpha)
         self._solver = make_solver(config.qp.solver)
 
     def reset(self) -> None:
@@ -89,7 +93,7 @@ class Planner:
     ) -> Plan | None:
         config, feet, schedule = self._config, self._feet, self._stepper.schedule
         settings, latency, friction = config.planner, status.latency, state.ground_friction
-        body = self._predictor.body(state, latency, dt)
+        body = self._predictor.body(state, latency, self._steadiness, dt)
         careful = config.gait.reflexes and not self._ramp.shoved
         feet.follow(state, schedule, latency, careful, abs(self._ramp.velocity), dt)
         path = self._intend(state, body, command, status.mode != Mode.STANDING_UP, dt)
@@ -152,7 +156,14 @@ class Planner:
         goal, yaw_rate = 0j, 0.0
         if stepping and command.gait != "stand":
             top_speed = min(stepper.gait.top_speed, self._feet.top_speed)
-            goal, yaw_rate = clamped_goal(command, config.command, top_speed, state.ground_friction)
+            goal, yaw_rate = clamped_goal(
+                command,
+                config.command,
+                top_speed,
+                stepper.gait.agility,
+                state.ground_friction,
+                abs(ramp.velocity),
+            )
         limits, acceleration = config.command, config.command.acceleration
         if config.planner.ease_off:
             stance = (posture.com_height, self._half_length, config.gait.stance_width / 2)
@@ -225,6 +236,7 @@ class Planner:
             hdot=knots[HDOT, 1],
             twist=np.array([ramp.velocity.real, ramp.velocity.imag, ramp.yaw_rate]),
             ground_axes=axes,
+            steadiness=self._steadiness,
             friction=state.ground_friction,
         )
 

@@ -19,6 +19,8 @@ TRIM_RATE = 1.5  # 1/s, integral gain on velocity
 TRIM_ERROR = 0.15  # m/s; a larger error is a disturbance, not a bias
 MAX_TRIM = 0.4  # m/s
 MAX_YAW_ERROR = 0.2  # rad by which the heading target may lead the robot
+SIDEWAYS_SPEED = 1.5  # m/s that a trot manages, up to 1.5 m/s forwards; less beyond
+TURNING_RATE = 5.0  # rad/s
 MAX_CENTRIPETAL = 0.55  # share of μ g that a turn may use
 
 
@@ -29,14 +31,25 @@ def limited(value: complex, limit: float) -> complex:
 
 
 def clamped_goal(
-    command: Command, limits: CommandSettings, top_speed: float, friction: float
+    command: Command,
+    limits: CommandSettings,
+    top_speed: float,
+    agility: float,
+    friction: float,
+    speed: float,
 ) -> tuple[complex, float]:
-    """The velocity and yaw rate to head for. A turn too tight for the ground is taken slower."""
+    """The velocity and yaw rate to head for, from the present `speed`.
+
+    A turn too tight for the ground is taken slower, and begins only as the robot slows.
+    """
     vx = min(max(command.vx, -limits.max_backward), limits.max_forward)
-    vy = min(max(command.vy, -limits.max_sideways), limits.max_sideways)
-    yaw_rate = min(max(command.yaw_rate, -limits.max_yaw_rate), limits.max_yaw_rate)
-    cornering = MAX_CENTRIPETAL * friction * GRAVITY / max(abs(yaw_rate), 1e-6)
-    return limited(complex(vx, vy), min(top_speed, cornering)), float(yaw_rate)
+    sideways = min(limits.max_sideways, agility * SIDEWAYS_SPEED / max(abs(vx) / 1.5, 1.0))
+    turning = min(limits.max_yaw_rate, agility * TURNING_RATE)
+    vy = min(max(command.vy, -sideways), sideways)
+    yaw_rate = min(max(command.yaw_rate, -turning), turning)
+    grip = MAX_CENTRIPETAL * friction * GRAVITY
+    velocity = limited(complex(vx, vy), min(top_speed, grip / max(abs(yaw_rate), 1e-6)))
+    return velocity, limited(yaw_rate, grip / max(speed, 1e-6)).real
 
 
 def trot_kink(friction: float, height: float, half_length: float, half_width: float) -> float:

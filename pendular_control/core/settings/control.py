@@ -14,8 +14,8 @@ class CommandSettings:
 
     max_forward: float = number(4.0, 0, 5, "m/s", "Forward commands are clamped to this.")
     max_backward: float = number(1.5, 0, 3, "m/s", "Backward commands are clamped to this.")
-    max_sideways: float = number(1.2, 0, 2, "m/s", "Sideways commands are clamped to this.")
-    max_yaw_rate: float = number(4.5, 0, 6, "rad/s", "Turning commands are clamped to this.")
+    max_sideways: float = number(1.2, 0, 1.5, "m/s", "Sideways commands are clamped to this.")
+    max_yaw_rate: float = number(4.5, 0, 5, "rad/s", "Turning commands are clamped to this.")
     acceleration: float = number(2.0, 0.1, 6, "m/s²", "Ramp of the velocity command.")
     yaw_acceleration: float = number(6.0, 0.1, 20, "rad/s²", "Ramp of the turning command.")
 
