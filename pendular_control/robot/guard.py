@@ -8,11 +8,13 @@ from pendular_control.core.config import Config
 from pendular_control.core.constants import JOINT_NAMES
 from pendular_control.core.types import Array, JointCommand, Sensors
 from pendular_control.model.description import go1_description
+from pendular_control.robot.guard_kernels import DRIVING, PASSIVE, clamp, moderate
 from pendular_control.robot.guard_limits import Limits, defect_of
 
 MAX_KP = 200.0  # N m/rad; the stiffest published Go1 controllers use 80
 MAX_KD = 10.0  # N m s/rad; they use 7
 _FIELDS = ("position", "velocity", "kp", "kd", "torque")
+_UNMEASURED = np.full(12, np.nan)
 
 
 class Guard:
@@ -32,6 +34,8 @@ class Guard:
         self._command_stamp = 0.0
         self._commanded_at = 0.0
         self._sample: Sensors | None = None  # the newest sound one
+        self._joints = np.zeros((3, 12))  # its position, velocity and torque
+        self._effort = np.zeros(12)
         self._sampled_at = 0.0
         self._defect = ""  # of the newest sample
         self._driven_for = 0.0
@@ -42,11 +46,16 @@ class Guard:
         self._settings, self._damping = config.guard, config.control.damping
         self._limits.configure(config.guard)
         robot, zero = self._robot, np.zeros(12)
-        self._max_torque = torque = config.guard.torque_fraction * robot.torque_limit
+        torque = config.guard.torque_fraction * robot.torque_limit
+        # At the full rating, the motors' own saturation is the cap.
+        self._cap = torque if config.guard.torque_fraction < 1 else zero + np.inf
         self._low = np.array([robot.command_lower, -robot.speed_limit, zero, zero, -torque])
         self._high = np.array(
             [robot.command_upper, robot.speed_limit, zero + MAX_KP, zero + MAX_KD, torque]
         )
+        rows = np.zeros((5, 12))  # compile now, not while the robot moves
+        clamp(rows, self._low, self._high)
+        moderate(rows, self._joints, 1.0, self._damping, self._cap, self._effort)
 
     @property
     def driving(self) -> bool:
@@ -79,14 +88,14 @@ class Guard:
             rows = np.empty(0)
         if rows.shape != self._low.shape:
             self.trip("the command does not hold 12 numbers in every field")
-        elif not np.isfinite(rows).all():
-            row, joint = np.argwhere(~np.isfinite(rows))[0]
-            self.trip(f"non-finite command: {_FIELDS[row]} of {JOINT_NAMES[joint]}")
-        elif rows[2].any() or rows[4].any() or rows[1].any():
-            self._command = np.minimum(np.maximum(rows, self._low), self._high)
-            self._command_stamp, self._commanded_at = command.time, now
-        else:
+            return
+        result = clamp(rows, self._low, self._high)
+        if result == DRIVING:
+            self._command, self._command_stamp, self._commanded_at = rows, command.time, now
+        elif result == PASSIVE:
             self._release_motors()
+        else:
+            self.trip(f"non-finite command: {_FIELDS[result // 12]} of {JOINT_NAMES[result % 12]}")
 
     def output(self, sensors: Sensors | None, now: float) -> JointCommand:
         """What the motors get now, given the newest sample, or None if there has been none."""
@@ -96,9 +105,12 @@ class Guard:
         sample = self._sample
         if self._command is not None and sample is not None:
             self._driven_for += elapsed
-            rows = self._command.copy()
-            effort = self._moderate(rows, sample)
-            reason = self._silence(now) or self._limits.exceeded(sample, effort, elapsed)
+            rows, ramp = self._command.copy(), self._settings.ramp_time
+            share = self._driven_for / ramp if self._driven_for < ramp else 1.0
+            moderate(rows, self._joints, share, self._damping, self._cap, self._effort)
+            reason = self._silence(now) or self._limits.exceeded(
+                sample, self._joints, self._effort, elapsed
+            )
             if not reason:
                 return JointCommand(self._command_stamp, *rows)
             self.trip(reason)
@@ -118,6 +130,8 @@ class Guard:
         if self._defect:
             return 0.0
         self._sample, self._sampled_at = sensors, now
+        torque = _UNMEASURED if sensors.joint_torque is None else sensors.joint_torque
+        self._joints = np.array((sensors.joint_position, sensors.joint_velocity, torque), float)
         return 0.0 if previous is None else max(sensors.time - previous.time, 0.0)
 
     def _silence(self, now: float) -> str:
@@ -131,21 +145,3 @@ class Guard:
         if self._defect:
             return f"corrupt state for {1e3 * no_sample:.0f} ms: {self._defect}"
         return f"stale state: no new sample for {1e3 * no_sample:.0f} ms"
-
-    def _moderate(self, rows: Array, sample: Sensors) -> Array:
-        """Ramp and cap `rows` in place, and return the torque that they ask of each motor."""
-        position, velocity, kp, kd, torque = rows
-        if self._driven_for < self._settings.ramp_time:
-            share = self._driven_for / self._settings.ramp_time
-            rows[1:] *= share
-            kd += (1 - share) * self._damping
-        effort: Array = (
-            torque
-            + kp * (position - sample.joint_position)
-            + kd * (velocity - sample.joint_velocity)
-        )
-        if self._settings.torque_fraction < 1:  # at 1 the motors' own saturation is the cap
-            scale = self._max_torque / np.maximum(np.abs(effort), self._max_torque)
-            rows[2:] *= scale
-            effort *= scale
-        return effort

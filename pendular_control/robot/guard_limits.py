@@ -10,11 +10,10 @@ from pendular_control.core.constants import GRAVITY, JOINT_NAMES
 from pendular_control.core.settings.guard import GuardSettings
 from pendular_control.core.types import Array, Sensors
 from pendular_control.model.description import Description
+from pendular_control.robot.guard_kernels import IMPOSSIBLE_ANGLE, offenders
 
 PERSISTENCE = 0.01  # s for which a limit must be exceeded, so that one touchdown does not trip it
 LONGEST_STEP = 0.004  # s that one sample may count for, so that a gap does not make a spike trip
-PUSHING = 2.0  # N m towards a stop; a leg that only hangs or lies against one is no fault
-IMPOSSIBLE_ANGLE = 0.35  # rad past a stop: the encoder or its calibration is wrong
 GRAVITY_FILTER = 0.3  # s; about a stride, over which the accelerometer averages to gravity
 
 
@@ -48,33 +47,27 @@ class Limits:
 
     def __init__(self, robot: Description) -> None:
         self._robot = robot
-        self._middle = (robot.upper + robot.lower) / 2
-        self._half_range = (robot.upper - robot.lower) / 2
         self.configure(GuardSettings())
         self.reset()
 
     def configure(self, settings: GuardSettings) -> None:
         """Apply new limits."""
         self._settings = settings
-        self._free_range = self._half_range - settings.joint_margin
-        self._max_speed = settings.speed_fraction * self._robot.speed_limit
+        robot, speed = self._robot, settings.speed_fraction * self._robot.speed_limit
+        self._table = np.array([robot.lower, robot.upper, speed, robot.torque_limit])
+        self._joints(np.zeros((3, 12)), np.zeros(12))  # compile now, not while the robot moves
 
     def reset(self) -> None:
         """Forget the past."""
         self._exceeded_for = 0.0
         self._gravity = np.array([0.0, 0.0, GRAVITY])
 
-    def exceeded(self, sensors: Sensors, effort: Array, elapsed: float) -> str:
+    def exceeded(self, sensors: Sensors, joints: Array, effort: Array, elapsed: float) -> str:
         """The limit that is broken, or an empty string. `elapsed` is zero for a repeated sample."""
         if elapsed == 0:
             return ""
         step = min(elapsed, LONGEST_STEP)
-        reason = (
-            self._tilt(sensors, step)
-            or self._range(sensors.joint_position, effort)
-            or self._speed(sensors.joint_velocity)
-            or self._power(sensors, effort)
-        )
+        reason = self._tilt(sensors, step) or self._joints(joints, effort)
         self._exceeded_for = max(self._exceeded_for + (step if reason else -step), 0.0)
         return reason if self._exceeded_for > PERSISTENCE else ""
 
@@ -88,32 +81,20 @@ class Limits:
             return ""
         return f"fall: the trunk is tilted by {math.degrees(tilt):.0f}° (guard.max_tilt)"
 
-    def _range(self, position: Array, effort: Array) -> str:
-        offset = position - self._middle
-        near = np.abs(offset) > self._free_range
-        for joint in near.nonzero()[0]:
-            where = f"joint limit: {JOINT_NAMES[joint]} at {position[joint]:.2f} rad"
-            if abs(offset[joint]) > self._half_range[joint] + IMPOSSIBLE_ANGLE:
+    def _joints(self, joints: Array, effort: Array) -> str:
+        settings = self._settings
+        at_stop, too_fast, power = offenders(joints, effort, self._table, settings.joint_margin)
+        if at_stop >= 0:
+            angle, (lower, upper) = joints[0, at_stop], self._table[:2, at_stop]
+            where = f"joint limit: {JOINT_NAMES[at_stop]} at {angle:.2f} rad"
+            if max(lower - angle, angle - upper) > IMPOSSIBLE_ANGLE:
                 return f"{where} is far past its stop"
-            if effort[joint] * np.sign(offset[joint]) > PUSHING:
-                return f"{where} is driven into its stop (guard.joint_margin)"
-        return ""
-
-    def _speed(self, velocity: Array) -> str:
-        for joint in (np.abs(velocity) > self._max_speed).nonzero()[0]:
+            return f"{where} is driven into its stop (guard.joint_margin)"
+        if too_fast >= 0:
             return (
-                f"speed limit: {JOINT_NAMES[joint]} turns at {abs(velocity[joint]):.1f} rad/s, "
-                f"over {self._max_speed[joint]:.1f} (guard.speed_fraction)"
+                f"speed limit: {JOINT_NAMES[too_fast]} turns at {abs(joints[1, too_fast]):.1f} "
+                f"rad/s, over {self._table[2, too_fast]:.1f} (guard.speed_fraction)"
             )
+        if power > settings.max_power:
+            return f"power limit: {power:.0f} W, over {settings.max_power:.0f} (guard.max_power)"
         return ""
-
-    def _power(self, sensors: Sensors, effort: Array) -> str:
-        speed, limit = np.abs(sensors.joint_velocity), self._settings.max_power
-        power = (
-            math.nan if sensors.joint_torque is None else np.abs(sensors.joint_torque).dot(speed)
-        )
-        if not math.isfinite(power):
-            power = np.minimum(np.abs(effort), self._robot.torque_limit).dot(speed)
-        if power <= limit:
-            return ""
-        return f"power limit: {power:.0f} W, over {limit:.0f} (guard.max_power)"

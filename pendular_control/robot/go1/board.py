@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pendular_control.core.config import Config
 from pendular_control.core.constants import GRAVITY
@@ -50,7 +52,9 @@ class Board:
         self.simulator = Simulator(config.updated({"sim.start_lying": True}))
         self.remote = Remote()
         self.command = JointCommand()  # as the motors understand it
+        self.driven = False  # whether that is more than braking
         self._commanded_at = 0.0
+        self._health: tuple[int, int] | None = None
         rng = np.random.default_rng(config.sim.seed)
         self._foot_zero = rng.uniform(*_FOOT_ZERO, 4)
         self._foot_scale = rng.uniform(*_FOOT_SCALE, 4)
@@ -62,34 +66,26 @@ class Board:
             self.simulator.data.qpos[2] = _HARNESS_HEIGHT
             self._hook = self.simulator.data.qpos[:3].copy()
 
-    @property
-    def driven(self) -> bool:
-        """Whether the motors have been told to do more than brake."""
-        command = self.command
-        return bool(command.kp.any() or command.torque.any() or command.velocity.any())
-
     def accept(self, datagram: bytes) -> bool:
         """Obey a command datagram, unless it is damaged."""
         try:
             command, modes = decode_command(datagram)
         except wire.DatagramError:
             return False
-        if not np.isfinite(command.position + command.velocity).all():
+        targets = command.position.tolist() + command.velocity.tolist()
+        if not math.isfinite(sum(targets)):
             return False
-        no_position, no_velocity = command.position > 1e9, command.velocity == wire.NO_VELOCITY
-        command.kp[no_position] = command.position[no_position] = 0
-        command.kd[no_velocity] = command.velocity[no_velocity] = 0
-        braking = modes != wire.SERVO
-        command.kp[braking] = command.velocity[braking] = command.torque[braking] = 0
-        command.kd[braking] = BRAKE_KD
+        if max(targets) >= wire.NO_VELOCITY or set(modes.tolist()) != {wire.SERVO}:
+            _interpret(command, braking=modes != wire.SERVO)
         self.command, self._commanded_at = command, self.simulator.elapsed
+        self.driven = any(command.kp.tolist() + command.torque.tolist() + command.velocity.tolist())
         return True
 
     def step(self) -> bytes | None:
         """Run one control period. Returns the state, unless `sim.dropout` takes it."""
         simulator = self.simulator
         if self.condition.damp_on_silence and simulator.elapsed - self._commanded_at > SILENCE:
-            self.command = JointCommand(kd=np.full(12, BRAKE_KD))
+            self.command, self.driven = JointCommand(kd=np.full(12, BRAKE_KD)), False
         if self.condition.hung:
             self._pull_harness()
         simulator.step(self.command)
@@ -107,12 +103,10 @@ class Board:
         fields["accelerometer"] = sensors.linear_acceleration
         motors["position"], motors["velocity"] = sensors.joint_position, sensors.joint_velocity
         motors["torque"] = sensors.joint_torque * wire.TORQUE_STEPS
-        temperature = min(condition.temperature + condition.heating * elapsed, 127)
-        motors["temperature"] = int(temperature)
-        motors["mode"] = wire.OVERHEATED if temperature >= SHUTDOWN_TEMPERATURE else wire.SERVO
-        charge = max(condition.charge - condition.drain * elapsed, 0)
-        volts = _EMPTY_CELL + (_FULL_CELL - _EMPTY_CELL) * charge / 100
-        fields["charge"], fields["cells"][_CELL_SLOTS] = int(charge), int(volts / wire.CELL_STEP)
+        self._report_health(
+            temperature=int(min(condition.temperature + condition.heating * elapsed, 127)),
+            charge=int(max(condition.charge - condition.drain * elapsed, 0)),
+        )
         if sensors.foot_force is not None:
             counts = self._foot_zero + self._foot_scale * sensors.foot_force
             fields["foot_counts"] = np.minimum(counts, 32767)
@@ -122,9 +116,27 @@ class Board:
         fields["axes"] = self.remote.left_x, self.remote.right_x, 0, 0, self.remote.left_y
         return wire.seal(self._datagram, wire.STATE)
 
+    def _report_health(self, temperature: int, charge: int) -> None:
+        if self._health == (temperature, charge):
+            return
+        self._health, fields, motors = (temperature, charge), self._fields, self._fields["motors"]
+        motors["temperature"] = temperature
+        motors["mode"] = wire.OVERHEATED if temperature >= SHUTDOWN_TEMPERATURE else wire.SERVO
+        volts = _EMPTY_CELL + (_FULL_CELL - _EMPTY_CELL) * charge / 100
+        fields["charge"], fields["cells"][_CELL_SLOTS] = charge, int(volts / wire.CELL_STEP)
+
     def _pull_harness(self) -> None:
         data = self.simulator.data
         lean = 2 * data.qpos[4:7] * np.sign(data.qpos[3]) * (1, 1, 0)  # free to turn on its rope
         offset = np.concatenate((data.qpos[:3] - self._hook, lean))
         data.qfrc_applied[:6] = -_HARNESS_STIFFNESS * offset - _HARNESS_DAMPING * data.qvel[:6]
         data.qfrc_applied[2] += self.simulator.mass * GRAVITY
+
+
+def _interpret(command: JointCommand, braking: NDArray[np.bool_]) -> None:
+    """Turn the "no target" values and the brake mode into plain gains, in place."""
+    no_position, no_velocity = command.position > 1e9, command.velocity == wire.NO_VELOCITY
+    command.kp[no_position] = command.position[no_position] = 0
+    command.kd[no_velocity] = command.velocity[no_velocity] = 0
+    command.kp[braking] = command.velocity[braking] = command.torque[braking] = 0
+    command.kd[braking] = BRAKE_KD

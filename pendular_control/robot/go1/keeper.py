@@ -2,7 +2,7 @@
 
 A Go1 may hold its last torque when commands stop. The keeper shares the bridge's socket, so the
 robot sees one sender, and is not in the path of commands, so it adds no delay. The bridge beats
-after every command. If the beats stop, the keeper sends damping until the bridge reports that
+as it sends commands. If the beats stop, the keeper sends damping until the bridge reports that
 it damps too; if the bridge is gone, it sends damping for a while and exits.
 
 This file is also the keeper's program, and imports only the standard library to start quickly.
@@ -20,6 +20,7 @@ import time
 from collections.abc import Sequence
 
 PERIOD = 0.002  # s between damping datagrams
+BEAT_PERIOD = 0.003  # s; telling and asking the keeper more often only costs processor time
 FAREWELL = 0.5  # s of damping once the bridge is gone: 250 datagrams, so one gets through
 ANSWER_PERIOD = 0.1  # s between the keeper's own signs of life
 PATIENCE = 0.5  # s without one, after which the keeper counts as frozen
@@ -34,7 +35,8 @@ class Keeper:
         self._shared = [each.fileno() for each in sockets]
         self._arguments = [str(self._shared[0]), repr(timeout), damping.hex()]
         self._patience = max(PATIENCE, timeout)
-        self._unanswered = self._asked_at = 0.0
+        self._unanswered = self._asked_at = self._beat_at = 0.0
+        self._driving = False
         self._start()
 
     @property
@@ -44,11 +46,17 @@ class Keeper:
 
     def beat(self, driving: bool) -> None:
         """Say that a command has just gone out, and whether it was anything but damping."""
+        now = time.monotonic()
+        if driving == self._driving and now - self._beat_at < BEAT_PERIOD:
+            return
+        self._driving, self._beat_at = driving, now
         with contextlib.suppress(OSError):  # `fault` reports a keeper that is dead or frozen
             self._channel.send(_DRIVING if driving else _DAMPING)
 
     def fault(self, now: float) -> str:
         """Why the robot must stop, or an empty string. `now` is `time.monotonic()`."""
+        if now - self._asked_at < BEAT_PERIOD:
+            return ""
         try:
             news = self._channel.recv(4096)
         except BlockingIOError:
