@@ -16,6 +16,7 @@ from pendular_control.core.types import Array
 NANOSECONDS = 1_000_000_000
 PREAMBLE = b"\x00\x01\x00\x00"  # says little-endian; alignment counts from its end
 STAMP_END = 12  # where `header.frame_id` begins
+DOUBLE = np.dtype("<f8")
 _STAMP = struct.Struct("<4siI")
 _COUNT = struct.Struct("<I")
 
@@ -46,7 +47,7 @@ def read_stamp(data: bytes) -> int:
 
 def doubles(values: object) -> bytes:
     """Numbers as consecutive float64, row by row."""
-    return np.asarray(values, dtype="<f8").tobytes()
+    return np.asarray(values, DOUBLE).tobytes()
 
 
 class Writer:
@@ -100,4 +101,4 @@ class Reader:
         """Read `count` float64, as a read-only view."""
         if count == 0:  # an empty sequence is not padded
             return np.empty(0)
-        return np.frombuffer(self._data, "<f8", count, self._advance(8, 8 * count))
+        return np.frombuffer(self._data, DOUBLE, count, self._advance(8, 8 * count))

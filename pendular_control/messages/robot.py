@@ -7,7 +7,16 @@ import numpy as np
 from pendular_control.core.constants import JOINT_NAMES, LEGS
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import Array, JointCommand, Sensors
-from pendular_control.messages.cdr import Reader, Writer, doubles, pack_stamp, read_stamp, to_time
+from pendular_control.messages.cdr import (
+    DOUBLE,
+    STAMP_END,
+    Reader,
+    Writer,
+    doubles,
+    pack_stamp,
+    read_stamp,
+    to_time,
+)
 from pendular_control.messages.joint_state import JointStateCodec
 from pendular_control.messages.topics import BASE_FRAME, IMU_FRAME, ODOM_FRAME
 
@@ -18,12 +27,14 @@ _JOINTS = JointStateCodec(JOINT_NAMES)
 _FEET = JointStateCodec(FOOT_NAMES)
 _COMMANDS = JointStateCodec(JOINT_NAMES + GAIN_NAMES)
 _IMU_HEAD = Writer().string(IMU_FRAME).align(8).data
+_IMU_START = STAMP_END + len(_IMU_HEAD)
 _ODOM_HEAD = Writer().string(ODOM_FRAME).string(BASE_FRAME).align(8).data
 _UNKNOWN_3X3 = doubles(np.zeros(9))  # ROS reads a covariance of zeros as unknown
 _UNKNOWN_6X6 = doubles(np.zeros(36))
 _ABSENT = -1.0  # as a covariance's first element: the sensor does not measure this
 _NO_ORIENTATION = doubles([0, 0, 0, 1, _ABSENT] + [0] * 8)
-_NO_EFFORT = np.zeros(len(GAIN_NAMES))
+_NO_EFFORT = doubles(np.zeros(len(GAIN_NAMES)))
+_IMU_DOUBLES = 37  # orientation, gyro and accelerometer, each with its covariance
 
 
 def encode_joint_states(stamp: int, sensors: Sensors) -> bytes:
@@ -59,15 +70,18 @@ def decode_sensors(joint_states: bytes, imu: bytes, foot_forces: bytes | None = 
     stamp, position, velocity, torque = _JOINTS.decode(joint_states)
     if position is None or velocity is None:
         raise InputError("joint_states needs both position and velocity")
-    reader = Reader(imu)
-    reader.string()
-    values = reader.doubles(37)  # orientation, gyro and accelerometer, each with its covariance
+    if len(imu) == _IMU_START + 8 * _IMU_DOUBLES and imu.startswith(_IMU_HEAD, STAMP_END):
+        values = np.frombuffer(imu, DOUBLE, _IMU_DOUBLES, _IMU_START)
+    else:
+        reader = Reader(imu)
+        reader.string()
+        values = reader.doubles(_IMU_DOUBLES)
     return Sensors(
         time=to_time(stamp),
         joint_position=position,
         joint_velocity=velocity,
         joint_torque=torque,
-        orientation_xyzw=None if values[4] == _ABSENT else values[:4],
+        orientation_xyzw=None if values.item(4) == _ABSENT else values[:4],
         angular_velocity=values[13:16],
         linear_acceleration=values[25:28],
         foot_force=None if foot_forces is None else _FEET.decode(foot_forces)[3],
@@ -76,11 +90,11 @@ def decode_sensors(joint_states: bytes, imu: bytes, foot_forces: bytes | None = 
 
 def encode_joint_commands(stamp: int, command: JointCommand) -> bytes:
     """`joint_commands`. An entry `<joint>/gains` has kp as its position and kd as its velocity."""
-    return _COMMANDS.encode(
+    return _COMMANDS.join(
         stamp,
-        np.concatenate((command.position, command.kp)),
-        np.concatenate((command.velocity, command.kd)),
-        np.concatenate((command.torque, _NO_EFFORT)),
+        doubles(command.position) + doubles(command.kp),
+        doubles(command.velocity) + doubles(command.kd),
+        doubles(command.torque) + _NO_EFFORT,
     )
 
 

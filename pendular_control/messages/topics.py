@@ -9,6 +9,7 @@ BODY_POSE = "body_pose"
 ODOM = "odom"
 GROUND_TRUTH = "ground_truth/odom"
 STATE = "state"
+PLANNER_STATE = "planner_state"
 PLAN = "plan"
 CONTROL_STATUS = "control_status"
 PLANNED_UNTIL = "planned_until"
@@ -35,6 +36,7 @@ TYPES = {
     ODOM: "nav_msgs/msg/Odometry",
     GROUND_TRUTH: "nav_msgs/msg/Odometry",
     STATE: "std_msgs/msg/Float64MultiArray",
+    PLANNER_STATE: "std_msgs/msg/Float64MultiArray",
     PLAN: "std_msgs/msg/Float64MultiArray",
     CONTROL_STATUS: "std_msgs/msg/Float64MultiArray",
     PLANNED_UNTIL: "builtin_interfaces/msg/Time",

@@ -46,8 +46,9 @@ class Bridge(ControlNode):
         self.sleep_on(self._commands)
         self._cmd_vel: Any = None
         self._sent: dict[int, float] = {}
+        self._superseded = 0  # samples that got no answer of their own, since a newer was there
         self._commanded_at = -SILENCE
-        self._controller_drives = False
+        self._command = JointCommand()
         self._fault_passed_on = False
         self._controller: dict[str, Any] = {}
         for service in topics.SERVICES:
@@ -97,8 +98,11 @@ class Bridge(ControlNode):
         self._commanded_at = monotonic()
         self.guard.submit(command, self.now())
         self.on_command(command)
-        self._controller_drives = bool(command.kp.any() or command.torque.any())
+        self._command = command
         if self.answered in self._sent:
+            while (oldest := next(iter(self._sent))) != self.answered:
+                del self._sent[oldest]
+                self._superseded += self.guard.driving
             self.timing.add(self._commanded_at - self._sent.pop(self.answered))
 
     def drive(self, vx: float, vy: float, yaw_rate: float) -> None:
@@ -145,8 +149,8 @@ class Bridge(ControlNode):
     def _stand(self, refusal: Future[str]) -> None:
         self._refuse_in_fault()
         self.prepare_stand()
-        if self._controller_drives and not self.guard.armed:
-            # It outlived a bridge, and believes that the robot is up: start it from passive.
+        if not self.guard.armed and (self._command.kp.any() or self._command.torque.any()):
+            # The controller outlived a bridge and believes that the robot is up: make it passive.
             self._tell("estop")
             self._tell("clear_fault")
 
@@ -201,4 +205,8 @@ class Bridge(ControlNode):
         return "driving the motors" if self.guard.driving else "damping"
 
     def report(self) -> dict[str, object]:
-        return {"samples": self.samples, "missed_deadlines": self.missed_deadlines}
+        return {
+            "samples": self.samples,
+            "missed_deadlines": self.missed_deadlines,
+            "superseded": self._superseded,
+        }

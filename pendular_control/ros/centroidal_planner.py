@@ -1,12 +1,11 @@
-"""The node that turns `state` and `cmd_vel` into `plan`."""
+"""The node that turns `planner_state` and `cmd_vel` into `plan`."""
 
 from __future__ import annotations
 
-from time import monotonic, perf_counter, sleep
+from time import monotonic, perf_counter
 
 from pendular_control.core.config import Config
 from pendular_control.core.plan import Plan
-from pendular_control.core.types import State
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import pack_stamp, to_stamp, to_time
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
@@ -16,7 +15,6 @@ from pendular_control.ros.monitor import MonitorTopics
 from pendular_control.ros.node import SILENCE, ControlNode, run_node
 
 _LATENESS = 0.006  # s by which a simulator in lockstep may run past the moment a plan is due
-_EARLY = 0.003  # s before a plan is due at which the node starts to listen
 
 
 class CentroidalPlannerNode(ControlNode):
@@ -30,43 +28,30 @@ class CentroidalPlannerNode(ControlNode):
         self._plans = self.outlet(topics.PLAN)
         self._planned_until = self.outlet(topics.PLANNED_UNTIL)
         self._statuses = self.inbox(topics.CONTROL_STATUS)
-        self._states = self.inbox(topics.STATE)
+        self._states = self.inbox(topics.PLANNER_STATE)
         self.sleep_on(self._states)
         self._status = ControlReport()
         self._plan: Plan | None = None
-        self._promised = 0
-        self._state_at = self._status_at = self._planned_at = -SILENCE
-
-    def wait(self, timeout: float) -> None:
-        # Most states are not planned from, and waking for each would double this node's load.
-        rest = self._planned_at + 1 / self.config.planner.rate - _EARLY - monotonic()
-        if rest > 0:
-            sleep(rest)
-        super().wait(timeout)
+        self._state_at = self._status_at = -SILENCE
 
     def receive(self) -> None:
         began = perf_counter()
-        state = self.read(self._states, self._decode_if_due)
-        if state is None:
+        taken = self.read(self._states, STATE_CODEC.decode_stamped)
+        if taken is None:
             return
+        (self.stamp, state), self._state_at = taken, monotonic()
         if status := self.read(self._statuses, STATUS_CODEC.decode):
             self._status, self._status_at = status, self._state_at
         if self._planner.due(state.time):
-            self._planned_at = self._state_at
             plan = self._planner.update(state, self._commands.at(state.time), self._status)
             if plan is not None:
                 self._plan = plan
                 self._plans.publish(PLAN_CODEC.encode(self.stamp, plan))
                 self.timing.add(perf_counter() - began)
-        self._promised = self.stamp + to_stamp(1 / self.config.planner.rate + _LATENESS)
         if self._planned_until.wanted:
-            self._planned_until.publish(pack_stamp(self._promised))
+            ahead = to_stamp(1 / self.config.planner.rate + _LATENESS)
+            self._planned_until.publish(pack_stamp(self.stamp + ahead))
         self._monitor.publish(self.stamp, state, self._plan, self._status.forces)
-
-    def _decode_if_due(self, data: bytes) -> State | None:
-        self.stamp, self._state_at = STATE_CODEC.stamp(data), monotonic()
-        due = self._planner.due(to_time(self.stamp)) or self.stamp > self._promised
-        return STATE_CODEC.decode(data) if due else None
 
     def chores(self) -> None:
         self._commands.listen(to_time(self.stamp))
@@ -77,7 +62,7 @@ class CentroidalPlannerNode(ControlNode):
     def waiting_for(self) -> str:
         since = monotonic() - SILENCE
         if self._state_at < since:
-            return f"{topics.STATE} from state_estimator"
+            return f"{topics.PLANNER_STATE} from state_estimator"
         if self._status_at < since:
             return f"{topics.CONTROL_STATUS} from {topics.CONTROLLER}"
         return ""

@@ -30,8 +30,13 @@ def message_class(name: str) -> Any:
     return getattr(import_module(module), kind)
 
 
-def _wait_set(node: Any, subscriptions: int = 0, alarms: int = 0, services: int = 0) -> Any:
-    return _rclpy.WaitSet(subscriptions, alarms, 0, 0, services, 0, node.context.handle)
+def byte_publisher(publisher: Any) -> Callable[[bytes], None]:
+    """The publisher's `publish` for CDR bytes, without rclpy's locking and type checks."""
+    return publisher.handle.publish_raw
+
+
+def _wait_set(node: Any, subscriptions: int = 0, services: int = 0) -> Any:
+    return _rclpy.WaitSet(subscriptions, 0, 0, 0, services, 0, node.context.handle)
 
 
 class Inbox:
@@ -76,20 +81,14 @@ class Sleeper:
 
     def __init__(self, node: Node, inbox: Inbox) -> None:
         self._inbox = inbox.handle
-        self._alarm = node.create_guard_condition(lambda: None)
-        self._set = _wait_set(node, subscriptions=1, alarms=1)
+        self._set = _wait_set(node, subscriptions=1)
 
     def sleep(self, timeout: float) -> bool:
         """Whether a message is waiting, after at most `timeout` seconds."""
         self._set.clear_entities()
         self._set.add_subscription(self._inbox)
-        self._set.add_guard_condition(self._alarm.handle)
         self._set.wait(max(int(timeout * NANOSECONDS), 0))
         return bool(self._set.is_ready("subscription", 0))
-
-    def wake(self) -> None:
-        """End the present or the next sleep. Any thread may call this."""
-        self._alarm.trigger()
 
 
 class Services:

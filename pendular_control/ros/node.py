@@ -23,7 +23,7 @@ from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
 from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
 from pendular_control.ros import parameters
-from pendular_control.ros.loop import Inbox, Services, Sleeper, message_class
+from pendular_control.ros.loop import Inbox, Services, Sleeper, byte_publisher, message_class
 from pendular_control.ros.timing import Timing
 
 SILENCE = 1.0  # s without its input after which a node says that it waits
@@ -43,8 +43,15 @@ class Outlet:
 
     def __init__(self, node: Node, topic: str, kind: str) -> None:
         self._publisher = node.create_publisher(message_class(kind), topic, _QUEUE)
-        self.publish: Callable[[Any], None] = self._publisher.publish
+        self._publish_bytes = byte_publisher(self._publisher)
         self.wanted = False
+
+    def publish(self, message: Any) -> None:
+        """Send CDR bytes, or a message object."""
+        if type(message) is bytes:
+            self._publish_bytes(message)
+        else:
+            self._publisher.publish(message)
 
     def count_subscribers(self) -> None:
         """Refresh `wanted`."""
@@ -128,10 +135,9 @@ class ControlNode(Node):
     def sleep_on(self, inbox: Inbox) -> None:
         """Choose the input that wakes the node."""
         self._sleeper = Sleeper(self, inbox)
-        self.wake = self._sleeper.wake
 
     def wait(self, timeout: float) -> None:
-        """Sleep until the input arrives, `wake` is called or the time is up."""
+        """Sleep until the input arrives or the time is up."""
         if self._sleeper.sleep(timeout):
             self.receive()
 

@@ -25,6 +25,9 @@ _LOOK_PERIOD = 0.023  # s; no simple fraction of a stride, whose phase would bia
 _START_TIMEOUT = 900.0  # s, which allows for compiling on a slow, busy computer
 _STALL_TIMEOUT = 60.0  # s without a sample
 _DIAGNOSTICS_QUEUE = 20
+_BRIDGE_FIGURES = """\
+Of {samples} samples, {missed_deadlines} missed their deadline and {superseded} were superseded.
+Sensor to command: {latency_p50_ms} ms at p50, {latency_p99_ms} at p99, {latency_max_ms} at most."""
 
 
 def tour_on_ros(tour: list[Phase], graph: Graph, namespace: str, stamped: bool) -> None:
@@ -71,13 +74,8 @@ class _Pilot:
             phase.print_result()
         pace = (now - first) / (time.monotonic() - began)
         self._next_sample(_STALL_TIMEOUT, self._is_standing)
-        print(
-            "The robot stands. The graph ran at {pace:.3f} of real time, and {missed_deadlines} of "
-            "{samples} samples missed their deadline.\nSensor to command: {latency_p50_ms} ms at "
-            "the median, {latency_p99_ms} ms at p99, {latency_max_ms} ms at worst.".format(
-                pace=pace, **self._figures[_BRIDGE]
-            )
-        )
+        print(f"The robot stands. The graph ran at {pace:.3f} of real time.")
+        print(_BRIDGE_FIGURES.format(**self._figures[_BRIDGE]))
         shares = ", ".join(f"{name} {np.mean(values):.0f}%" for name, values in cpu.items())
         print(f"Share of a core at speed: {shares}.")
 

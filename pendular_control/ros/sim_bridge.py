@@ -18,10 +18,23 @@ if TYPE_CHECKING:
     from pendular_control.ros.sim_window import SimWindow
 
 _MAX_BACKLOG = 0.1  # s of delay that the clock makes up for; any more is lost
-_SHORTEST_PERIOD = 0.8 * CONTROL_PERIOD  # free-running, since a robot sends no bursts
+_SHORTEST_PERIOD = 0.7 * CONTROL_PERIOD  # free-running, since a robot sends no bursts
 _POLL = 3e-4  # s between looks for the planner's word, which does not wake this node
 _HELD_PERIOD = 0.01  # s between samples while waiting, which leaves the cores to the compiler
 _RETRY = 0.2  # s between requests to stand
+
+
+def _runs_ahead(config: Config) -> bool:
+    """Whether the next step can be taken while the controller still works on the last sample.
+
+    It can if `sim.delay` keeps the answer out of that step anyway. The step then gets the previous
+    answer, and the simulator one period less of delay, which is the same motion on two cores.
+    """
+    return config.sim.delay >= CONTROL_PERIOD
+
+
+def _simulator_config(config: Config) -> Config:
+    return config.updated({"sim.delay": config.sim.delay - CONTROL_PERIOD * _runs_ahead(config)})
 
 
 class SimBridge(Bridge):
@@ -29,7 +42,7 @@ class SimBridge(Bridge):
 
     def __init__(self) -> None:
         super().__init__("sim_bridge")
-        self._simulator: Simulator = self.load(Simulator)
+        self._simulator: Simulator = self.load(lambda config: Simulator(_simulator_config(config)))
         self._window: SimWindow | None = None
         if self.config.ros.viewer:
             from pendular_control.ros import sim_window
@@ -43,7 +56,9 @@ class SimBridge(Bridge):
         self._held_periods = 0
         self._started = False
         self._standing: Future[str] | None = None
-        self._sensors: Sensors | None = None
+        self._sensors: Sensors | None = None  # the last that was published
+        self._fresh: Sensors | None = None  # the next, unless it is lost
+        self._ahead = False  # whether that is ready
         self._in_step = False  # whether the controller is worth waiting for
         self._planned_until: int | None = None  # None while the planner is not
         self._pace = (self._began, 0.0)
@@ -86,22 +101,35 @@ class SimBridge(Bridge):
         self._planned_until = self.read(self._promises, read_stamp) or self._planned_until
 
     def _advance(self, now: float) -> None:
+        """Publish the next sample."""
         simulator = self._simulator
         self._started = self._started or self.guard.driving or bool(self.guard.fault)
-        if self._started:
-            simulator.step(self.guard.output(self._sensors, self.now()))
-        else:  # only the stamps move
+        if not self._started:  # only the stamps move
             self._held_periods = int((now - self._began) / CONTROL_PERIOD)
-        stamp_time = self._epoch + simulator.time + self._held_periods * CONTROL_PERIOD
-        if not simulator.sample_lost():
-            self._sensors = simulator.sense()
-            self._sensors.time = stamp_time
-            self.publish_sensors(self._sensors)
+        if not self._ahead:
+            self._prepare()
+        if self._fresh:
+            self.publish_sensors(self._fresh)
+            self._sensors = self._fresh
         if self._truth.wanted:
             truth = simulator.truth()
             twist = truth.velocity @ truth.rotation, truth.angular_velocity_body
             pose = truth.position, truth.orientation_xyzw
-            self._truth.publish(robot.encode_odometry(to_stamp(stamp_time), *pose, *twist))
+            self._truth.publish(robot.encode_odometry(to_stamp(self._time()), *pose, *twist))
+        self._ahead = self._started and _runs_ahead(self.config)
+        if self._ahead:
+            self._prepare()
+
+    def _prepare(self) -> None:
+        simulator = self._simulator
+        if self._started:
+            simulator.step(self.guard.output(self._sensors, self.now()))
+        self._fresh = None if simulator.sample_lost() else simulator.sense()
+        if self._fresh:
+            self._fresh.time = self._time()
+
+    def _time(self) -> float:
+        return self._epoch + self._simulator.time + self._held_periods * CONTROL_PERIOD
 
     def chores(self) -> None:
         super().chores()
@@ -115,7 +143,7 @@ class SimBridge(Bridge):
 
     def configure(self, config: Config) -> None:
         super().configure(config)
-        self._simulator.configure(config)
+        self._simulator.configure(_simulator_config(config))
 
     def waiting_for(self) -> str:
         lacking = super().waiting_for()

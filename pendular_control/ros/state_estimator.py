@@ -15,7 +15,7 @@ from pendular_control.core.rotations import xyzw_from_matrix
 from pendular_control.core.types import State
 from pendular_control.estimation.estimator import StateEstimator
 from pendular_control.messages import robot, topics
-from pendular_control.messages.cdr import NANOSECONDS, read_stamp
+from pendular_control.messages.cdr import NANOSECONDS, read_stamp, to_time
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
 from pendular_control.model.description import go1_description
 from pendular_control.ros.loop import Inbox, message_class
@@ -23,6 +23,7 @@ from pendular_control.ros.node import SILENCE, ControlNode, Outlet, run_node
 from pendular_control.ros.readings import DEPTH, Readings
 
 _IMU_GRACE = (0.0, 1e-4, 2e-4, 4e-4)  # s of pauses, for a bridge that sends the IMU second
+_STAMP_JITTER = 5e-4  # s
 _TF_PERIOD = 0.02  # s
 
 
@@ -34,6 +35,8 @@ class StateEstimatorNode(ControlNode):
         self._estimator: StateEstimator = self.load(StateEstimator)
         xyzw_from_matrix(State().rotation)  # compile now
         self._state_out = self.outlet(topics.STATE)
+        self._planner_state = self.outlet(topics.PLANNER_STATE)
+        self._planner_stamp, self._state_bytes = 0, b""
         self._odom = self.outlet(topics.ODOM)
         self._tf = self._tf_outlet()
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -68,11 +71,23 @@ class StateEstimatorNode(ControlNode):
         if state is before:
             return
         # After a hold-up the filter has seen every sample, but only the newest is worth answering.
-        self._state_out.publish(STATE_CODEC.encode(self.stamp, state))
+        self._state_bytes = STATE_CODEC.encode(self.stamp, state)
+        self._state_out.publish(self._state_bytes)
         self.timing.add(perf_counter() - began)
+        self._feed_planner()
         self._state_at = self._joints_at
         self._publish_pose(state)
         self._plan = self.read(self._plans, PLAN_CODEC.decode) or self._plan
+
+    def _feed_planner(self) -> None:
+        """A planner that woke for every state would take a core when the controller needs it."""
+        since = to_time(self.stamp - self._planner_stamp)
+        if not 0 <= since < 1 / self.config.planner.rate - _STAMP_JITTER:
+            self._planner_stamp = self.stamp
+            self._planner_state.publish(self._state_bytes)
+
+    def chores(self) -> None:
+        self._feed_planner()  # after a rise of `planner.rate`, lockstep sends nothing until then
 
     def _update(self, joints: bytes) -> None:
         stamp, self._joints_at = read_stamp(joints), monotonic()

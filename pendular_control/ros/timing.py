@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+
 import numpy as np
 
 _RESOLUTION = 1e-5  # s
@@ -13,7 +15,7 @@ class Timing:
 
     def __init__(self) -> None:
         self.count = 0
-        self._histogram = np.zeros(_BINS, dtype=np.int64)
+        self._histogram = array("q", bytes(8 * _BINS))  # counts faster than NumPy's
         self._recent: list[float] = []
         self._longest = 0.0
 
@@ -22,7 +24,8 @@ class Timing:
         self.count += 1
         self._histogram[min(int(seconds / _RESOLUTION), _BINS - 1)] += 1
         self._recent.append(seconds)
-        self._longest = max(self._longest, seconds)
+        if seconds > self._longest:
+            self._longest = seconds
 
     def take_recent(self) -> tuple[float, float] | None:
         """The mean and maximum of the durations added since the last call, if any."""

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,11 +18,17 @@ from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import Imu, JointState
-from std_msgs.msg import Header
+from std_msgs.msg import Float64MultiArray, Header
+from std_srvs.srv import Trigger
 
 from pendular_control.core.config import all_settings
 from pendular_control.core.constants import GRAVITY, JOINT_NAMES
+from pendular_control.core.types import Command, ControlStatus, Mode
+from pendular_control.messages.cdr import to_stamp
+from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
 from pendular_control.model.description import go1_description
+from pendular_control.model.resting import resting_state
+from pendular_control.planning.planner import Planner
 from pendular_control.ros.parameters import PREFIXES, settings_of
 from pendular_control.ros.processes import STAGES, start_node
 
@@ -157,3 +164,31 @@ def test_the_estimator_takes_a_foreign_bridge(outside_client):
         assert odom.pose.pose.position.z == pytest.approx(legs + robot.foot_radius, abs=0.005)
         assert odom.pose.pose.orientation.z == pytest.approx(0.6, abs=0.01)
         assert odom.header.stamp.nanosec % 1_000_000 == 7  # the joints' own stamp, exactly
+
+
+def test_a_plan_from_a_later_state_stops_nothing(outside_client):
+    """The planner can overtake a controller that was held up."""
+    state, planner = resting_state(go1_description()), Planner()
+    with outside_client("overtaken") as client:
+        client.processes.append(start_node(CONTROLLER, {}, client.namespace))
+        states = client.node.create_publisher(Float64MultiArray, "state", 10)
+        plans = client.node.create_publisher(Float64MultiArray, "plan", 10)
+        client.watch(JointState, "joint_commands")
+
+        def exchange(plan_ahead=0.0):
+            state.time += 0.01
+            later = replace(state, time=state.time + plan_ahead)
+            plan = planner.update(later, Command(gait="stand"), ControlStatus(Mode.STANDING))
+            plans.publish(PLAN_CODEC.encode(to_stamp(plan.time), plan))
+            states.publish(STATE_CODEC.encode(to_stamp(state.time), state))
+
+        client.until_started(lambda: client.status(CONTROLLER), "the controller")
+        client.until(lambda: "joint_commands" in client.latest, "an answer", meanwhile=exchange)
+        exchange()
+        assert client.call(Trigger, f"{CONTROLLER}/stand").success
+        client.until(lambda: client.status(CONTROLLER) == "standing", "a stand", meanwhile=exchange)
+        exchange(plan_ahead=0.002)
+        pause(client, 0.5)
+        answer = client.latest["joint_commands"]
+        assert answer.header.stamp.nanosec == to_stamp(state.time) % 10**9
+        assert any(answer.effort) and client.status(CONTROLLER, "mode") == "standing"
