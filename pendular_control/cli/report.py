@@ -13,11 +13,13 @@ from pendular_control.core.files import new_directory, new_file
 from pendular_control.recording.run import read_run
 from pendular_control.studies.report import (
     CLOSE_UP,
+    PLOTTED,
     close_up,
     export_csv,
     missing_topics,
     report_page,
 )
+from pendular_control.telemetry.monitor import QUANTITIES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--out {name}: the page's name must end in .html")
     page = new_file(name, overwrite=args.overwrite)
     folder = new_directory(args.csv, overwrite=args.overwrite) if args.csv else None
-    recorded = read_run(args.recording, args.namespace, replay)
+    recorded = read_run(args.recording, args.namespace, replay, QUANTITIES if folder else PLOTTED)
     missing = missing_topics(recorded)
     for warning in recorded.warnings + [f"not recorded: {', '.join(missing)}"] * bool(missing):
         print(f"pendular report: warning: {warning}", file=sys.stderr)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -66,11 +66,12 @@ class Event(NamedTuple):
 
 class Collector:
     """Messages without a stamp are placed at the robot's newest one, since a lockstep
-    simulator's clock is not the recorder's. Monitor topics that were not recorded are worked
-    out from `state`, `plan` and `control_status`.
+    simulator's clock is not the recorder's. Monitor topics in `derive` that were not recorded are
+    worked out from `state`, `plan` and `control_status`.
     """
 
-    def __init__(self, replay: Replay | None) -> None:
+    def __init__(self, replay: Replay | None, derive: Collection[str]) -> None:
+        self._derive = [topic for topic in QUANTITIES if topic in derive]
         self.counts: Counter[str] = Counter()
         self.unreadable: dict[str, str] = {}  # the first reason, by topic
         self.sample_stamps = array("q")
@@ -180,7 +181,9 @@ class Collector:
         stamp = STATE_CODEC.stamp(data)
         if not self._due(topic, stamp):
             return
-        wanted = [name for name in QUANTITIES if name not in self._series and self._derivable(name)]
+        wanted = [
+            name for name in self._derive if name not in self._series and self._derivable(name)
+        ]
         has_odom = topics.ODOM in self._series
         if (has_odom and not wanted) or not (state := STATE_CODEC.decode(data)).valid:
             return

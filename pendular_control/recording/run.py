@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,12 +42,16 @@ class Run:
 
 
 def read_run(
-    path: str | Path, namespace: str | None = None, replay: Mapping[str, object] | None = None
+    path: str | Path,
+    namespace: str | None = None,
+    replay: Mapping[str, object] | None = None,
+    derive: Collection[str] = tuple(ROBOT_TOPICS),
 ) -> Run:
     """Read one robot's topics: those under `namespace`, or else those with the most messages.
 
     With `replay`, the estimator runs again on the recorded sensors, with the recorded settings
-    changed by these, and gives the series `replay/odom`.
+    changed by these, and gives the series `replay/odom`. Working out a monitor topic that was not
+    recorded takes time, so `derive` can limit that to the ones needed.
     """
     Config().updated(replay or {})  # refuse a bad setting before a long read
     storage = Storage(path)
@@ -72,7 +76,7 @@ def read_run(
             if len(collectors) == _MAX_NAMESPACES:
                 raise InputError(f"{path} holds too many robots: choose one with --namespace")
             replayer = None if replay is None else Replay(_recorded_config(storage).updated(replay))
-            collectors[route[0]] = Collector(replayer)
+            collectors[route[0]] = Collector(replayer, derive)
             for message in early:
                 collectors[route[0]].add(*message)
         collectors[route[0]].add(route[1], type_name, data)

@@ -20,6 +20,7 @@ from pendular_control.core.config import Config
 from pendular_control.studies import bench_trials
 from pendular_control.studies.bench_table import Job, Section
 from pendular_control.studies.bench_trials import Figures
+from pendular_control.studies.trial import compile_kernels
 from pendular_control.studies.workers import run_locally, usable_cores
 
 FORMAT_VERSION = 1
@@ -72,6 +73,7 @@ class Benchmark:
 def run_benchmark(sections: Mapping[str, Section], config: Config, workers: int) -> Benchmark:
     """Measure. Sections that time the controller go first, one job at a time."""
     began, machine = monotonic(), _machine()
+    compile_kernels()
     alone, shared = (
         list(
             dict.fromkeys(j for each in sections.values() if each.alone is kind for j in each.jobs)

@@ -54,11 +54,12 @@ _SECTIONS = (
     ("Timing", report_plots.TIMING, TIMINGS[:3], "Each stage's time, per report of 20 ms."),
 )
 
+PLOTTED = tuple(dict.fromkeys(topic for _, _, needed, _ in _SECTIONS for topic in needed))
+
 
 def missing_topics(run: Run) -> list[str]:
     """What the page would have shown, had it been recorded."""
-    wanted = dict.fromkeys(topic for _, _, needed, _ in _SECTIONS for topic in needed)
-    absent = [topic for topic in wanted if topic not in run.series]
+    absent = [topic for topic in PLOTTED if topic not in run.series]
     others = (topics.JOINT_STATES, topics.CONTROL_STATUS, topics.DIAGNOSTICS)
     return absent + [topic for topic in others if topic not in run.counts]
 

@@ -16,7 +16,7 @@ from pendular_control.studies.csv_file import write_csv
 from pendular_control.studies.sweep_grid import Grid, TrialSpec, points
 from pendular_control.studies.sweep_journal import Journal, Row
 from pendular_control.studies.sweep_plot import DEFAULT_FIGURES, plot_sweep
-from pendular_control.studies.trial import run_trial
+from pendular_control.studies.trial import compile_kernels, run_trial
 from pendular_control.studies.trial_log import FIGURES
 from pendular_control.studies.workers import run_locally, run_on_dask
 
@@ -62,6 +62,8 @@ def run_sweep(
         done = {trial for trial, row in journal.rows.items() if row.get("outcome") in (HELD, FELL)}
         todo = [trial for trial in range(len(grid_points)) if trial not in done]
         specs = [base.at(grid_points[trial]) for trial in todo]
+        if specs:
+            compile_kernels()
         if scheduler and specs:
             outcomes = run_on_dask(run_point, specs, scheduler)
         else:

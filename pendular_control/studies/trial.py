@@ -124,6 +124,15 @@ def run_trial(
     return TrialResult(fell, fault, figures, rows if series else {})
 
 
+def compile_kernels() -> None:
+    """Fill Numba's cache before workers start.
+
+    They would otherwise each compile, and a process that compiles rounds differently in the last
+    digits from one that loads the result.
+    """
+    run_trial(_STAND, CONTROL_PERIOD)
+
+
 class _Path:
     """The figures that cover the whole run, however long."""
 
