@@ -44,17 +44,21 @@ class Controller:
     def step(self, sensors: Sensors, command: Command | None = None) -> JointCommand:
         """Answer one sample. A skipped sample gets the previous answer again."""
         command = command or Command(gait="stand")
-        began, previous = perf_counter(), self.state
-        state = self.estimator.update(sensors, self.plan)
+        estimator, whole_body = self.estimator, self.whole_body
+        began, previous = perf_counter(), estimator.state
+        state = estimator.update(sensors, self.plan)
         if state is previous:
             return self._repeat()
         self._blind = 0
-        self._recover(state, command)
+        if whole_body.fault == FALLEN:
+            self._recover(state, command)
+        else:
+            self._upright_at = state.time
         estimated = planned = perf_counter()
         if self.planner.due(state.time):
-            self.plan = self.planner.update(state, command, self.status) or self.plan
+            self.plan = self.planner.update(state, command, whole_body.status) or self.plan
             planned = perf_counter()
-        self._last = self.whole_body.update(state, self.plan)
+        self._last = whole_body.update(state, self.plan)
         self.stage_times = {
             "estimator": estimated - began,
             "planner": planned - estimated,
@@ -116,9 +120,8 @@ class Controller:
 
     def _recover(self, state: State, command: Command) -> None:
         """After a fall, the `stand` gait gets the robot up again once it lies upright."""
-        if self.fault != FALLEN or state.time < self._upright_at:
-            self._upright_at = state.time
-        elif command.gait == "stand" and state.time - self._upright_at > REST_AFTER_FALL:
+        self._upright_at = min(self._upright_at, state.time)  # time may have run backwards
+        if command.gait == "stand" and state.time - self._upright_at > REST_AFTER_FALL:
             with suppress(RefusedError):
                 self.stand()
 

@@ -15,6 +15,7 @@ from pendular_control.core.qp import QuadraticProgram, make_solver, solve_if_sla
 from pendular_control.core.types import Array, JointCommand, State
 from pendular_control.model.description import Description
 from pendular_control.model.dynamics import Dynamics
+from pendular_control.model.payload import add_payload
 from pendular_control.model.record import ROBOT, robot_record
 
 HOLD = 0.001  # s: a command is held for a period, so on average it acts half a period later
@@ -68,7 +69,17 @@ def _apply(memory: np.ndarray, x: Array, torque_map: Array, rows: Array) -> None
 
 
 @kernel
-def _apply_if_slack(memory: np.ndarray, mass_matrix: Array, bias: Array, rows: Array) -> bool:
+def _apply_if_slack(
+    memory: np.ndarray,
+    mass_matrix: Array,
+    bias: Array,
+    payload: float,
+    moment_body: Array,
+    rows: Array,
+) -> bool:
+    """Add the payload to M and h, then solve the QP if no limit binds."""
+    targets = memory[0].targets
+    add_payload(mass_matrix, bias, payload, moment_body, targets.attitude[:], targets.velocity[:])
     hessian, gradient, constraints, lower, upper, torque_map = _build(memory, mass_matrix, bias)
     x = solve_if_slack(hessian, gradient, constraints, lower, upper)
     if len(x):
@@ -118,10 +129,11 @@ class PlanTracker:
             state.com_velocity,
             state.joint_damping,
         )
-        self._dynamics.set_payload(state.payload, state.payload_moment_body)
         mass_matrix, bias = self._dynamics.equations_of_motion(self._configuration, self._velocity)
         # On most ticks no limit binds, and the optimum is found without leaving compiled code.
-        if not _apply_if_slack(memory, mass_matrix, bias, rows):
+        if not _apply_if_slack(
+            memory, mass_matrix, bias, state.payload, state.payload_moment_body, rows
+        ):
             *problem, torque_map = _build(memory, mass_matrix, bias)
             x = self._solver.solve(QuadraticProgram(*problem))
             if x is None:

@@ -79,7 +79,7 @@ def solve_in_place(matrix: Array, right: Array) -> None:
     for i in range(size):
         for j in range(i + 1):
             total = matrix[i, j]
-            for k in range(j):
+            for k in range(np.uint64(j)):  # unsigned, so that the loop vectorises
                 total -= factor[i, k] * factor[j, k]
             factor[i, j] = total**0.5 if i == j else total / factor[j, j]
     for c in range(columns):

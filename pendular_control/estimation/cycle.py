@@ -12,6 +12,7 @@ from pendular_control.core.types import Array, State
 from pendular_control.core.vectors import row, store, subtract, times, vector
 from pendular_control.estimation import base_filter, contact, ground, kinematics, loads
 from pendular_control.estimation.base_filter import ACCEL_BIAS, GYRO_BIAS, LAST_FORCE, POSITION
+from pendular_control.model.payload import add_payload
 from pendular_control.model.record import ROBOT
 
 FIRST_STEP = 0.002  # s assumed before the first sample
@@ -149,9 +150,10 @@ def correct(
     belief, robot, settings = memory[0].belief, memory[0].robot, memory[0].settings
     state, legs, contacts, mean = belief.state, belief.legs, belief.contacts, belief.mean[:]
     dt, weight, age = belief.dt, robot.mass * GRAVITY, contacts.age[:]
+    moment, velocity = state.payload_moment_body[:], legs.velocity[:]
+    add_payload(mass_matrix, bias, state.payload, moment, state.rotation[:], velocity)
     if has_torque:
         force = subtract(row(mean, LAST_FORCE), row(mean, ACCEL_BIAS))
-        velocity = legs.velocity[:]
         loads.filter_residual(belief.loads, state, robot, velocity, force, mass_matrix, bias, dt)
         loads.read_foot_forces(belief.loads, state, legs, dt)
     contact.read_schedule(contacts, liftoff, touchdown, plan_age)
@@ -177,7 +179,7 @@ def correct(
     store(state.gyro_bias[:], row(mean, GYRO_BIAS))
     store(state.accel_bias[:], row(mean, ACCEL_BIAS))
     kinematics.place(legs, state, robot, mean)
-    kinematics.read_centroid(state, mass_matrix, legs.velocity[:])
+    kinematics.read_centroid(state, mass_matrix, velocity)
 
     if held:
         ground.forget(belief.ground, state)

@@ -34,7 +34,7 @@ class StateEstimator:
         self._memory["robot"] = robot_record(description)
         belief = self._memory["belief"]
         self._belief_bytes = belief.view(np.uint8)
-        self._state_bytes = belief["state"].view(np.uint8)
+        self._state_bytes = belief["state"].view(np.uint8).data
         self._configuration = belief["legs"]["configuration"][0]
         self._velocity = belief["legs"]["velocity"][0]
         self.configure(config or Config())
@@ -82,7 +82,6 @@ class StateEstimator:
             self._forget()
 
         cycle.predict(self._memory, time, *readings)
-        self._dynamics.set_payload(self.state.payload, self.state.payload_moment_body)
         mass_matrix, bias = self._dynamics.equations_of_motion(self._configuration, self._velocity)
         schedule = (_ABSENT, _ABSENT, 0.0)
         if plan is not None and 0 <= time - plan.time <= PLAN_LIFETIME:
@@ -90,7 +89,7 @@ class StateEstimator:
         cycle.correct(
             self._memory, mass_matrix, bias, torque is not None, xyzw, foot_force, *schedule
         )
-        self.state = State(*self._state_bytes.copy().view(cycle.STATE).item())
+        self.state = State(*np.ndarray((), cycle.STATE, bytearray(self._state_bytes)).item())
         return self.state
 
     def _forget(self) -> None:

@@ -40,7 +40,7 @@ MOMENT_TIME = 0.5  # s in which its offset is learnt
 RESTING_NEWS, MOVING_NEWS = (8.0, 0.4, 0.4), (0.6, 0.05, 0.08)
 PAYLOAD_RANGE = (-0.15, 1.0)  # in robot masses
 MAX_SHIFT = 0.08  # m by which the payload may move the robot's centre of mass
-PAYLOAD_PERIOD = 0.02  # s between updates of the model, which are not free
+PAYLOAD_PERIOD = 0.02  # s over which the news is averaged before it is limited
 
 LOADS = layout(
     last_velocity=(18,),

@@ -18,7 +18,6 @@ from pendular_control.model.description import Description
 from pendular_control.model.legs import foot_position, leg_angles, leg_geometry
 
 TRUNK = 1  # Pinocchio's index of the floating joint
-PAYLOAD_GYRATION = 0.05  # m: a load is taken to be a compact box
 
 
 def _build_model(description: Description) -> Any:
@@ -41,21 +40,7 @@ class Dynamics:
         self.model = _build_model(description)
         self.data = self.model.createData()
         self._geometry = leg_geometry(description)
-        self._bare_trunk = self.model.inertias[TRUNK].copy()
-        self._payload = (0.0, 0.0, 0.0, 0.0)
         self._mass_matrix, self._bias = self.data.M.T, self.data.nle  # views of the workspace
-
-    def set_payload(self, mass: float, moment_body: Array) -> None:
-        """Add a load to the bare trunk, given its mass and first moment about the trunk origin."""
-        payload = (mass, *moment_body.tolist())
-        if payload == self._payload:
-            return
-        self._payload = payload  # type: ignore[assignment]
-        bare = self._bare_trunk
-        total = bare.mass + mass
-        centre = (bare.mass * bare.lever + moment_body) / total
-        inertia = bare.inertia + max(mass, 0.0) * PAYLOAD_GYRATION**2 * np.eye(3)
-        self.model.inertias[TRUNK] = pin.Inertia(total, centre, inertia)
 
     def equations_of_motion(self, configuration: Array, velocity: Array) -> tuple[Array, Array]:
         """M and h of M v̇ + h = Sᵀ τ + Σ Jᵀ f."""
@@ -89,7 +74,6 @@ class Dynamics:
 
         The trunk's accelerations are in `odom`, and zero if not given.
         """
-        self.set_payload(state.payload, state.payload_moment_body)
         to_body = state.rotation.T
         q = np.r_[state.position, xyzw_from_matrix(state.rotation), state.joint_position]
         # Uniform motion takes no torque, so the trunk's linear velocity is left out.

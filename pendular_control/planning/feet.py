@@ -86,9 +86,10 @@ class Feet:
                 self._at_a_step[leg] = False
             # Until the delay has passed, the foot that is measured is still on its way.
             overdue = self._since_landing[leg] - latency
-            self.places[leg, 0] = (
-                state.foot_position[leg] if overdue > -0.005 else self.points[leg, 2]
-            )
+            if overdue > -0.005:
+                self.places[leg, 0] = state.foot_position[leg]
+            elif was_swinging[leg]:
+                self.places[leg, 0] = self.points[leg, 2]
             late = LATE_WINDOW[0] < overdue < LATE_WINDOW[1] and state.contact[leg] < 0.5
             if reflexes and late and not waiting:
                 waiting = True

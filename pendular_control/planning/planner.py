@@ -17,7 +17,7 @@ from pendular_control.model.description import go1_description
 from pendular_control.model.resting import resting_state
 from pendular_control.planning.feet import Feet
 from pendular_control.planning.footholds import foothold_limits, place_feet, stance_pattern
-from pendular_control.planning.horizon import plan_horizon
+from pendular_control.planning.horizon import HorizonPlanner
 from pendular_control.planning.instant import plan_instant
 from pendular_control.planning.latency import Predictor
 from pendular_control.planning.posture import Posture
@@ -52,7 +52,7 @@ class Planner:
         """Use new settings from the next plan on."""
         self._config = config
         self._steadiness = SWAYING_ALPHA / (SWAYING_ALPHA + config.planner.alpha)
-        self._solver = make_solver(config.qp.solver)
+        self._solver, self._mpc = make_solver(config.qp.solver), HorizonPlanner(config)
 
     def reset(self) -> None:
         """Forget the gait and the ramps."""
@@ -116,16 +116,8 @@ class Planner:
         )
         preview = make_preview(path, starts, ends, feet.places, body.mass, settings.horizon, STEP)
         if settings.kind == "horizon":
-            solved = plan_horizon(
-                body,
-                preview,
-                axes,
-                path.yaw_rate,
-                friction,
-                feet.places,
-                bounds,
-                settings,
-                self._solver,
+            solved = self._mpc.plan(
+                body, preview, axes, path.yaw_rate, friction, feet.places, bounds
             )
         else:
             solved = plan_instant(
@@ -215,8 +207,7 @@ class Planner:
     ) -> Plan:
         feet, ramp, count = self._feet, self._ramp, PLAN_INTERVALS
         knots = motion[: count + 1].transpose(1, 0, 2).copy()
-        changes = motion[1, VELOCITY::2] - motion[0, VELOCITY::2]
-        self._predictor.remember(state.time, changes / preview.times[1])
+        self._predictor.remember(state.time, preview.times, motion)
         return Plan(
             time=state.time,
             moving=self._stepper.schedule.moving,
