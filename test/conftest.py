@@ -1,0 +1,49 @@
+import os
+
+# Before NumPy or rclpy load: one BLAS thread, and no ROS traffic beyond this computer.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest
+from hypothesis import settings
+
+from pendular_control.ros.processes import confine
+
+confine(os.environ)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def go1():
+    from pendular_control.model.description import go1_description
+
+    return go1_description()
+
+
+@pytest.fixture
+def resting(go1):
+    from pendular_control.model.resting import resting_state
+
+    return resting_state(go1)
+
+
+@pytest.fixture
+def still_sample(go1):
+    """Makes noiseless samples of a robot standing still; keywords replace fields."""
+    import numpy as np
+
+    from pendular_control import Sensors
+
+    def make(time, **changes):
+        fields = {
+            "joint_position": go1.home,
+            "joint_velocity": np.zeros(12),
+            "orientation_xyzw": [0, 0, 0, 1],
+            "angular_velocity": np.zeros(3),
+            "linear_acceleration": [0, 0, 9.81],
+            "foot_force": np.full(4, 31.0),
+        }
+        return Sensors(time=time, **(fields | changes))
+
+    return make

@@ -1,0 +1,176 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from pendular_control import Command, StateEstimator, load_config
+from pendular_control.estimation import base_filter
+from pendular_control.model.dynamics import Dynamics
+from pendular_control.studies.trial import run_trial
+
+
+@pytest.fixture(scope="module")
+def walk():
+    """Samples, true positions and true velocities of a curved trot whose yaw crosses π."""
+    rows = []
+
+    def note(tick):
+        data = tick.simulator.data
+        rows.append((tick.sensors, data.qpos[:3].copy(), data.qvel[:3].copy()))
+
+    config = load_config(overrides={"sim.start_yaw": 2.6})
+    assert not run_trial(Command(vx=0.6, yaw_rate=0.3), 5, config, observers=[note]).fell
+    samples, positions, velocities = zip(*rows, strict=True)
+    return samples, np.array(positions), np.array(velocities)
+
+
+def estimate(samples):
+    estimator = StateEstimator()
+    states = [estimator.update(sample) for sample in samples]
+    return np.array([s.position for s in states]), np.array([s.velocity for s in states]), states
+
+
+def miscalibrated(sample):
+    return sample.foot_force * [1, 0.4, 2.5, 0] + 30
+
+
+@pytest.mark.parametrize(
+    ("changes", "limit"),
+    [
+        (lambda s: {}, 0.03),
+        (lambda s: {"foot_force": None}, 0.03),
+        (lambda s: {"foot_force": miscalibrated(s)}, 0.04),
+        (lambda s: {"joint_torque": None}, 0.04),
+        (lambda s: {"joint_torque": None, "foot_force": miscalibrated(s)}, 0.06),
+        (lambda s: {"joint_torque": None, "foot_force": None}, 0.06),
+    ],
+    ids=["all", "no feet", "bad feet", "no torque", "only bad feet", "neither"],
+)
+def test_it_follows_a_trot_without_a_schedule(walk, changes, limit):
+    samples, positions, velocities = walk
+    position, velocity, _ = estimate(replace(s, **changes(s)) for s in samples)
+    assert np.sqrt(np.mean(np.sum((velocity - velocities) ** 2, axis=1))) < limit
+    assert np.linalg.norm(position[-1] - position[0] - positions[-1] + positions[0]) < 3 * limit
+
+
+def test_without_an_orientation_yaw_starts_at_zero(walk):
+    samples, positions, _ = walk
+    position, *_ = estimate(replace(s, orientation_xyzw=None, joint_torque=None) for s in samples)
+    expected = Rotation.from_euler("z", -2.6).apply(positions[-1] - positions[0])
+    np.testing.assert_allclose(position[-1] - position[0], expected, atol=0.1)
+
+
+def test_the_sign_of_the_quaternion_does_not_matter(walk):
+    samples = walk[0][:1500]
+    flipped = [
+        replace(s, orientation_xyzw=s.orientation_xyzw * (-1) ** k) for k, s in enumerate(samples)
+    ]
+    np.testing.assert_allclose(estimate(flipped)[0], estimate(samples)[0], atol=1e-9)
+
+
+def test_momentum_and_inertia_agree_with_pinocchio(walk, go1):
+    samples = (replace(s, joint_torque=None) for s in walk[0][:1234])  # so it learns no payload
+    state, dynamics = estimate(samples)[2][-1], Dynamics(go1)
+    q = np.r_[state.position, Rotation.from_matrix(state.rotation).as_quat(), state.joint_position]
+    v = np.r_[state.velocity @ state.rotation, state.angular_velocity_body, state.joint_velocity]
+    ours = (state.mass, state.com, state.com_velocity, state.angular_momentum, state.inertia)
+    for value, expected in zip(ours, dynamics.centroidal(q, v), strict=True):
+        np.testing.assert_allclose(value, expected, atol=1e-9)
+
+
+def test_foot_forces_from_torques_are_the_true_ones():
+    misses = []
+
+    def note(tick):
+        misses.append(tick.controller.state.foot_force - tick.simulator.truth().foot_force)
+
+    run_trial(Command(vx=0.5), 3, observers=[note])
+    assert np.median(np.linalg.norm(misses[750:], axis=2)) < 5  # N, of about 60
+
+
+def test_biases_are_learnt(still_sample):
+    biased = {"angular_velocity": [0.01, -0.008, 0.005], "linear_acceleration": [0.1, 0, 9.7]}
+    state = estimate(still_sample(0.002 * k, **biased) for k in range(4000))[2][-1]
+    np.testing.assert_allclose(state.gyro_bias, biased["angular_velocity"], atol=0.001)
+    np.testing.assert_allclose(state.accel_bias, [0.1, 0, -0.11], atol=0.02)
+    assert np.linalg.norm(state.velocity) < 0.005
+
+
+def test_a_robot_on_its_belly_does_not_drift(still_sample, go1):
+    lying = {
+        "joint_position": go1.lying,
+        "joint_torque": np.zeros(12),
+        "foot_force": np.zeros(4),
+        "linear_acceleration": [0.05, 0, 9.7],
+    }
+    position, _, states = estimate(still_sample(0.002 * k, **lying) for k in range(3000))
+    assert states[-1].contact.max() < 0.5
+    assert np.linalg.norm(position[-1] - position[0]) < 0.02
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"joint_velocity": np.full(12, np.nan)},
+        {"linear_acceleration": [0, np.inf, 0]},
+        {"angular_velocity": [1e300, 0, 0]},
+        {"foot_force": np.full(4, np.nan)},
+        {"orientation_xyzw": np.zeros(4)},
+        {"time": np.nan},
+        {"time": 0.0},
+    ],
+)
+def test_a_bad_sample_is_skipped_and_counted(still_sample, changes):
+    estimator = StateEstimator()
+    first = estimator.update(still_sample(0.0))
+    assert estimator.update(still_sample(**{"time": 0.002} | changes)) is first
+    assert estimator.skipped == 1
+    assert np.isfinite(estimator.update(still_sample(0.004)).velocity).all()
+
+
+def test_time_running_backwards_starts_afresh(walk):
+    samples = walk[0][:1500]
+    position, *_ = estimate([*samples, *samples])
+    np.testing.assert_allclose(position[1500:], position[:1500], atol=1e-9)
+
+
+def test_the_covariance_follows_the_finite_differences_of_the_prediction():
+    rng = np.random.default_rng(0)
+    start, rotation = rng.normal(size=(6, 3)), Rotation.random(random_state=0)
+    gyro, accelerometer, dt = start[base_filter.LAST_RATE], start[base_filter.LAST_FORCE], 1e-3
+    rows = [base_filter.VELOCITY, None, base_filter.ACCEL_BIAS, base_filter.GYRO_BIAS, 0]
+
+    def predict(error, covariance):
+        mean, errors = start.copy(), error.reshape(5, 3)
+        for row, change in zip(rows, errors, strict=True):
+            if row is not None:
+                mean[row] += change
+        attitude = np.ascontiguousarray((rotation * Rotation.from_rotvec(errors[1])).as_matrix())
+        after = base_filter.predict(mean, attitude, covariance, gyro, accelerometer, dt, 0.0, 0.0)
+        return mean, Rotation.from_matrix(after)
+
+    covariance = np.eye(15)
+    mean, attitude = predict(np.zeros(15), covariance)
+    columns = []
+    for error in 1e-6 * np.eye(15):
+        moved, turned = predict(error, np.eye(15))
+        turn = (attitude.inv() * turned).as_rotvec()
+        columns.append(np.concatenate([turn if r is None else moved[r] - mean[r] for r in rows]))
+    transition = np.transpose(columns) / 1e-6
+    np.testing.assert_allclose(covariance, transition @ transition.T, atol=2e-5)
+
+
+def test_a_correction_is_the_textbook_kalman_update():
+    rng = np.random.default_rng(0)
+    root = 0.01 * rng.normal(size=(15, 15))
+    prior, mean = root @ root.T, np.zeros((6, 3))
+    mean[base_filter.VELOCITY] = velocity = rng.normal(size=3)
+    covariance, none = prior.copy(), np.zeros(4)
+    base_filter.correct(
+        mean, np.eye(3), covariance, np.zeros((4, 3)), none, none, True, np.empty(0), 0.1, 0.1
+    )
+    gain = prior[:, :3] @ np.linalg.inv(prior[:3, :3] + 0.01 * np.eye(3))
+    np.testing.assert_allclose(covariance, prior - gain @ prior[:3], atol=1e-12)
+    np.testing.assert_allclose(mean[base_filter.VELOCITY], velocity - gain[:3] @ velocity)
+    np.testing.assert_allclose(mean[base_filter.POSITION], -gain[12:] @ velocity)

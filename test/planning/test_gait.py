@@ -1,0 +1,61 @@
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+
+from pendular_control.planning.gait import GAIT_TABLE, GaitSchedule
+
+DT = 0.002
+
+
+def run(schedule, gait, seconds):
+    rows = []
+    for _ in range(round(seconds / DT)):
+        schedule.advance(DT)
+        schedule.retime(gait, gait.stance_time, gait.swing_time, DT)
+        rows.append(list(schedule.swinging))
+    return rows
+
+
+def started(gait):
+    schedule = GaitSchedule()
+    schedule.start(gait, gait.stance_time, gait.swing_time)
+    return schedule
+
+
+@pytest.mark.parametrize(("old", "new"), list(product(GAIT_TABLE, repeat=2)))
+def test_any_gait_follows_any_other_with_no_clipped_step(old, new):
+    old, new = GAIT_TABLE[old], GAIT_TABLE[new]
+    for moment in (1.0, 1.09, 1.21):
+        schedule = started(old)
+        swinging = np.array(run(schedule, old, moment) + run(schedule, new, 4.0), dtype=int)
+        period, last = new.stance_time + new.swing_time, []
+        for leg in range(4):
+            changes = np.diff(swinging[:, leg])
+            lengths = DT * np.diff(np.flatnonzero(changes))
+            assert lengths.min() > 0.07 and lengths.max() < 0.6
+            last.append(DT * np.flatnonzero(changes < 0)[-1] / period - new.offsets[leg])
+        assert max(abs(math.remainder(phase - last[0], 1)) for phase in last) < 0.03
+
+
+def test_a_halt_lets_swings_finish_and_lifts_nothing():
+    trot = GAIT_TABLE["trot"]
+    schedule = started(trot)
+    before = run(schedule, trot, 0.4)[-1]
+    schedule.halt()
+    assert any(before) and schedule.moving
+    after = np.array(run(schedule, trot, 1.0))
+    assert after.any(axis=0).tolist() == before
+    assert not schedule.moving
+
+
+def test_waiting_for_one_leg_holds_back_it_and_the_planted_ones():
+    trot = GAIT_TABLE["trot"]
+    schedule = started(trot)
+    assert run(schedule, trot, 0.1)[-1] == [True, False, False, True]
+    starts, ends = schedule.spells()
+    schedule.wait_for(0, 0.08)
+    new_starts, new_ends = schedule.spells()
+    np.testing.assert_allclose(new_starts[[0, 3], 1] - starts[[0, 3], 1], [0.08, 0], atol=1e-9)
+    np.testing.assert_allclose(new_ends[1:3, 0] - ends[1:3, 0], 0.08)

@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+# In a process of its own, because other tests will have compiled things in this one.
+SCRIPT = """
+from numba.core.registry import CPUDispatcher
+from pendular_control import Command, Controller, load_config
+from pendular_control.robot.sim.simulator import Simulator
+import sys
+
+def compiled():
+    return {
+        (name, key, len(value.signatures))
+        for name, module in list(sys.modules.items()) if name.startswith("pendular_control")
+        for key, value in vars(module).items() if isinstance(value, CPUDispatcher)
+    }
+
+simulator = Simulator(load_config(overrides={"sim.stair_rise": 0.1}))
+controller = Controller()
+before = compiled()
+for tick in range(2000):
+    if tick == 1800:
+        controller.configure(load_config(overrides={"planner.kind": "instant"}))
+    sensors = simulator.sense()
+    if tick > 1900:
+        sensors.joint_torque = sensors.orientation_xyzw = sensors.foot_force = None
+    simulator.step(controller.step(sensors, Command(vx=1, vy=0, height=0, gait="trot")))
+assert len(before) > 50 and compiled() == before, compiled() - before
+"""
+
+
+def test_nothing_compiles_once_the_robot_moves():
+    result = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
