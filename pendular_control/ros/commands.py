@@ -54,7 +54,9 @@ class Commands:
         self._node = node
         self._type = _STAMPED if node.config.ros.cmd_vel_stamped else topics.TYPES[topics.CMD_VEL]
         self._twists = Inbox(node, topics.CMD_VEL, self._type, raw=False)
-        self._poses = Inbox(node, topics.BODY_POSE, topics.TYPES[topics.BODY_POSE], raw=False)
+        # A posture is sent only once, so it must not be lost.
+        kind = topics.TYPES[topics.BODY_POSE]
+        self._poses = Inbox(node, topics.BODY_POSE, kind, raw=False, reliable=True)
         self._posture = Command(gait="stand")
         self._twist = Command()
         self._twist_at = -math.inf
