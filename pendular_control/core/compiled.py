@@ -1,4 +1,4 @@
-"""The decorator for compiled kernels."""
+"""Compiled kernels, and the records that they share."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+
+from pendular_control.core.kernel_cache import cache_folder, locked
 
 Record = Any  # one element of a `layout`, whose fields kernels read as attributes
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -19,8 +21,16 @@ def kernel(function: Function) -> Function:
     Sums may be reordered so that they vectorise, but NaN keeps its meaning, and a division by
     zero gives one instead of raising.
     """
-    options = {"cache": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-    return cast(Function, numba.njit(**options)(function))
+    dispatcher = numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy")(function)
+    folder = cache_folder()
+    if folder is not None and not numba.config.DISABLE_JIT:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            dispatcher.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = usual
+        dispatcher.compile = locked(folder)(dispatcher.compile)
+    return cast(Function, dispatcher)
 
 
 def layout(**kinds: Any) -> np.dtype:
