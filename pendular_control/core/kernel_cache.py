@@ -1,9 +1,9 @@
 """Where compiled kernels are kept, and who may write there.
 
-Numba's own cache has two gaps. It notices a change to a kernel's file but not to the kernels that it
-calls, and a mix of old and new ones can crash. And processes that compile at once, as the nodes do on
-their first start, can overwrite each other's entries. So each version of the sources gets a folder of
-its own, with a lock.
+Numba's own cache has two gaps. It notices a change to a kernel's file but not to the kernels that
+it calls, and a mix of old and new ones can crash. And processes that compile at once, as the nodes
+do on their first start, can overwrite each other's entries. So each version of the sources gets a
+folder of its own, with a lock.
 """
 
 from __future__ import annotations
@@ -16,7 +16,8 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-PACKAGES = ("core", "model", "estimation", "planning", "control", "robot")  # that have kernels
+# Those that have kernels.
+PACKAGES = ("core", "model", "estimation", "planning", "control", "robot", "robot/sim")
 _depth = 0  # compiling one kernel compiles those that it calls
 
 

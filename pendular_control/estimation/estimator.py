@@ -27,6 +27,9 @@ class StateEstimator:
     counted in `skipped`, and an earlier stamp than the last starts the estimate afresh.
     """
 
+    state: State
+    skipped: int
+
     def __init__(self, config: Config | None = None) -> None:
         description = go1_description()
         self._dynamics = Dynamics(description)

@@ -30,7 +30,9 @@ EVEN_GROUND = 0.018  # m of roughness that needs no extra lift
 LIFT_PER_ROUGHNESS = 2.5
 LIFT_MEMORY = 3.0  # s
 STEEPNESS = 1.2  # take-off speed at full extra lift, as a share of the mean speed of the climb
-LEVEL_TREADS = 0.8  # share of the slope that the cones ignore on rough ground
+LEVEL_TREADS = 0.8  # share of the slope that the cones ignore on rough ground with risers
+MAYBE_TREADS = 0.3  # the same with none felt, since the foot of a ramp seems rough too
+RISER_MEMORY = 4.0  # s
 HEADROOM = 0.1  # m that a foot stays below its hip
 ROUGH_SPEED = 0.65  # m/s at full extra lift
 
@@ -49,6 +51,7 @@ class Feet:
         self._apex, self._descent, self._hurdling = np.zeros((4, 3)), np.zeros(4), np.zeros(4)
         self._at_a_step = [False] * 4  # set down short, so its next swing starts as a hurdle
         self._since_landing = [1.0] * 4
+        self._since_hit = math.inf
 
     @property
     def top_speed(self) -> float:
@@ -70,7 +73,7 @@ class Feet:
         reflexes = reflexes and speed < REFLEX_SPEED
         felt = LIFT_PER_ROUGHNESS * (state.ground_roughness - EVEN_GROUND) if reflexes else 0.0
         self.extra_lift = max(self.extra_lift * (1 - dt / LIFT_MEMORY), min(felt, MAX_EXTRA_LIFT))
-        waiting = False
+        waiting, self._since_hit = False, self._since_hit + dt
         for leg in range(4):
             if schedule.swinging[leg]:
                 if not (reflexes and self._react(leg, state, schedule, latency, dt)):
@@ -112,7 +115,7 @@ class Feet:
         lag = ahead @ (self.points[leg, 0] + (dt - latency) * self.velocities[leg, 0] - foot)
         if fx * ahead[0] + fy * ahead[1] > -HIT_FORCE or lag < HIT_LAG:
             return False
-        self.extra_lift, self.pinned[leg] = MAX_EXTRA_LIFT, 1.0
+        self.extra_lift, self.pinned[leg], self._since_hit = MAX_EXTRA_LIFT, 1.0, 0.0
         floor = self.places[leg, 0, 2]
         self._apex[leg] = foot - HURDLE_BACK * ahead
         self._apex[leg, 2] = max(floor + HURDLE_HEIGHT, foot[2] + 0.05)
@@ -134,7 +137,8 @@ class Feet:
     def cone_axis(self, normal: Array) -> Vector:
         """The normal of a smooth slope; but steps and rubble offer treads that are nearer level."""
         x, y, z = normal.tolist()
-        share = 1 - LEVEL_TREADS * min(2 * self.extra_lift / MAX_EXTRA_LIFT, 1.0)
+        rough = min(2 * self.extra_lift / MAX_EXTRA_LIFT, 1.0)
+        share = 1 - rough * (LEVEL_TREADS if self._since_hit < RISER_MEMORY else MAYBE_TREADS)
         length = math.hypot(share * x, share * y, z)
         return share * x / length, share * y / length, z / length
 

@@ -33,7 +33,7 @@ def _ramp(value: float, start: float, end: float) -> float:
 def stance_pattern(
     half_length: float, width: float, velocity_heading: complex
 ) -> NDArray[np.complex128]:
-    """The feet's places about the pivot, as forward + i left, spread so that legs do not collide."""
+    """The feet's places about the pivot, as forward + i left, spread so that no legs collide."""
     forward, sideways = velocity_heading.real, velocity_heading.imag
     running = _ramp(forward, 1.5, 3.0)
     skew = math.copysign(SKEW * _ramp(sideways, 0.5, 1.5), sideways)
@@ -67,7 +67,7 @@ def place_feet(
     axes: Array,
     swing_points: Array,
     pinned: Array,
-    limits: tuple[float, float, float, float],
+    movable: bool,
     places: Array,
 ) -> Array:
     """Fill in spells 1 and up of `places`, (4, SPELLS, 3), except where a reflex has `pinned` one.
@@ -78,7 +78,7 @@ def place_feet(
 
     Returns the bounds, lower then upper, of a further shift along the first two ground `axes`.
     """
-    max_shift, forward_reach, sideways_reach, retargeting = limits
+    max_shift = MAX_SHIFT if movable else 0.0
     bounds = np.zeros((4, SPELLS, 3, 2))
     for leg in range(4):
         for spell in range(2 if pinned[leg] else 1, SPELLS):
@@ -93,11 +93,11 @@ def place_feet(
                 low = high = 0.0
                 if axis < 2:
                     centre = dot(subtract(under_hip, place), direction)
-                    reach = sideways_reach if axis else forward_reach
+                    reach = SIDEWAYS_REACH if axis else FORWARD_REACH
                     low, high = _narrowed(-max_shift, max_shift, centre, reach)
                 if spell == 1 and liftoff[leg] < 0:
                     aim = dot(subtract(row(swing_points[leg], 2), place), direction)
-                    reach = retargeting * max(touchdown - COMMITTED, 0.0) ** 2
+                    reach = RETARGETING * max(touchdown - COMMITTED, 0.0) ** 2
                     low, high = _narrowed(low, high, aim, reach)
                 nearest = clamp(0.0, low, high)
                 place = add(place, scale(nearest, direction))
@@ -107,7 +107,3 @@ def place_feet(
                 )
             store(places[leg, spell], place)
     return bounds
-
-
-def foothold_limits(movable: bool) -> tuple[float, float, float, float]:
-    return MAX_SHIFT if movable else 0.0, FORWARD_REACH, SIDEWAYS_REACH, RETARGETING

@@ -7,6 +7,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pendular_control.core.config import Config
 from pendular_control.core.plan import PLAN_INTERVALS, Plan
@@ -16,7 +17,7 @@ from pendular_control.core.types import Array, Command, ControlStatus, Mode, Sta
 from pendular_control.model.description import go1_description
 from pendular_control.model.resting import resting_state
 from pendular_control.planning.feet import Feet
-from pendular_control.planning.footholds import foothold_limits, place_feet, stance_pattern
+from pendular_control.planning.footholds import place_feet, stance_pattern
 from pendular_control.planning.horizon import HorizonPlanner
 from pendular_control.planning.instant import plan_instant
 from pendular_control.planning.latency import Predictor
@@ -111,7 +112,7 @@ class Planner:
             axes,
             feet.points,
             feet.pinned,
-            foothold_limits(settings.choose_footholds and settings.kind == "horizon"),
+            settings.choose_footholds and settings.kind == "horizon",
             feet.places,
         )
         preview = make_preview(path, starts, ends, feet.places, body.mass, settings.horizon, STEP)
@@ -187,7 +188,7 @@ class Planner:
             posture.com_height,
         )
 
-    def _stance(self, path: Path) -> Array:
+    def _stance(self, path: Path) -> NDArray[np.complex128]:
         """The feet's places about the pivot, in the heading frame."""
         width = self._config.gait.stance_width * self._stepper.gait.width
         return stance_pattern(

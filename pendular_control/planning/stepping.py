@@ -13,6 +13,7 @@ FORWARD_SWEEP = 0.28  # m that a planted foot may travel under the hip
 DAMPED_SWEEP = (
     0.16  # rad/(N m s): stiff joints get shorter steps, which their motors can swing back
 )
+SLOPE_SHORTENING = 1.5  # per unit of the slope's sine, or a leg would run out of reach downhill
 SLIPPERY_SWEEP = 0.65  # m per unit of μ, which keeps a pendular force near its cone
 SIDEWAYS_SWEEP = 0.16  # m; more, and the legs would cross
 MIN_STANCE_TIME = 0.075  # s
@@ -76,6 +77,7 @@ class Stepper:
         sideways = abs(measured.imag if ramp.shoved else ramp.velocity.imag)
         sideways += 0.5 * self._half_length * abs(ramp.yaw_rate)
         sweep = FORWARD_SWEEP / (1 + DAMPED_SWEEP * float(state.joint_damping[1]))
+        sweep *= max(1 - SLOPE_SHORTENING * math.hypot(*state.ground_normal.tolist()[:2]), 0.25)
         if config.planner.ease_off:
             sweep = min(sweep, SLIPPERY_SWEEP * state.ground_friction)
         urgency = math.hypot(forward / sweep, sideways / SIDEWAYS_SWEEP)

@@ -73,8 +73,8 @@ def redraw_swings(
 
     `places[:, 0]` is where each foot last stood and `places[:, 1]` where it will land. A foot is at
     its `apex`, at most as high as its `ceiling`, `descent` seconds before it lands; both are set
-    here until it lifts. A `hurdling` foot passes through the apex itself, and any other only through
-    its height. `steepness` speeds the start of the climb.
+    here until it lifts. A `hurdling` foot passes through the apex itself, and any other only
+    through its height. `steepness` speeds the start of the climb.
     """
     times, points, velocities = np.empty((4, 3)), np.empty((4, 3, 3)), np.empty((4, 3, 3))
     for leg in range(4):
