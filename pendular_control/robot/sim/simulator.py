@@ -25,8 +25,8 @@ PUSH_DURATION = 0.1  # s
 _SUBSTEPS = round(CONTROL_PERIOD / PHYSICS_STEP)
 _FADE = 0.25  # share of the speed range over which motoring torque falls to nothing; assumed
 _FALLEN_TILT = math.radians(60)
-_SETTLING_TIME = 0.3  # s in which the feet sink in before the clock starts
-_SETTLING_GAINS = (80.0, 2.0)  # N m/rad and N m s/rad
+_SETTLING_TIME = 0.5  # s in which the feet sink in before the clock starts
+_SETTLING_GAINS = (80.0, 4.0)  # N m/rad and N m s/rad
 
 
 @dataclass(frozen=True, slots=True)
