@@ -14,7 +14,7 @@ comma := ,
 install = $(BIN)/python -m pip install --quiet --constraint constraints.txt \
 	--editable '.$(if $(1),[$(1)])'
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint
 
 demo: $(VENV)/.demo
 	$(BIN)/pendular demo
@@ -28,10 +28,6 @@ lint: $(VENV)/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-
-# Numba notices a change to a kernel's own file, but not to a kernel that it calls from another.
-clean:
-	find pendular_control -name '*.nb[ic]' -delete
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)
