@@ -32,7 +32,7 @@ class Phase:
         """Say what was asked and what was done."""
         command = self.command
         asked = f"{command.vx:.2f} m/s, {command.yaw_rate:.2f} rad/s" if command else "nothing"
-        mean = np.reshape(self._seen or [math.nan] * 2, (-1, 2)).mean(axis=0)
+        mean = np.mean(self._seen, axis=0) if self._seen else np.full(2, math.nan)
         vx, yaw_rate = (mean.round(2) + 0.0).tolist()  # adding zero turns -0.00 into 0.00
         print(f"{self.name:6}asked {asked:22} did {vx:.2f} m/s, {yaw_rate:.2f} rad/s", flush=True)
 
