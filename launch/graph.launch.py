@@ -4,10 +4,9 @@ No launch file imports the package: `ros2` may run on the system's Python while 
 a virtual environment. So the nodes check the settings.
 """
 
+from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
-
-from launch import LaunchDescription
 
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
 SHORTCUTS = {

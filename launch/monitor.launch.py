@@ -4,12 +4,11 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from ament_index_python.packages import get_package_share_path
+from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, TimerAction
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.ros_adapters import get_ros_node
-
-from launch import LaunchDescription
 
 POLL = 0.5  # s
 NICE = "nice -n 15"  # drawing must not take a core from the control loop
