@@ -5,6 +5,7 @@ from __future__ import annotations
 import cmath
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -234,8 +235,10 @@ class Planner:
 
     def _warm_up(self) -> None:
         """Compile every kernel of both planners now, not while the robot moves."""
-        state = resting_state(self._description)
-        for kind in ("horizon", "instant"):
+        resting = resting_state(self._description)
+        # Cones that bind take a path of their own through the planners.
+        sliding = replace(resting, com_velocity=np.array([0.8, 0.6, 0.0]), ground_friction=0.2)
+        for kind, state in product(("horizon", "instant"), (resting, sliding)):
             self.configure(Config().updated({"planner.kind": kind}))
             self.reset()
             for tick in range(8):

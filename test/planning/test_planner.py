@@ -44,13 +44,20 @@ def test_alpha_lambda_and_gamma_each_act(resting, kind):
     tilted = replace(resting, rotation=Rotation.from_euler("y", 0.02).as_matrix().copy())
     spinning = replace(tilted, angular_momentum=np.array([0, 0.1, 0]))
 
-    def hdot(alpha=100, task=30, gamma=1):
+    def plan(alpha=100, task=30, gamma=1):
         weights = {"planner__alpha": alpha, "planner__lambda": task, "planner__gamma": gamma}
-        return plan_from(spinning, planner__kind=kind, **weights).hdot[1]
+        return plan_from(spinning, planner__kind=kind, **weights)
+
+    def hdot(**weights):
+        return plan(**weights).hdot[1]
+
+    def unevenness(gamma):
+        forces = plan(gamma=gamma).forces[0]
+        return np.linalg.norm(forces - forces.mean(axis=0))
 
     assert hdot() < hdot(alpha=1000) < hdot(alpha=10000) < 0
     assert abs(hdot(task=3000) - hdot()) > 0.05
-    assert abs(hdot(gamma=10) - hdot()) > 0.05
+    assert unevenness(10) < 0.9 * unevenness(1)
 
 
 def test_instant_solves_the_papers_force_qp(resting):
