@@ -10,6 +10,7 @@ from pendular_control.core.types import Command, State
 from pendular_control.model.description import Description
 
 HEIGHT_RANGE = (0.85, 1.6)  # of the trunk, in thigh lengths
+MIN_COM_HEIGHT = 0.03  # m; a robot that lies with its feet in the air has less, and is no pendulum
 MAX_LEAN = 0.35  # rad of commanded roll or pitch while standing
 STEPPING_SHARE = 0.5  # of the ranges that remains while stepping
 CLIMB_RATE = 0.25  # m/s
@@ -41,7 +42,7 @@ class Posture:
     @property
     def com_height(self) -> float:
         """Above the plane of the feet's centres."""
-        return self._trunk + self._com_above_trunk
+        return max(self._trunk + self._com_above_trunk, MIN_COM_HEIGHT)
 
     @property
     def roll_pitch(self) -> tuple[float, float]:

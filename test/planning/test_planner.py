@@ -60,6 +60,14 @@ def test_alpha_lambda_and_gamma_each_act(resting, kind):
     assert unevenness(10) < 0.9 * unevenness(1)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("height", [-0.3, -1, 0])
+def test_feet_above_the_trunk_do_not_break_it(resting, kind, height):
+    upset = replace(resting, ground_point=resting.com - [0, 0, height])
+    plan = plan_from(upset, ticks=3, planner__kind=kind)
+    assert plan is None or np.isfinite(plan.forces).all()
+
+
 def test_instant_solves_the_papers_force_qp(resting):
     moving = replace(resting, com_velocity=np.array([0.1, 0.05, 0]))
     plan = plan_from(moving, planner__kind="instant", planner__lambda=0)
