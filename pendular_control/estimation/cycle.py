@@ -8,10 +8,25 @@ import numpy as np
 
 from pendular_control.core.compiled import Record, copy_into, kernel, layout, layout_of
 from pendular_control.core.constants import GRAVITY
+from pendular_control.core.rotations import matrix_from_xyzw, turn_between
 from pendular_control.core.types import Array, State
-from pendular_control.core.vectors import row, store, subtract, times, vector
+from pendular_control.core.vectors import (
+    norm,
+    row,
+    store,
+    subtract,
+    times,
+    transposed_times,
+    vector,
+)
 from pendular_control.estimation import base_filter, contact, ground, kinematics, loads
-from pendular_control.estimation.base_filter import ACCEL_BIAS, GYRO_BIAS, LAST_FORCE, POSITION
+from pendular_control.estimation.base_filter import (
+    ACCEL_BIAS,
+    GYRO_BIAS,
+    LAST_FORCE,
+    POSITION,
+    VELOCITY,
+)
 from pendular_control.model.payload import add_payload
 from pendular_control.model.record import ROBOT
 
@@ -20,6 +35,8 @@ MAX_STEP = 0.05  # s; an IMU sample says nothing about a longer gap
 LONGEST_FLIGHT = 0.4  # s; with no foot down for longer, the robot is on its belly or hung up
 RESTING_TIME = 0.25  # s on all four feet
 STANDING_HEIGHT = 0.8  # thigh lengths; any lower and the trunk or knees may bear weight
+MAX_ATTITUDE_MISS = 0.3  # rad; no bias explains a larger gap to the IMU's own orientation
+GLITCH_TIME = 0.009  # s for which such an orientation is ignored, before it is believed
 # Beyond these a reading is corrupt, not merely large.
 MAX_ANGLE, MAX_RATE, MAX_FORCE = 10.0, 1e3, 1e5
 
@@ -43,6 +60,7 @@ BELIEF = layout(
     ground=ground.GROUND,
     dt=float,
     unsupported=float,  # s with no foot down
+    astray=float,  # s for which the IMU's orientation has contradicted the filter
 )
 MEMORY = layout(robot=ROBOT, settings=SETTINGS, belief=BELIEF)
 
@@ -135,6 +153,21 @@ def predict(
 
 
 @kernel
+def _follow_jump(belief: Record, xyzw: Array) -> bool:
+    """Take over an orientation that has jumped and stayed, as after a gap; say if it did."""
+    rotation, reported = belief.state.rotation[:], matrix_from_xyzw(xyzw)
+    contradicted = norm(turn_between(rotation, reported)) > MAX_ATTITUDE_MISS
+    belief.astray = belief.astray + belief.dt if contradicted else 0.0
+    if belief.astray <= GLITCH_TIME:
+        return False
+    velocity_body = transposed_times(rotation, row(belief.mean[:], VELOCITY))
+    store(belief.mean[VELOCITY], times(reported, velocity_body))
+    copy_into(rotation, reported)
+    belief.astray = 0.0
+    return True
+
+
+@kernel
 def correct(
     memory: np.ndarray,
     mass_matrix: Array,
@@ -163,6 +196,7 @@ def correct(
     belief.unsupported = 0.0 if supported else belief.unsupported + dt
     held = belief.unsupported > LONGEST_FLIGHT
 
+    jumped = len(orientation) > 0 and _follow_jump(belief, orientation)
     rotation = base_filter.correct(
         mean,
         state.rotation[:],
@@ -171,7 +205,7 @@ def correct(
         state.contact[:],
         age,
         held,
-        orientation,
+        orientation[:0] if belief.astray else orientation,
         settings.leg_noise,
         settings.orientation_noise,
     )
@@ -181,7 +215,7 @@ def correct(
     kinematics.place(legs, state, robot, mean)
     kinematics.read_centroid(state, mass_matrix, velocity)
 
-    if held:
+    if held or jumped:
         ground.forget(belief.ground, state)
     ground.fit_plane(belief.ground, state, age, dt)
     if settings.level_floor:

@@ -129,6 +129,16 @@ def test_a_bad_sample_is_skipped_and_counted(still_sample, changes):
     assert np.isfinite(estimator.update(still_sample(0.004)).velocity).all()
 
 
+@pytest.mark.parametrize(("lasting", "yaw"), [(3, 0), (100, 2)], ids=["glitch", "jump"])
+def test_a_leap_of_the_orientation_is_not_blamed_on_the_biases(still_sample, lasting, yaw):
+    turned = Rotation.from_euler("z", 2).as_quat()
+    samples = [still_sample(0.002 * k) for k in range(500)]
+    samples += [still_sample(1 + 0.002 * k, orientation_xyzw=turned) for k in range(lasting)]
+    state = estimate(samples)[2][-1]
+    assert Rotation.from_matrix(state.rotation).as_rotvec() == pytest.approx([0, 0, yaw], abs=1e-3)
+    assert np.linalg.norm(state.gyro_bias) < 1e-3
+
+
 def test_time_running_backwards_starts_afresh(walk):
     samples = walk[0][:1500]
     position, *_ = estimate([*samples, *samples])
