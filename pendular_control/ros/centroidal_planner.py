@@ -20,6 +20,8 @@ _LATENESS = 0.006  # s by which a simulator in lockstep may run past the moment 
 class CentroidalPlannerNode(ControlNode):
     """No sample waits for this node, so it also builds the topics under `monitor/`."""
 
+    rank = -1
+
     def __init__(self) -> None:
         super().__init__("centroidal_planner", "planner")
         self._planner: Planner = self.load(Planner)

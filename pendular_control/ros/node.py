@@ -24,6 +24,7 @@ from pendular_control.messages.cdr import NANOSECONDS
 from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
 from pendular_control.ros import parameters
 from pendular_control.ros.loop import Inbox, Services, Sleeper, byte_publisher, message_class
+from pendular_control.ros.priority import own_threads, prioritise
 from pendular_control.ros.timing import Timing
 
 SILENCE = 1.0  # s without its input after which a node says that it waits
@@ -62,10 +63,12 @@ class ControlNode(Node):
     """A node that sleeps until its one input arrives. Subclasses override the hooks below."""
 
     chore_period = 0.02  # s between looks at the services and the other inputs
+    rank = 0  # added to `ros.priority`
 
     def __init__(self, name: str, timing: str, base: Config | None = None) -> None:
         """`timing` names the duration that the node measures; `base` replaces the defaults."""
         super().__init__(name)
+        self._loop_threads = own_threads()  # this one and the middleware's, but no viewer's
         self.role = name  # stays when the node is renamed
         given = {key: item.value for key, item in self._parameter_overrides.items()}
         self.config = (base or Config()).updated(parameters.ours(given))
@@ -200,6 +203,7 @@ class ControlNode(Node):
         self.get_logger().info("ready")  # also pays for the logger's slow first call
         gc.collect()
         gc.freeze()  # or a full collection would stall the loop for tens of milliseconds
+        self._take_priority()  # not before: the kernel throttles a real-time thread that compiles
         while not self.stopping:
             self.wait(min(self.tick(), self.chore_period))
             if self.every("services", self.chore_period):
@@ -211,6 +215,13 @@ class ControlNode(Node):
                         outlet.count_subscribers()
                     self._follow_siblings()
                     self._check_health()
+
+    def _take_priority(self) -> None:
+        if not self.config.ros.priority:
+            return
+        priority = max(self.config.ros.priority + self.rank, 1)
+        if reason := prioritise(self._loop_threads, priority):
+            self.get_logger().warning(f"running without real-time priority: {reason}")
 
     def _follow_siblings(self) -> None:
         """Stages share some settings, such as the friction: one change must reach them all."""

@@ -10,15 +10,15 @@ from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message
 
 from pendular_control.core.config import all_settings, find_setting
+from pendular_control.core.config_file import OWNED_BY_ROS
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Setting
 from pendular_control.messages.cdr import Reader
 
-_OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 # Each key is a parameter of one node of a graph. The others follow its changes.
 PREFIXES = {
-    "sim_bridge": ("guard.", "sim.", "ros.lockstep", "ros.viewer"),
-    "go1_bridge": ("guard.", "go1."),
+    "sim_bridge": ("guard.", "sim.", "ros.lockstep", "ros.priority", "ros.viewer"),
+    "go1_bridge": ("guard.", "go1.", "ros.priority"),
     "state_estimator": ("estimator.",),
     "centroidal_planner": ("planner.", "gait.", "command.", "qp.", "ros.cmd_vel", "ros.monitor"),
     "whole_body_controller": ("control.",),
@@ -52,7 +52,7 @@ def descriptor(setting: Setting) -> Any:
 
 def ours(values: Mapping[str, object]) -> dict[str, object]:
     """`values` without the parameters that rclpy itself declares."""
-    return {key: value for key, value in values.items() if not key.startswith(_OWNED_BY_ROS)}
+    return {key: value for key, value in values.items() if not key.startswith(OWNED_BY_ROS)}
 
 
 def check_changeable(node: str, key: str, value: object) -> None:

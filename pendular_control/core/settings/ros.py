@@ -20,4 +20,13 @@ class RosSettings:
     lockstep_timeout: float = number(
         2.0, 0.1, 3600, "s", "Wall time after which lockstep gives up on a silent node."
     )
+    priority: int = number(
+        0,
+        0,
+        90,
+        "",
+        "Real-time priority of the nodes; 0 is none. Launch files and `pendular up` give 20 to a "
+        "real robot and to a free-running simulator.",
+        live=False,
+    )
     viewer: bool = switch(False, "Open MuJoCo's viewer.", live=False)

@@ -1,0 +1,52 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from pendular_control.ros.processes import graph_settings
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has these calls")
+
+SCRIPT = """
+import os, resource
+from pendular_control.ros.priority import own_threads, prioritise
+{}
+print(prioritise(own_threads(), 7), os.sched_getparam(0).sched_priority, sep="|")
+"""
+
+
+def attempt(preparation=""):
+    output = subprocess.check_output([sys.executable, "-c", SCRIPT.format(preparation)], text=True)
+    reason, priority = output.split("|")
+    return reason, int(priority)
+
+
+def test_the_priority_is_taken_or_a_reason_is_given():
+    reason, priority = attempt()
+    assert priority == (0 if reason else 7)
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
+def test_a_user_without_permission_is_told_which_limit_to_raise():
+    drop = "resource.setrlimit(resource.RLIMIT_RTPRIO, (0, 0)); os.getuid() or os.setuid(65534)"
+    reason, priority = attempt(drop)
+    assert "ulimit -r" in reason and priority == 0
+
+
+def test_a_single_core_is_left_to_everyone():
+    reason, priority = attempt("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])")
+    assert "single core" in reason and priority == 0
+
+
+@pytest.mark.parametrize(
+    ("bridge", "given", "expected"),
+    [
+        ("sim_bridge", {}, 0),
+        ("sim_bridge", {"ros.lockstep": False}, 20),
+        ("go1_bridge", {"go1.address": "127.0.0.1:9"}, 20),
+        ("go1_bridge", {"go1.address": "127.0.0.1:9", "ros.priority": 0}, 0),
+    ],
+)
+def test_only_a_graph_with_deadlines_asks_for_it(bridge, given, expected):
+    assert graph_settings(bridge, None, given).get("ros.priority", 0) == expected
