@@ -30,7 +30,6 @@ _PACKAGES = (
     "visualization_msgs",
 )
 _NAMESPACE = re.compile(r"(/[A-Za-z_]\w*)*", re.ASCII)
-_PRIORITY = 20  # below the 50 of the kernel's interrupt threads, which deliver the packets
 _EXIT_TIMEOUT = 10.0  # s
 _SET_PARENT_DEATH_SIGNAL = 1  # of Linux's prctl
 _DOMAINS = range(1, 102)  # those whose ports are outside Linux's ephemeral range
@@ -80,9 +79,7 @@ def graph_settings(
             raise InputError("the robot's address has no default; give it as HOST:PORT")
         parse_address(config.go1.address)
     values = config.as_dict()
-    has_deadlines = bridge == "go1_bridge" or not config.ros.lockstep
-    defaults = {"ros.priority": _PRIORITY} if has_deadlines else {}
-    return defaults | {key: values[key] for key in given}
+    return {key: values[key] for key in given}
 
 
 def absolute_namespace(namespace: str) -> str:

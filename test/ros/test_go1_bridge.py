@@ -45,7 +45,6 @@ PATIENT = {
     "control.plan_timeout": 0.3,
     "control.stand_up_time": 0.8,
     "ros.cmd_vel_timeout": 5,
-    "ros.priority": 0,
 }
 PATIENCE = 600  # s, which allows for compiling on a slow computer
 

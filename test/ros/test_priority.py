@@ -4,8 +4,6 @@ import sys
 
 import pytest
 
-from pendular_control.ros.processes import graph_settings
-
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has these calls")
 
 SCRIPT = """
@@ -37,16 +35,3 @@ def test_a_user_without_permission_is_told_which_limit_to_raise():
 def test_a_single_core_is_left_to_everyone():
     reason, priority = attempt("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])")
     assert "single core" in reason and priority == 0
-
-
-@pytest.mark.parametrize(
-    ("bridge", "given", "expected"),
-    [
-        ("sim_bridge", {}, 0),
-        ("sim_bridge", {"ros.lockstep": False}, 20),
-        ("go1_bridge", {"go1.address": "127.0.0.1:9"}, 20),
-        ("go1_bridge", {"go1.address": "127.0.0.1:9", "ros.priority": 0}, 0),
-    ],
-)
-def test_only_a_graph_with_deadlines_asks_for_it(bridge, given, expected):
-    assert graph_settings(bridge, None, given).get("ros.priority", 0) == expected

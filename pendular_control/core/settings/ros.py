@@ -21,12 +21,6 @@ class RosSettings:
         2.0, 0.1, 3600, "s", "Wall time after which lockstep gives up on a silent node."
     )
     priority: int = number(
-        0,
-        0,
-        90,
-        "",
-        "Real-time priority of the nodes; 0 is none. Launch files and `pendular up` give 20 to a "
-        "real robot and to a free-running simulator.",
-        live=False,
+        0, 0, 90, "", "Real-time (SCHED_FIFO) priority of the nodes; 0 is none.", live=False
     )
     viewer: bool = switch(False, "Open MuJoCo's viewer.", live=False)
