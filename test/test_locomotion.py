@@ -95,6 +95,42 @@ def test_gaits_and_settings_change_in_mid_stride():
     assert figures["velocity_error"] < 0.06
 
 
+@pytest.mark.parametrize(
+    "command",
+    [Command(vx=0.5, vy=0.15, yaw_rate=-0.5, gait="pace"), Command(vx=1.0, gait="bound")],
+    ids=lambda c: c.gait,
+)
+def test_the_chosen_footholds_keep_the_legs_apart(command):
+    touching = []
+
+    def watch(tick):
+        bodies = tick.simulator.model.geom_bodyid[tick.simulator.data.contact.geom]
+        touching.append((bodies > 0).all(axis=1).any())
+
+    trial(command, observers=[watch])
+    assert not any(touching[-500:])
+
+
+def test_a_slower_gait_begins_once_the_robot_has_slowed():
+    leaps = []
+
+    def watch(tick):
+        plan = tick.controller.plan
+        if tick.simulator.elapsed > 3 and np.ptp(plan.touchdown) < 0.01:
+            leaps.append(plan.twist[0])
+
+    def command(time):
+        return Command(vx=2.5) if time < 3 else Command(vx=0.2, gait="pronk")
+
+    trial(command, 6, observers=[watch])
+    assert leaps and max(leaps) < 0.45
+
+
+def test_a_gaits_speed_limit_also_holds_when_it_follows_a_faster_gait():
+    figures, _ = trial(lambda t: Command(vx=1.5, gait="trot" if t < 2 else "walk"), 5)
+    assert figures["speed"] == pytest.approx(0.7, abs=0.05)
+
+
 @pytest.mark.parametrize("gait", ["stand", "trot"])
 def test_height_and_attitude_can_be_commanded(gait):
     level, _ = trial(Command(gait=gait), 2.5)

@@ -18,6 +18,7 @@ REFLEX_SPEED = 1.8  # m/s, above which there is no time for reflexes
 
 HIT_FORCE = 25.0  # N against the direction of travel
 HIT_LAG = 0.012  # m by which the foot must also have fallen behind its path
+OWN_LEG = 0.1  # m; with another foot this near, what was hit is that leg, not a step
 HURDLE_UNTIL = 0.63  # share of the swing after which a blocked foot is set down short instead
 HURDLE_TIME = 0.16  # s for a blocked foot to go back, up and over
 HURDLE_BACK = 0.03  # m
@@ -114,6 +115,8 @@ class Feet:
         ahead = np.array([x, y, 0.0]) / max(math.hypot(x, y), 0.03)
         lag = ahead @ (self.points[leg, 0] + (dt - latency) * self.velocities[leg, 0] - foot)
         if fx * ahead[0] + fy * ahead[1] > -HIT_FORCE or lag < HIT_LAG:
+            return False
+        if np.count_nonzero(np.hypot(*(state.foot_position - foot).T[:2]) < OWN_LEG) > 1:
             return False
         self.extra_lift, self.pinned[leg], self._since_hit = MAX_EXTRA_LIFT, 1.0, 0.0
         floor = self.places[leg, 0, 2]

@@ -24,6 +24,8 @@ WIDENING = 0.03  # m of stance width per m/s sideways, so that left and right le
 SKEW = 0.03  # m by which left and right feet are staggered when going sideways fast
 TRACK_SPREAD = 0.025  # m by which the rear feet pass outside the front ones when running
 STRETCH = 0.02  # m by which front and rear feet move apart when running
+# The MPC would gather the feet under the centre of mass, where Ḣ is least and the legs collide.
+FORWARD_CLEARANCE, SIDEWAYS_CLEARANCE = 0.06, 0.05  # m from there that it leaves free
 
 
 def _ramp(value: float, start: float, end: float) -> float:
@@ -43,6 +45,14 @@ def stance_pattern(
         complex(skew, y + TRACK_SPREAD * running),
     )
     return np.array([x - front, x + front, -x - rear, -x + rear])
+
+
+def inward_room(pattern: NDArray[np.complex128], sweep: complex) -> complex:
+    """How far the MPC may pull a foot inwards, if a stance carries it `sweep` under the trunk."""
+    corner = complex(pattern[1] - pattern[2]) / 2
+    forward = corner.real - abs(sweep.real) / 2 - FORWARD_CLEARANCE
+    sideways = corner.imag - abs(sweep.imag) / 2 - SIDEWAYS_CLEARANCE
+    return complex(min(max(forward, 0.0), MAX_SHIFT), min(max(sideways, 0.0), MAX_SHIFT))
 
 
 @kernel
@@ -68,6 +78,7 @@ def place_feet(
     swing_points: Array,
     pinned: Array,
     movable: bool,
+    inward: complex,
     places: Array,
 ) -> Array:
     """Fill in spells 1 and up of `places`, (4, SPELLS, 3), except where a reflex has `pinned` one.
@@ -78,7 +89,6 @@ def place_feet(
 
     Returns the bounds, lower then upper, of a further shift along the first two ground `axes`.
     """
-    max_shift = MAX_SHIFT if movable else 0.0
     bounds = np.zeros((4, SPELLS, 3, 2))
     for leg in range(4):
         for spell in range(2 if pinned[leg] else 1, SPELLS):
@@ -94,7 +104,11 @@ def place_feet(
                 if axis < 2:
                     centre = dot(subtract(under_hip, place), direction)
                     reach = SIDEWAYS_REACH if axis else FORWARD_REACH
-                    low, high = _narrowed(-max_shift, max_shift, centre, reach)
+                    if movable:
+                        side = pattern[leg].imag if axis else pattern[leg].real
+                        room = inward.imag if axis else inward.real
+                        low, high = (-room, MAX_SHIFT) if side > 0 else (-MAX_SHIFT, room)
+                    low, high = _narrowed(low, high, centre, reach)
                 if spell == 1 and liftoff[leg] < 0:
                     aim = dot(subtract(row(swing_points[leg], 2), place), direction)
                     reach = RETARGETING * max(touchdown - COMMITTED, 0.0) ** 2

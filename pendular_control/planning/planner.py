@@ -18,14 +18,14 @@ from pendular_control.core.types import Array, Command, ControlStatus, Mode, Sta
 from pendular_control.model.description import go1_description
 from pendular_control.model.resting import resting_state
 from pendular_control.planning.feet import Feet
-from pendular_control.planning.footholds import place_feet, stance_pattern
+from pendular_control.planning.footholds import inward_room, place_feet, stance_pattern
 from pendular_control.planning.horizon import HorizonPlanner
 from pendular_control.planning.instant import plan_instant
 from pendular_control.planning.latency import Predictor
 from pendular_control.planning.posture import Posture
 from pendular_control.planning.preview import Body, Path, Preview, make_preview
 from pendular_control.planning.rigid_body import ANGLES, COM, HDOT, MOMENTUM, VELOCITY
-from pendular_control.planning.stepping import Stepper
+from pendular_control.planning.stepping import Stepper, gait_for
 from pendular_control.planning.twist import BRAKING, TwistRamp, clamped_goal, limited, trot_kink
 
 STEP = 0.04  # s, the usual length of an interval of the horizon
@@ -104,16 +104,18 @@ class Planner:
         liftoff, touchdown = ends[:, 0].copy(), starts[:, 1].copy()
         normal = feet.cone_axis(state.ground_normal)
         axes = ground_axes(normal, path.yaw)
+        pattern = self._stance(path)
         bounds = place_feet(
             path,
             starts,
             liftoff,
             schedule.stance_time,
-            self._stance(path),
+            pattern,
             axes,
             feet.points,
             feet.pinned,
             settings.choose_footholds and settings.kind == "horizon",
+            inward_room(pattern, path.velocity_heading * schedule.stance_time),
             feet.places,
         )
         preview = make_preview(path, starts, ends, feet.places, body.mass, settings.horizon, STEP)
@@ -149,12 +151,12 @@ class Planner:
         stepping = stepper.schedule.stepping
         goal, yaw_rate = 0j, 0.0
         if stepping and command.gait != "stand":
-            top_speed = min(stepper.gait.top_speed, self._feet.top_speed)
+            gait = gait_for(command.gait)
             goal, yaw_rate = clamped_goal(
                 command,
                 config.command,
-                top_speed,
-                stepper.gait.agility,
+                min(gait.top_speed, self._feet.top_speed),
+                gait.agility,
                 state.ground_friction,
                 abs(ramp.velocity),
             )

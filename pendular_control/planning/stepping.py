@@ -27,6 +27,11 @@ CAPTURE_REACH = 0.085  # m; a capture point further than this from the feet's ce
 PENDULUM_TIME = 0.165  # s, √(h/g) at the usual height
 
 
+def gait_for(name: str) -> Gait:
+    """The gait of a command. The way to `stand` is a trot."""
+    return GAIT_TABLE.get(name, GAIT_TABLE["trot"])
+
+
 class Stepper:
     """Runs the gait schedule. It stops only through a calm trot, and steps when shoved."""
 
@@ -49,9 +54,10 @@ class Stepper:
     ) -> None:
         """`measured` is the velocity and `off_centre` the centre of mass from the feet's centre."""
         schedule, trot = self.schedule, GAIT_TABLE["trot"]
-        self.gait = GAIT_TABLE.get(wanted, trot)
-        if ramp.shoved or abs(ramp.velocity) > self.gait.top_speed + 0.1:
-            self.gait = trot
+        gait = trot if ramp.shoved else gait_for(wanted)
+        # Legs that are changing their rhythm cannot also brake hard; only the trot has the margin.
+        if gait is trot or not ramp.slowing:
+            self.gait = gait
         stance, swing = self._timing(ramp, measured, extra_lift, state, config)
         if schedule.stepping:
             schedule.retime(self.gait, stance, swing, dt)

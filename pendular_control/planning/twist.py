@@ -15,6 +15,7 @@ from pendular_control.core.types import Command
 YIELD_SPEED = 0.6  # m/s of error beyond which the target gives way to a push
 BRAKING = 3.7  # m/s² at which speed that nobody asked for is shed
 LOOK_AHEAD = 0.3  # s over which the ramp is previewed
+NEARLY_SLOWED = 0.25  # m/s or rad/s above the goal
 TRIM_RATE = 1.5  # 1/s, integral gain on velocity
 TRIM_ERROR = 0.15  # m/s; a larger error is a disturbance, not a bias
 MAX_TRIM = 0.4  # m/s
@@ -71,6 +72,7 @@ class TwistRamp:
         self.yaw_rate = 0.0
         self.yaw = yaw
         self.shoved = False  # the ramp was dragged off by a push and has not yet come back
+        self.slowing = False  # it has yet to shed speed, or a turn, that is no longer asked for
 
     def advance(
         self,
@@ -99,5 +101,7 @@ class TwistRamp:
 
         step = yaw_acceleration * dt
         self.yaw_rate += min(max(yaw_rate - self.yaw_rate, -step), step)
+        surplus = max(abs(self.velocity) - abs(goal), abs(self.yaw_rate) - abs(yaw_rate))
+        self.slowing = surplus > NEARLY_SLOWED
         lead = wrap_angle(self.yaw + self.yaw_rate * dt - yaw)
         self.yaw = yaw + min(max(lead, -MAX_YAW_ERROR), MAX_YAW_ERROR)
