@@ -47,12 +47,13 @@ def stance_pattern(
     return np.array([x - front, x + front, -x - rear, -x + rear])
 
 
-def inward_room(pattern: NDArray[np.complex128], sweep: complex) -> complex:
+@kernel
+def _inward_room(pattern: NDArray[np.complex128], sweep: complex) -> complex:
     """How far the MPC may pull a foot inwards, if a stance carries it `sweep` under the trunk."""
-    corner = complex(pattern[1] - pattern[2]) / 2
+    corner = (pattern[1] - pattern[2]) / 2
     forward = corner.real - abs(sweep.real) / 2 - FORWARD_CLEARANCE
     sideways = corner.imag - abs(sweep.imag) / 2 - SIDEWAYS_CLEARANCE
-    return complex(min(max(forward, 0.0), MAX_SHIFT), min(max(sideways, 0.0), MAX_SHIFT))
+    return complex(clamp(forward, 0.0, MAX_SHIFT), clamp(sideways, 0.0, MAX_SHIFT))
 
 
 @kernel
@@ -78,7 +79,6 @@ def place_feet(
     swing_points: Array,
     pinned: Array,
     movable: bool,
-    inward: complex,
     places: Array,
 ) -> Array:
     """Fill in spells 1 and up of `places`, (4, SPELLS, 3), except where a reflex has `pinned` one.
@@ -89,6 +89,7 @@ def place_feet(
 
     Returns the bounds, lower then upper, of a further shift along the first two ground `axes`.
     """
+    inward = _inward_room(pattern, path.velocity_heading * stance_time)
     bounds = np.zeros((4, SPELLS, 3, 2))
     for leg in range(4):
         for spell in range(2 if pinned[leg] else 1, SPELLS):

@@ -18,7 +18,7 @@ from pendular_control.core.types import Array, Command, ControlStatus, Mode, Sta
 from pendular_control.model.description import go1_description
 from pendular_control.model.resting import resting_state
 from pendular_control.planning.feet import Feet
-from pendular_control.planning.footholds import inward_room, place_feet, stance_pattern
+from pendular_control.planning.footholds import place_feet, stance_pattern
 from pendular_control.planning.horizon import HorizonPlanner
 from pendular_control.planning.instant import plan_instant
 from pendular_control.planning.latency import Predictor
@@ -104,18 +104,16 @@ class Planner:
         liftoff, touchdown = ends[:, 0].copy(), starts[:, 1].copy()
         normal = feet.cone_axis(state.ground_normal)
         axes = ground_axes(normal, path.yaw)
-        pattern = self._stance(path)
         bounds = place_feet(
             path,
             starts,
             liftoff,
             schedule.stance_time,
-            pattern,
+            self._stance(path),
             axes,
             feet.points,
             feet.pinned,
             settings.choose_footholds and settings.kind == "horizon",
-            inward_room(pattern, path.velocity_heading * schedule.stance_time),
             feet.places,
         )
         preview = make_preview(path, starts, ends, feet.places, body.mass, settings.horizon, STEP)

@@ -167,3 +167,12 @@ def test_a_scene_sets_its_value_unless_the_user_has(scene):
     ((name, value),) = SCENES[scene].items()
     assert getattr(simulator(scene=scene).settings, name) == value
     assert getattr(simulator(scene=scene, **{name: value / 2}).settings, name) == value / 2
+
+
+@pytest.mark.parametrize("scene", ["flat", "payload"])
+def test_the_sample_that_a_waiting_bridge_repeats_is_at_rest(scene):
+    """The estimator would learn any motion in it as a bias."""
+    sensors = Simulator(Config().updated({"sim.noise": 0, "sim.scene": scene})).sense()
+    assert np.linalg.norm(sensors.linear_acceleration) == pytest.approx(GRAVITY, abs=0.02)
+    assert np.abs(sensors.angular_velocity).max() < 0.01
+    assert np.abs(sensors.joint_velocity).max() < 0.01
