@@ -196,6 +196,20 @@ def test_it_gets_up_runs_lies_down_and_gets_up_again():
     assert controller.mode == Mode.STANDING and simulator.data.qpos[2] > 0.26
 
 
+def test_a_robot_that_was_moved_while_down_does_not_take_the_floor_for_rough():
+    config = load_config(overrides={"sim.start_lying": True, "control.stand_up_time": 0.8})
+    controller, simulator = Controller(config), Simulator(config)
+    drive(controller, simulator, Command(vx=0.5), 2.4)
+    controller.estop()
+    drive(controller, simulator, STAND, 0.7)
+    simulator.reset()
+    drive(controller, simulator, STAND, 1)
+    controller.clear_fault()
+    controller.stand()
+    drive(controller, simulator, STAND, 1.5)
+    assert controller.mode == Mode.STANDING and controller.state.ground_roughness < 0.015
+
+
 def test_after_a_collapse_it_damps_and_the_stand_gait_lifts_it():
     controller, simulator = Controller(), Simulator(load_config())
     drive(controller, simulator, STAND, 0.5)

@@ -221,6 +221,8 @@ def correct(
     if settings.level_floor:
         mean[POSITION, 2] += ground.level(belief.ground, state, dt)
     raised = state.position[2] - state.ground_point[2] > STANDING_HEIGHT * robot.thigh_length
+    if not raised:  # the height drifts while it lies, and the footprints would show that as steps
+        state.ground_roughness = 0.0
     at_rest = min(age[0], age[1], age[2], age[3]) > RESTING_TIME
     learning = has_torque and settings.adapt
     loads.learn_payload(belief.loads, state, robot, learning and raised and supported, at_rest)
