@@ -283,6 +283,9 @@ class TestOneGraph:
             assert delay < (0.05 if name in (BRIDGE, CONTROLLER) else math.inf)
         if number != "SIGSTOP":
             lab.restart(name)
+        elif name == CONTROLLER and not REAL_TIME:
+            # After lockstep's long freeze the stop can come seconds late, and end the next stand.
+            lab.until(lambda: lab.says(name) == "stopped by the bridge")
         lab.rest(0.5)  # the node's return does not raise the robot
 
     def test_a_bare_bridge_has_the_limits_and_refuses_simulated_time(self, lab):
