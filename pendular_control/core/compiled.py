@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from pendular_control.core.kernel_cache import cache_folder, locked
+from pendular_control.core.kernel_cache import keep_on_disk
 
 Record = Any  # one element of a `layout`, whose fields kernels read as attributes
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -22,14 +22,8 @@ def kernel(function: Function) -> Function:
     zero gives one instead of raising.
     """
     dispatcher = numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy")(function)
-    folder = cache_folder()
-    if folder is not None and not numba.config.DISABLE_JIT:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual
-        dispatcher.compile = locked(folder)(dispatcher.compile)
+    if not numba.config.DISABLE_JIT:
+        keep_on_disk(dispatcher)
     return cast(Function, dispatcher)
 
 

@@ -1,25 +1,66 @@
+import os
+import resource
 import shutil
-from pathlib import Path
+import subprocess
+import sys
+
+import pytest
 
 from pendular_control.core import kernel_cache
 
-ROOT = Path(kernel_cache.__file__).parents[1]
+SCRIPT = """
+import numpy as np
+from pendular_control.core.rotations import roll_pitch_yaw
+assert not roll_pitch_yaw(np.eye(3)).any()
+print(sum(roll_pitch_yaw.stats.cache_hits.values()))
+"""
 
 
-def test_every_kernel_is_in_a_watched_file():
-    for source in ROOT.rglob("*.py"):
-        if "\n@kernel\n" in source.read_text(encoding="utf-8"):
-            assert str(source.parent.relative_to(ROOT)) in kernel_cache.PACKAGES, source
+def loaded_from(cache, **options):
+    """Whether a new process found its kernel in `cache`. It must work, and quietly, either way."""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+    words = [sys.executable, "-B", "-c", SCRIPT]
+    result = subprocess.run(words, capture_output=True, text=True, env=environment, **options)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout.strip() == "1"
 
 
-def test_a_change_to_any_source_gets_a_new_folder(tmp_path, monkeypatch):
-    copy = shutil.copytree(ROOT / "core", tmp_path / "package" / "core")
-    monkeypatch.setattr(kernel_cache, "__file__", str(copy / "kernel_cache.py"))
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    find = kernel_cache.cache_folder.__wrapped__
-    first = find()
-    assert first.is_dir() and find() == first
-    (copy / "vectors.py").write_text("# changed")
-    assert find() != first
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(copy / "vectors.py"))  # not a folder
-    assert find() is None
+def flip_a_bit(data):
+    middle = len(data) // 2
+    return data[:middle] + bytes(byte ^ 1 for byte in data[middle:][:1]) + data[middle + 1 :]
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:99], flip_a_bit])
+def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
+    assert not loaded_from(tmp_path)
+    for file in filter(os.path.isfile, tmp_path.rglob("*")):
+        file.write_bytes(damage(file.read_bytes()))
+    assert not loaded_from(tmp_path)
+    assert loaded_from(tmp_path)
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
+    (tmp_path / "file").touch()
+    assert not loaded_from(tmp_path / "file")
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    assert not loaded_from(tmp_path, preexec_fn=fill_the_disk)
+    assert not loaded_from(tmp_path)
+    assert loaded_from(tmp_path)
+
+
+def test_a_kernel_is_compiled_again_after_a_change_to_what_it_imports(tmp_path, monkeypatch):
+    root = shutil.copytree(kernel_cache._ROOT, tmp_path / "package")
+    monkeypatch.setattr(kernel_cache, "_ROOT", root)
+
+    def fingerprint():
+        kernel_cache.fingerprint.cache_clear()
+        return kernel_cache.fingerprint(root / "estimation/cycle.py")
+
+    for name, matters in [("core/vectors", 1), ("estimation/ground", 1), ("planning/gait", 0)]:
+        before = fingerprint()
+        with (root / f"{name}.py").open("a") as file:
+            file.write("# changed")
+        assert (fingerprint() != before) == matters
