@@ -1,8 +1,8 @@
-"""Closed-form dynamics of a thigh, a shank and a foot that hang from a fixed hip."""
+"""Closed-form dynamics of a thigh, a shank and a foot that hang from a hip."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,11 +25,14 @@ class TorqueSplit:
     inertial_coupling: Array  # Σ M_ij q̈_j over the other joints
     velocity_coupling: Array  # C q̇, centrifugal and Coriolis
     gravity: Array  # G
+    hip_motion: Array = field(default_factory=lambda: np.zeros(3))  # to follow the hip
+    ground_force: Array = field(default_factory=lambda: np.zeros(3))  # −Jᵀ F
 
     @property
     def total(self) -> Array:
-        """τ, the sum of the four."""
-        return self.inertia + self.inertial_coupling + self.velocity_coupling + self.gravity
+        """τ, the sum of the causes."""
+        own = self.inertia + self.inertial_coupling + self.velocity_coupling + self.gravity
+        return own + self.hip_motion + self.ground_force
 
 
 class PlanarLeg:
@@ -87,19 +90,46 @@ class PlanarLeg:
         """G = Sᵀ [g b_i sin θ_i] in N m, where b holds the links' first moments."""
         return (GRAVITY * self._first_moments * np.sin(_absolute(q))) @ _TO_ABSOLUTE
 
-    def torque_split(self, q: ArrayLike, dq: ArrayLike, ddq: ArrayLike) -> TorqueSplit:
-        """The torques that a motion needs, by cause."""
-        q, dq, ddq = matching_vectors(q=q, dq=dq, ddq=ddq)
-        mass = self.mass_matrix(q)
+    def torque_split(
+        self,
+        q: ArrayLike,
+        dq: ArrayLike,
+        ddq: ArrayLike,
+        *,
+        hip_acceleration: ArrayLike | None = None,
+        foot_wrench: ArrayLike | None = None,
+    ) -> TorqueSplit:
+        """The torques that a motion needs, by cause: τ = M q̈ + C q̇ + G + B a − Jᵀ F.
+
+        `hip_acceleration` is a = (ẍ, z̈) in m/s². `foot_wrench` is F, what the ground does to the
+        foot: (F_x, F_z) in N and the anticlockwise moment about the hip in N m.
+        """
+        hip = finite_array(
+            "hip_acceleration", (0, 0) if hip_acceleration is None else hip_acceleration
+        )
+        if hip.shape[-1:] != (2,):
+            raise InputError(f"hip_acceleration must have shape (2,) or (..., 2), not {hip.shape}")
+        q, dq, ddq, hip, wrench = matching_vectors(
+            q=q,
+            dq=dq,
+            ddq=ddq,
+            hip_acceleration=np.insert(hip, 1, 0.0, axis=-1),
+            foot_wrench=np.zeros(3) if foot_wrench is None else foot_wrench,
+        )
+        mass, angle = self.mass_matrix(q), _absolute(q)
+        across_links = hip[..., :1] * np.cos(angle) + hip[..., 2:] * np.sin(angle)
+        x, z = np.moveaxis(self.joint_positions(q)[..., :3, :], -1, 0)
         return TorqueSplit(
             inertia=np.diagonal(mass, axis1=-2, axis2=-1) * ddq,
             inertial_coupling=_times(mass * (1 - np.eye(3)), ddq),
             velocity_coupling=_times(self.coriolis_matrix(q, dq), dq),
             gravity=self.gravity_torque(q),
+            hip_motion=(self._first_moments * across_links) @ _TO_ABSOLUTE,
+            ground_force=x * wrench[..., 1:2] - z * wrench[..., :1] - wrench[..., 2:],
         )
 
     def inverse_dynamics(self, q: ArrayLike, dq: ArrayLike, ddq: ArrayLike) -> Array:
-        """τ = M q̈ + C q̇ + G."""
+        """τ = M q̈ + C q̇ + G, with the hip fixed and the foot in the air."""
         return self.torque_split(q, dq, ddq).total
 
     def forward_dynamics(self, q: ArrayLike, dq: ArrayLike, tau: ArrayLike) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Stance:
     hdot: Array  # (T,) N m about the centre of mass, anticlockwise
     centre_of_pressure: Array  # (T,) m ahead of the ankle
     pivot: Array  # (T,) m, where the line of the ground force through the centre of mass lands
+    # (T, 3) N m at hip, knee and ankle, with the signs of q
+    joint_torque: Array = field(default_factory=lambda: np.empty((0, 3)))
 
     @property
     def gap(self) -> Array:
@@ -84,17 +86,24 @@ def analyse_stance(leg: PlanarLeg, trunk: Trunk, motion: Motion) -> Stance:
     ):
         if bad.any():
             raise InputError(f"at {motion.time[bad.argmax()]:.6g} s {problem}")
-    rotary = spin @ np.append(leg.inertias[::-1], trunk.inertia)
-    about_ankle = (centres.conj() * loads).imag.sum(axis=1) + rotary
+    rotary = spin * np.append(leg.inertias[::-1], trunk.inertia)
+    joints = up @ to_joints.T
+
+    def moment(about: np.ndarray, lowest: int = 0) -> Array:
+        """What moves the links from `lowest` upwards, as a moment about a point."""
+        return (((centres - about[:, None]).conj() * loads).imag + rotary)[:, lowest:].sum(axis=1)
+
     return Stance(
         time=motion.time,
-        skeleton=_plane(up @ to_joints.T),
+        skeleton=_plane(joints),
         mass=float(masses.sum()),
         com=_plane(com),
         ground_force=_plane(force),
-        hdot=((centres - com[:, None]).conj() * loads).imag.sum(axis=1) + rotary,
-        centre_of_pressure=about_ankle / force.imag,
+        hdot=moment(com),
+        centre_of_pressure=moment(joints[:, 1]) / force.imag,
         pivot=virtual_pivot(*(np.insert(_plane(v), 1, 0.0, axis=1) for v in (com, force)))[:, 0],
+        # A joint's torque acts on the link below it, and its reaction moves all that is above.
+        joint_torque=-np.column_stack([moment(joints[:, link], link) for link in (3, 2, 1)]),
     )
 
 

@@ -45,6 +45,19 @@ def test_agrees_with_pinocchio(seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
+def test_a_moving_hip_and_a_loaded_foot_agree_with_pinocchio(seed):
+    rng = np.random.default_rng(seed)
+    leg, (q, dq, ddq, (x, z, _), wrench) = random_leg(rng), rng.uniform(-4, 4, (5, 3))
+    model, data = chain([0, *-leg.lengths[:2]], leg.masses, -leg.com_offsets, leg.inertias)
+    model.gravity.linear -= np.array([x, 0, z])  # as felt from the hip
+    pin.forwardKinematics(model, data, q)
+    about_hip = pin.Force(np.array([wrench[0], 0, wrench[1]]), wrench[2] * ANTICLOCKWISE)
+    loads = [pin.Force.Zero()] * 3 + [data.oMi[3].actInv(about_hip)]
+    split = leg.torque_split(q, dq, ddq, hip_acceleration=(x, z), foot_wrench=wrench)
+    assert_allclose(split.total, pin.rnea(model, data, q, dq, ddq, loads), atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(10))
 def test_mass_rate_less_twice_coriolis_is_skew(seed):
     rng = np.random.default_rng(seed)
     leg, (q, dq) = random_leg(rng), rng.uniform(-3, 3, (2, 3))
@@ -104,7 +117,9 @@ def test_stance_agrees_with_pinocchio_standing_on_its_ankle():
     for k in range(0, len(motion.time), 10):
         q, dq, ddq = (-series[k, ::-1] for series in (motion.q, motion.dq, motion.ddq))
         q[0] += np.pi / 2
-        moment = pin.rnea(model, data, q, dq, ddq)[0] + foot_weight * leg.com_offsets[2]
+        torque = pin.rnea(model, data, q, dq, ddq)
+        assert_allclose(stance.joint_torque[k], -torque[::-1], atol=1e-9)
+        moment = torque[0] + foot_weight * leg.com_offsets[2]
         force = (data.liMi[1].rotation @ data.f[1].linear)[::2] + np.array([0, foot_weight])
         assert_allclose(stance.ground_force[k], force, atol=1e-9)
         assert stance.centre_of_pressure[k] == pytest.approx(moment / force[1], abs=1e-12)
