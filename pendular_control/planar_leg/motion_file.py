@@ -1,166 +1,159 @@
-"""Reading joint angles from a CSV file as people and spreadsheets save it."""
+"""A leg's measured motion, and the ground's force on it, from the files of a gait laboratory."""
 
 from __future__ import annotations
 
-import csv
-import io
 import math
 import re
-import unicodedata
-from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
 from pendular_control.core.errors import InputError
-from pendular_control.core.files import read_text
 from pendular_control.core.types import Array
-from pendular_control.planar_leg.leg import JOINTS
+from pendular_control.planar_leg.files.angles import read_angles
+from pendular_control.planar_leg.files.clock import Clock, read_clock
+from pendular_control.planar_leg.files.columns import Columns
+from pendular_control.planar_leg.files.ground import read_ground
+from pendular_control.planar_leg.files.layouts import MAX_BYTES, naming, read_tables
+from pendular_control.planar_leg.files.options import MOTION_ROLES, ReadOptions
+from pendular_control.planar_leg.files.pelvis import HipPath, Pelvis
+from pendular_control.planar_leg.files.table import Layout, Table
+from pendular_control.planar_leg.human import human_leg
+from pendular_control.planar_leg.leg import JOINTS, PlanarLeg
 from pendular_control.planar_leg.motion import Motion
 
-MAX_BYTES = 10_000_000
-COLUMNS = ("time", *JOINTS)
-_HEADER_WITHIN = 200  # lines
-_DELIMITERS = (";", "\t", ",", "|", " ")
-_SECONDS = {"s": 1.0, "sec": 1.0, "second": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3}
-_RADIANS, _DEGREES = {"rad", "radian", "radians"}, {"°", "deg", "degree", "degrees"}
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e-\d+|e\+?0*\d\d?)?", re.IGNORECASE)
+__all__ = ["MAX_BYTES", "Trial", "read_motion", "read_trial"]
 
-Row = tuple[int, list[str]]  # a line's number and its cells
+# Titles of OpenSim's other results, whose columns are named as the angles are
+_NOT_ANGLES = re.compile(
+    r"speeds|accelerations|controls|positionerrors|actuator(forces|speeds|powers)|modelforces|"
+    r"static optimization|inverse dynamics.*"
+)
+_WIDEST_GAP = math.radians(10)  # between the ends of a measured stride
 
 
-def read_motion(path: str | Path, *, degrees: bool = False, cutoff: float | None = None) -> Motion:
-    """Read the columns time, hip, knee and ankle, found by name. Others are ignored.
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """What a file says about one leg."""
 
-    Time is in seconds unless its heading says ms. For `cutoff`, see `Motion.from_samples`.
+    motion: Motion
+    foot_wrench: Array | None  # (T, 3), as `PlanarLeg.torque_split` takes it
+    notes: tuple[str, ...]  # what was taken from the file and what was assumed, as sentences
+
+
+def read_motion(
+    path: str | Path, *, degrees: bool = False, cutoff: float | None = None, **options: Any
+) -> Motion:
+    """The motion alone. The keywords are the fields of `ReadOptions`."""
+    options["plate"] = "none"
+    return read_trial(path, degrees=degrees, cutoff=cutoff, **options).motion
+
+
+def read_trial(path: str | Path, leg: PlanarLeg | None = None, **options: Any) -> Trial:
+    """Read a plain table, an OpenSim file or a Nexus export; see docs/leg.md.
+
+    The keywords are the fields of `ReadOptions`. `leg`, by default the human's, says where the
+    foot is, and so which force plate it stands on.
     """
-    try:
-        units, lines, table = _parse(_read_text(Path(path).expanduser()))
-        time = _seconds(table[:, 0], units[0], lines)
-        return Motion.from_samples(time, _radians(table[:, 1:], units[1:], degrees), cutoff)
-    except (InputError, csv.Error) as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _read_text(path: Path) -> str:
-    text = read_text(path, MAX_BYTES)
-    if text.startswith("PK\x03\x04") or "\0" in text:
-        raise InputError("is not a text file; save a spreadsheet as CSV first")
-    # Word processors swap in their own spaces and minus signs; DOS programs end with Ctrl-Z.
-    return unicodedata.normalize("NFKC", text).translate(
-        {0x2212: "-", 0x2013: "-", 0xFEFF: None, 0x200B: None, 0x1A: None}
-    )
-
-
-def _heading(cell: str) -> tuple[str, str]:
-    """The column that a heading such as "Hip angle (rad)" names, and its unit; or empty ones."""
-    words = [word for word in re.findall(r"[^\W_]+|°", cell.lower()) if word not in ("angle", "in")]
-    name = "time" if words[:1] in (["t"], ["timestamp"]) else "".join(words[:1])
-    unit = "".join(words[1:])
-    known = _SECONDS if name == "time" else _RADIANS | _DEGREES
-    return (name, unit) if name in COLUMNS and (not unit or unit in known) else ("", "")
-
-
-def _rows(lines: list[str], delimiter: str, first: int) -> Iterator[Row]:
-    if delimiter == " ":
-        lines = [line.strip() + "\n" for line in lines]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
-        if any(cell.strip() for cell in cells):
-            yield first + reader.line_num - 1, [cell.strip() for cell in cells]
-
-
-def _find_header(lines: list[str]) -> tuple[int, str]:
-    """The index of the line that names all four columns, and the delimiter under which it does."""
-    nearest: set[str] = set()
-    for index, line in enumerate(lines[:_HEADER_WITHIN]):
-        for delimiter in _DELIMITERS:
-            for _, cells in _rows([line], delimiter, 0):
-                names = {_heading(cell)[0] for cell in cells} - {""}
-                # A title may name the columns too, but in a sentence and not above numbers.
-                below = next(_rows(lines[index + 1 : index + 20], delimiter, 0), (0, cells))[1]
-                if len(names) == len(COLUMNS) and len(below) > 1 and not _is_title(cells, below):
-                    return index, delimiter
-                nearest = max(nearest, names, key=len)
-    missing = ", ".join(name for name in COLUMNS if name not in nearest)
-    if not missing:
-        raise InputError("has no rows of numbers under its header, with the same delimiter")
-    raise InputError(f"needs a header row of {', '.join(COLUMNS)}; found no column for {missing}")
-
-
-def _is_title(cells: list[str], below: list[str]) -> bool:
-    return below != cells and {_heading(cell)[0] for cell in below} >= set(COLUMNS)
-
-
-def _parse(text: str) -> tuple[list[str], list[int], Array]:
-    """The four columns' units, each sample's line number, and the samples."""
-    lines = io.StringIO(text, newline=None).readlines()
-    start, delimiter = _find_header(lines)
-    rows = _rows(lines[start:], delimiter, start + 1)
-    header = next(rows)[1]
-    names, all_units = zip(*map(_heading, header), strict=True)
-    for name in COLUMNS:
-        if names.count(name) > 1:
-            raise InputError(f"line {start + 1} has {names.count(name)} columns for {name}")
-    places = [names.index(name) for name in COLUMNS]
-    units = [all_units[place] for place in places]
-
-    numbers: list[int] = []
-    samples: list[list[float]] = []
-    marks: dict[str, str] = {}  # each decimal mark in use, and where it was first seen
-    for line, cells in rows:
-        # A spreadsheet's #N/A is no comment: there are numbers beside it.
-        comment = cells[0].startswith("#") and not any(map(_NUMBER.fullmatch, cells))
-        if comment or cells == header:
-            continue
-        if any(cells[len(header) :]):
-            hint = "; with decimal commas, separate by semicolons" if delimiter == "," else ""
-            raise InputError(f"line {line} has {len(cells)} cells under {len(header)} names{hint}")
-        wanted = [cells[place] if place < len(cells) else "" for place in places]
-        if not samples and not any(units):  # a row of units may follow the names
-            headings = [_heading(f"{n} {cell}") for n, cell in zip(COLUMNS, wanted, strict=True)]
-            if all(name for name, _ in headings):
-                units = [unit for _, unit in headings]
-                continue
-        for name, cell in zip(COLUMNS, wanted, strict=True):
-            if not _NUMBER.fullmatch(cell):
-                found = f"{cell[:30]!r}, which is not a plain number" if cell else "no value"
-                raise InputError(f"line {line}: {name} has {found}")
-            for mark in ".,":
-                if mark in cell and mark not in marks:
-                    marks[mark] = f"{cell} on line {line}"
-        numbers.append(line)
-        samples.append([float(cell.replace(",", ".")) for cell in wanted])
-    if len(marks) > 1:
-        raise InputError(
-            f"mixes decimal points and commas ({marks['.']}, {marks[',']}); "
-            "use one, and no thousands separator"
-        )
-    if len(samples) < 3:
-        raise InputError(f"has {len(samples)} rows of numbers, and an acceleration needs 3")
-    return units, numbers, np.array(samples)
-
-
-def _seconds(time: Array, unit: str, lines: list[int]) -> Array:
-    stalls = np.flatnonzero(time[1:] <= time[:-1])
-    if len(stalls):
-        before, after = time[stalls[0] : stalls[0] + 2]
-        raise InputError(
-            f"line {lines[stalls[0] + 1]}: time must rise, but {after:.12g} follows {before:.12g}"
-        )
-    return time * _SECONDS.get(unit, 1.0)
-
-
-def _radians(angles: Array, units: list[str], degrees: bool) -> Array:
-    for joint, column, unit in zip(JOINTS, angles.T, units, strict=True):
-        if degrees and unit in _RADIANS:
-            raise InputError(f"the heading of {joint} says radians; leave out --degrees")
-        if not degrees and unit in _DEGREES:
-            raise InputError(f"the heading of {joint} says degrees; pass --degrees")
-        if not degrees and not unit and np.abs(column).max() > math.tau:
-            raise InputError(
-                f"{joint} reaches {column[np.abs(column).argmax()]:g}, which looks like degrees; "
-                f'pass --degrees, or head the column "{joint} (rad)"'
+    asked = ReadOptions(**options)
+    notes: list[str] = []
+    with naming(path):
+        tables = read_tables(path, asked.columns.values())
+        columns = _joint_columns(tables, asked, notes)
+        clock = read_clock(columns, asked.stride_time, notes)
+        motion, hip = _motion(columns, clock, asked, notes)
+    wrench = None
+    if asked.plate != "none" and not asked.on_foot:
+        with naming(asked.forces or path):
+            wrench = read_ground(
+                tables, leg or human_leg(), motion, hip, columns.side, asked, notes
             )
-    # An angle that was stored within one turn jumps where it wraps.
-    return np.unwrap(np.radians(angles) if degrees else angles, axis=0)
+    return Trial(motion, wrench, tuple(notes))
+
+
+def _joint_columns(tables: list[Table], asked: ReadOptions, notes: list[str]) -> Columns:
+    table = tables[0]
+    if table.layout is Layout.NEXUS:
+        outputs = [t for t in tables if t.title.lower() == "model outputs"]
+        if len(outputs) != 1:
+            raise InputError(f"has {len(outputs)} sections of Model Outputs, and needs one")
+        table = outputs[0]
+    if _NOT_ANGLES.fullmatch(table.title.lower()):
+        raise InputError(f"holds OpenSim's {table.title[:40]!r}; give the file of coordinates")
+    columns = Columns(table, asked.side, asked.mapped(MOTION_ROLES), JOINTS)
+    joints = {joint: columns.find(joint) for joint in JOINTS}
+    if missing := [joint for joint, column in joints.items() if column is None]:
+        raise columns.missing(missing)
+    if table.layout is not Layout.PLAIN:
+        notes.append(f"This is {table.layout.value}.")
+    if columns.has_both_sides and asked.side is None:
+        notes.append(f"It has both legs, and this is the {columns.side}; see --side.")
+    if table.layout is Layout.NEXUS:
+        _trim(table, [column.index for column in joints.values() if column], asked, notes)
+    if table.settings.get("nrows", str(len(table.rows))) != str(len(table.rows)):
+        notes.append(f"It has {len(table.rows)} rows, though its header gives another number.")
+    if len(table.rows) < 3:
+        raise InputError(f"has {len(table.rows)} rows of numbers, and an acceleration needs 3")
+    return columns
+
+
+def _trim(table: Table, joints: list[int], asked: ReadOptions, notes: list[str]) -> None:
+    """Nexus leaves cells empty where it saw too few markers. Keep one unbroken stretch."""
+    seen = np.isfinite(table.vectors(joints, gaps=True)).sum(axis=1) > 0
+    frames, rows = table.numbers(0), np.arange(len(table.rows))
+    time, (first, last) = (frames - 1) / table.rate, asked.span
+    wanted = rows[seen & (time >= first - 1e-9) & (time <= last + 1e-9)]
+    if not len(wanted):
+        raise InputError("has no frame with joint angles" + " in --window" * (first > -math.inf))
+    gaps = rows[~seen]
+    if len(inside := gaps[(gaps > wanted[0]) & (gaps < wanted[-1])]):
+        raise InputError(
+            f"line {table.rows[inside[0]][0]}: no angles at "
+            f"{time[inside[0]]:g} s; fill the gap in Nexus, or use --window"
+        )
+    start = gaps[gaps < wanted[0]].max(initial=-1) + 1
+    end = gaps[gaps > wanted[-1]].min(initial=len(rows))
+    if len(gaps):
+        notes.append(f"Frames {frames[start]:g} to {frames[end - 1]:g} have angles and are used.")
+    table.rows = table.rows[start:end]
+
+
+def _motion(
+    columns: Columns, clock: Clock, asked: ReadOptions, notes: list[str]
+) -> tuple[Motion, HipPath | None]:
+    angles = read_angles(columns, asked.convention, asked.degrees, bool(clock.stride), notes)
+    q, hip = angles.q.copy(), None
+    if not asked.on_foot:
+        pelvis = Pelvis(columns, angles, clock.time, asked, notes)
+        q[:, 0] += pelvis.tilt()
+        hip = pelvis.hip_path()
+    motion = Motion.from_samples(
+        clock.time,
+        q,
+        asked.cutoff,
+        hip_position=hip.in_plane if hip else None,
+        period=_period(clock, q, asked.periodic, notes),
+    )
+    if motion.period:
+        notes.append(f"The motion is taken to repeat every {motion.period:.4g} s.")
+    return (motion if asked.window is None else motion.between(*asked.window)), hip
+
+
+def _period(
+    clock: Clock, q: Array, periodic: bool | None, notes: list[str]
+) -> float | Literal["auto"] | None:
+    span, step = clock.time[-1] - clock.time[0], clock.time[-1] - clock.time[-2]
+    if periodic is False or not (periodic or clock.stride):
+        return "auto" if periodic is None else None
+    # Rows numbered 1 to 100 may still end with a copy of the first.
+    period = clock.stride if clock.stride and np.any(q[-1] != q[0]) else span
+    gap = np.abs(q[-1] + (q[-1] - q[-2]) * round((period - span) / step) - q[0])
+    if gap.max() > _WIDEST_GAP:
+        problem = f"the {JOINTS[gap.argmax()]} ends {np.degrees(gap.max()):.0f}° from its start"
+        if periodic:
+            raise InputError(f"{problem}, so the motion is not periodic")
+        notes.append(f"The ends are left open, as {problem}.")
+        return None
+    return period

@@ -42,6 +42,10 @@ SAME = {
     "row of units": f"{HEADER}\ns,rad,rad,rad\n{ROWS}",
     "other order and more columns": written("ankle,frame,knee,hip,t", TABLE[:, [3, 0, 2, 1, 0]]),
     "milliseconds": written("time (ms),hip,knee,ankle", TABLE * (1000, 1, 1, 1)),
+    "remarks without a heading": f"{HEADER},\n" + ROWS.replace("\n", ",heel strike\n", 1),
+    "a marker beside the angles": written(
+        HEADER + ",hip_x,hip_y,hip_z", np.c_[TABLE, TABLE[:, 1:]]
+    ),
     "comments and trailing cells": CLEAN.replace("\n", ",,\n") + "# end\n",
 }
 

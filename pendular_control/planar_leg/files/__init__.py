@@ -1,0 +1,1 @@
+"""Reading the tables that gait laboratories write: their layouts, headings, units and signs."""
