@@ -22,7 +22,8 @@ _NEGLIGIBLE = 0.01  # rad/s² or m/s² of error at the seam
 _MEMORY = 1.0  # the filter's output depends on the samples this far to either side
 _PADDING = 3.0  # by here the filter's own start has died away
 _FITTED = 6.0  # the stretch from which a curve's continuation is learnt
-_MAX_TAPS = 24
+_MAX_TAPS = 24  # earlier samples that each prediction uses
+_ADVANCING = 0.2  # a curve that keeps within this share of its range from a line is one
 
 
 def differentiate(
@@ -130,6 +131,9 @@ def _continuation(series: Array, per_period: float) -> Array:
     recent = series[-math.ceil(_FITTED * per_period) :]
     index = np.arange(len(recent) + math.ceil(_PADDING * per_period))
     trend = np.polyval(np.polyfit(index[: len(recent)], recent, 1), index)
+    # A line suits the hip's advance. Through part of an oscillation it would double the error.
+    if np.ptp(recent - trend[: len(recent)]) > _ADVANCING * np.ptp(recent):
+        trend = np.full(len(index), recent.mean())
     known = recent - trend[: len(recent)]
     reach = min(max(round(per_period), 6), len(known) // 2)
     spacing = math.ceil(reach / _MAX_TAPS)

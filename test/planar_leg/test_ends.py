@@ -41,6 +41,16 @@ def test_open_ends_keep_their_acceleration_and_are_marked(stride_at, start, rate
     assert not motion.uncertain[from_end > 0.17].any()
 
 
+def test_noisy_open_ends_keep_most_of_their_acceleration(stride_at):
+    rng, errors, sizes = np.random.default_rng(0), [], []
+    for start in np.arange(24) / 20:
+        right = stride_at(start + np.arange(100) / 100)
+        motion = Motion.from_samples(right.time, right.q + rng.normal(0, 0.002, (100, 3)), 6)
+        errors.append((motion.ddq - right.ddq)[[0, -1]])
+        sizes.append(right.ddq[[0, -1]])
+    assert np.linalg.norm(errors) < 0.22 * np.linalg.norm(sizes)
+
+
 @pytest.mark.parametrize("cutoff", [None, 6])
 def test_equal_angles_at_the_ends_do_not_make_a_cycle(cutoff):
     time = np.linspace(0, 1, 101)

@@ -14,7 +14,7 @@ from pendular_control.planar_leg.files.columns import Column, Columns
 from pendular_control.planar_leg.files.headings import TIME
 from pendular_control.planar_leg.files.table import Layout, Table
 
-_LONGEST_STRIDE = 60.0  # s; anything more was typed in milliseconds
+_STRIDES = (0.01, 60.0)  # s; anything else was typed in other units
 _SAME_TIME = 1e-7  # s
 _COUNTING = (20, 0.5)  # so many rows, this far apart, are frames, percent or milliseconds
 
@@ -30,8 +30,9 @@ class Clock:
 def read_clock(columns: Columns, stride_time: float | None, notes: list[str]) -> Clock:
     """The rows' times. `stride_time` is the length in s of the stride that a table spans."""
     table = columns.table
-    if stride_time is not None and positive("stride_time", stride_time) > _LONGEST_STRIDE:
-        raise InputError(f"--stride-time is in seconds, so {stride_time:g} is too long")
+    low, high = _STRIDES
+    if stride_time is not None and not low <= positive("stride_time", stride_time) <= high:
+        raise InputError(f"--stride-time is in seconds, {low:g} to {high:g}, not {stride_time:g}")
     if table.layout is Layout.NEXUS:
         return _timed(_frame_times(table), stride_time)
     by_percent = stride_time is not None or columns.is_mapped("percent")

@@ -34,21 +34,25 @@ def read_ground(
         tables = read_tables(asked.forces, mapping.values())
     else:
         mapping |= asked.mapped(("time", "percent"))
-    table = next((t for t in tables if t.title.lower() == "devices"), tables[0])
-    if not named and not any(map(has_force, tables)):
+    table = next(filter(has_force, tables), tables[0])  # in a Nexus export, Devices come first
+    if not named and not has_force(table):
         return None
     if table.layout is Layout.NEXUS:
         mapping = {}
     columns = Columns(table, side, mapping, ())
-    if hip is None or not hip.is_placed:
-        lack = "the motion does not give the hip's position, forward and up"
-    elif len(table.rows) < 2 or not (plates := read_plates(columns, hip)):
+    lack = "the motion does not give the hip's position, forward and up"
+    if hip is not None and hip.is_placed:
+        if len(table.rows) < 2:
+            raise InputError(f"has {len(table.rows)} rows of forces, and needs 2")
+        same_clock = table.layout is not Layout.NEXUS and not asked.forces
+        stride_time = asked.stride_time if same_clock or columns.find("percent") else None
+        time = read_clock(columns, stride_time, []).time
+        if plates := read_plates(columns, hip):
+            plates = _named(plates, asked.plate, side) if asked.plate else plates
+            return foot_wrench(
+                plates, time, leg=leg, motion=motion, hip=hip, side=side, notes=notes
+            )
         lack = "no columns give both a force and its centre of pressure"
-    else:
-        by_percent = not asked.forces or columns.find("percent")
-        time = read_clock(columns, asked.stride_time if by_percent else None, []).time
-        chosen = _named(plates, asked.plate, side) if asked.plate else plates
-        return foot_wrench(chosen, time, leg=leg, motion=motion, hip=hip, side=side, notes=notes)
     if named:
         raise InputError(f"the ground force cannot be placed, as {lack}")
     notes.append(f"The ground force is left out, as {lack}. The foot is taken to be in the air.")

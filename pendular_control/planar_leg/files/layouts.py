@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice, pairwise, takewhile, zip_longest
+from itertools import accumulate, islice, pairwise, takewhile, zip_longest
 from pathlib import Path
 
 from pendular_control.core.errors import InputError
@@ -17,7 +17,7 @@ from pendular_control.planar_leg.files.headings import understand
 from pendular_control.planar_leg.files.table import NUMBER, Layout, Row, Table
 
 MAX_BYTES = 10_000_000
-_HEADER_WITHIN = 200  # lines
+_HEADER_WITHIN = (200, 500_000)  # lines, characters
 _HEADER_ROWS = 4  # names, then such rows as axes, "mean" and units
 _DELIMITERS = (";", "\t", ",", "|", " ")
 _NEXUS_AXES = re.compile(r'[" ]*frame[" ]*([;\t,|])[" ]*sub[ _]?frame', re.IGNORECASE)
@@ -122,7 +122,9 @@ def _known(cell: str, names: list[str]) -> bool:
 def _find_header(lines: list[str], first: int, names: list[str]) -> tuple[int, str]:
     """The index of the line that names the most columns, and the delimiter under which it does."""
     found: dict[tuple[int, str], tuple[bool, int, int]] = {}
-    for index in range(first, min(len(lines), first + _HEADER_WITHIN)):
+    most_lines, most_text = _HEADER_WITHIN
+    sizes = accumulate(map(len, lines[first : first + most_lines]))
+    for index in range(first, first + sum(size <= most_text for size in sizes)):
         for delimiter in _DELIMITERS:
             _, cells = next(_rows(lines[index : index + 1], delimiter), (0, []))
             if len(cells) < 2 or _has_number(cells[:1]):
