@@ -22,7 +22,6 @@ from pendular_control.core.types import (
 from pendular_control.estimation.estimator import StateEstimator
 from pendular_control.planning.planner import Planner
 
-BLIND_SAMPLES = 25  # unusable samples in a row (50 ms) after which the last command is unsafe
 REST_AFTER_FALL = 1.0  # s of damping before `stand` may lift the robot again
 
 
@@ -37,7 +36,6 @@ class Controller:
         self.plan: Plan | None = None
         self.stage_times = dict.fromkeys(("estimator", "planner", "whole_body"), 0.0)  # s
         self._last: JointCommand | None = None
-        self._blind = 0
         self._upright_at = 0.0
         self.whole_body.stand()
 
@@ -48,8 +46,7 @@ class Controller:
         began, previous = perf_counter(), estimator.state
         state = estimator.update(sensors, self.plan)
         if state is previous:
-            return self._repeat()
-        self._blind = 0
+            return self._last or whole_body.update(state, None)
         if whole_body.fault == FALLEN:
             self._recover(state, command)
         else:
@@ -109,14 +106,6 @@ class Controller:
     def clear_fault(self) -> None:
         """Go from a fault to passive."""
         self.whole_body.clear_fault()
-
-    def _repeat(self) -> JointCommand:
-        self._blind += 1
-        if self._last is not None and self._blind < BLIND_SAMPLES:
-            return self._last
-        if self._last is not None:
-            self.estop(f"{BLIND_SAMPLES} unusable samples in a row")
-        return self.whole_body.update(self.state, None)
 
     def _recover(self, state: State, command: Command) -> None:
         """After a fall, the `stand` gait gets the robot up again once it lies upright."""

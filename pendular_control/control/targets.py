@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 
 from pendular_control.core.compiled import Record, copy_into, kernel, layout
-from pendular_control.core.constants import GRAVITY
 from pendular_control.core.plan import swing_at
 from pendular_control.core.rotations import roll_pitch_yaw, turned, xyzw_from_matrix
 from pendular_control.core.types import Array
@@ -91,7 +90,9 @@ def aim_body(
     knots = plan.knot_times[:]
     now, then = _interval(knots, age), _interval(knots, age + latency)
     share = max(age - knots[now], 0.0) / (knots[now + 1] - knots[now])
-    force = add(_slope(plan.com_velocity[:], knots, then), (0.0, 0.0, GRAVITY))
+    force = (0.0, 0.0, 0.0)  # per kilogram
+    for leg in range(4):
+        force = add(force, scale(1 / mass, row(plan.forces[then], leg)))
     hdot = _slope(plan.angular_momentum[:], knots, then)
     spin = solve(inertia, _between(plan.angular_momentum[:], now, share))
     turning = solve(inertia, hdot)

@@ -15,12 +15,14 @@ from pendular_control.core.qp import QuadraticProgram, make_solver, solve_if_sla
 from pendular_control.core.types import Array, JointCommand, State
 from pendular_control.model.description import Description
 from pendular_control.model.dynamics import Dynamics
+from pendular_control.model.envelope import envelope
 from pendular_control.model.payload import add_payload
 from pendular_control.model.record import ROBOT, robot_record
 
+JOINT_POWER_SHARE = 0.5  # of the envelope's power that one joint may take
 HOLD = 0.001  # s: a command is held for a period, so on average it acts half a period later
 
-SETTINGS = layout(swing_kp=float, swing_kd=float, stance_kd=float, max_force=float)
+SETTINGS = layout(swing_kp=float, swing_kd=float, stance_kd=float, max_force=float, max_power=float)
 MEMORY = layout(robot=ROBOT, settings=SETTINGS, plan=PLAN, targets=TARGETS, forces=(4, 3))
 _plan_fields = attrgetter(*(PLAN.names or ()))
 
@@ -51,7 +53,10 @@ def _build(
     memory: np.ndarray, mass_matrix: Array, bias: Array
 ) -> tuple[Array, Array, Array, Array, Array, Array]:
     m = memory[0]
-    limits = m.robot.torque_limit[:]
+    limits = np.empty(12)
+    for j in range(12):
+        by_power = JOINT_POWER_SHARE * m.settings.max_power / abs(m.targets.velocity[6 + j])
+        limits[j] = min(m.robot.torque_limit[j], by_power)
     return whole_body_qp.build(m.targets, m.plan, mass_matrix, bias, m.settings.max_force, limits)
 
 
@@ -91,7 +96,7 @@ class PlanTracker:
     """Feed-forward torque from the QP; the motors' own PD loops do the fast feedback."""
 
     def __init__(self, description: Description) -> None:
-        self._dynamics = Dynamics(description)
+        self._description, self._dynamics = description, Dynamics(description)
         self._memory = np.zeros(1, MEMORY)
         self._memory["robot"] = robot_record(description)
         self._configuration = self._memory["targets"]["configuration"][0]
@@ -107,7 +112,12 @@ class PlanTracker:
     def configure(self, config: Config) -> None:
         control = config.control
         gains = (control.swing_kp, control.swing_kd, control.stance_kd)
-        self._memory["settings"] = (*gains, config.planner.max_force)
+        robot, known = self._description, self._memory["robot"]
+        limits = envelope(robot, config.guard)
+        self._memory["settings"] = (*gains, config.planner.max_force, limits.power)
+        known["torque_limit"], known["speed_limit"] = limits.torque, limits.planned_speed
+        known["command_lower"] = np.maximum(robot.command_lower, limits.lower)
+        known["command_upper"] = np.minimum(robot.command_upper, limits.upper)
         self._solver = make_solver(config.qp.solver)
 
     def command(self, state: State, plan: Plan, latency: float) -> JointCommand | None:

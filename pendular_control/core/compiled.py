@@ -30,14 +30,13 @@ def kernel(function: Function) -> Function:
 def layout(**kinds: Any) -> np.dtype:
     """The type of a record: named memory that kernels share, and that is passed as one argument.
 
-    A field is `float`, `bool`, another layout, or the shape of an array of floats. Kernels take a
-    one-element array of it, and write `record.field[:]` to hand a field on as an ordinary array.
+    A field is `float`, `bool`, another layout, the shape of an array of floats, or a layout and a
+    shape. Kernels take a one-element array of it, and write `record.field[:]` to hand a field on as
+    an ordinary array.
     """
+    shapes = {name for name, kind in kinds.items() if type(kind) is tuple and type(kind[0]) is int}
     return np.dtype(
-        [
-            (name, float, kind) if isinstance(kind, tuple) else (name, kind)
-            for name, kind in kinds.items()
-        ],
+        [(name, float, kind) if name in shapes else (name, kind) for name, kind in kinds.items()],
         align=True,
     )
 

@@ -137,6 +137,9 @@ class State:
     joint_damping: Array = array_field(12)  # N m s/rad
     gyro_bias: Array = array_field(3)
     accel_bias: Array = array_field(3)
+    pull: Array = array_field(3)  # N, a steady level force on the trunk, as from a leash
+    carried: float = 0.0  # share of the weight that something other than the feet bears
+    sensor_fault: int = 0  # zero, or a code of `core.sensor_faults`
 
 
 class Mode(IntEnum):
@@ -148,6 +151,7 @@ class Mode(IntEnum):
     MOVING = 3
     LYING_DOWN = 4
     FAULT = 5
+    LIFTED = 6
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from pendular_control.core.constants import GRAVITY
 from pendular_control.core.rotations import matrix_from_xyzw, turn_between
 from pendular_control.core.types import Array, State
 from pendular_control.core.vectors import (
+    add,
     norm,
     row,
     store,
@@ -19,7 +20,14 @@ from pendular_control.core.vectors import (
     transposed_times,
     vector,
 )
-from pendular_control.estimation import base_filter, contact, ground, kinematics, loads
+from pendular_control.estimation import (
+    base_filter,
+    contact,
+    ground,
+    kinematics,
+    loads,
+    sensor_watch,
+)
 from pendular_control.estimation.base_filter import (
     ACCEL_BIAS,
     GYRO_BIAS,
@@ -35,6 +43,7 @@ MAX_STEP = 0.05  # s; an IMU sample says nothing about a longer gap
 LONGEST_FLIGHT = 0.4  # s; with no foot down for longer, the robot is on its belly or hung up
 RESTING_TIME = 0.25  # s on all four feet
 STANDING_HEIGHT = 0.8  # thigh lengths; any lower and the trunk or knees may bear weight
+MOSTLY_CARRIED = 0.6  # share of the weight, which no error of the model explains
 MAX_ATTITUDE_MISS = 0.3  # rad; no bias explains a larger gap to the IMU's own orientation
 GLITCH_TIME = 0.009  # s for which such an orientation is ignored, before it is believed
 # Beyond these a reading is corrupt, not merely large.
@@ -58,6 +67,7 @@ BELIEF = layout(
     contacts=contact.CONTACTS,
     loads=loads.LOADS,
     ground=ground.GROUND,
+    watch=sensor_watch.WATCH,
     dt=float,
     unsupported=float,  # s with no foot down
     astray=float,  # s for which the IMU's orientation has contradicted the filter
@@ -98,7 +108,7 @@ def is_usable(
 
 @kernel
 def _start(belief: Record, robot: Record, gyro: Array, accelerometer: Array, xyzw: Array) -> None:
-    """Put the trunk origin above that of `odom`, and the lowest foot on the ground."""
+    """Put the trunk origin above the state's x and y, and the lowest foot on the ground."""
     state, mean = belief.state, belief.mean[:]
     rotation = base_filter.start(mean, belief.covariance[:], gyro, accelerometer, xyzw)
     copy_into(state.rotation[:], rotation)
@@ -108,7 +118,10 @@ def _start(belief: Record, robot: Record, gyro: Array, accelerometer: Array, xyz
     for leg in range(4):
         lowest = min(lowest, times(rotation, vector(belief.legs.position_body[leg]))[2])
         belief.contacts.age[leg] = 1.0
-    store(mean[POSITION], times(rotation, vector(robot.imu_position[:])))
+    store(
+        mean[POSITION],
+        add(vector(state.position[:]), times(rotation, vector(robot.imu_position[:]))),
+    )
     mean[POSITION, 2] += robot.foot_radius - lowest
     kinematics.place(belief.legs, state, robot, mean)
     copy_into(belief.loads.last_velocity[:], belief.legs.velocity[:])
@@ -147,6 +160,9 @@ def predict(
         copy_into(state.rotation[:], rotation)
     else:
         _start(belief, robot, gyro, accelerometer, orientation)
+    imu, since = (orientation, gyro, accelerometer), belief.dt * state.valid
+    rated = robot.torque_limit[:]
+    state.sensor_fault = sensor_watch.find_frozen(belief.watch, state, imu, rated, since)
     state.time, state.valid = time, True
     kinematics.measure(belief.legs, state, robot, gyro, mean)
     kinematics.place(belief.legs, state, robot, mean)
@@ -185,8 +201,8 @@ def correct(
     dt, weight, age = belief.dt, robot.mass * GRAVITY, contacts.age[:]
     moment, velocity = state.payload_moment_body[:], legs.velocity[:]
     add_payload(mass_matrix, bias, state.payload, moment, state.rotation[:], velocity)
+    force = subtract(row(mean, LAST_FORCE), row(mean, ACCEL_BIAS))
     if has_torque:
-        force = subtract(row(mean, LAST_FORCE), row(mean, ACCEL_BIAS))
         loads.filter_residual(belief.loads, state, robot, velocity, force, mass_matrix, bias, dt)
         loads.read_foot_forces(belief.loads, state, legs, dt)
     contact.read_schedule(contacts, liftoff, touchdown, plan_age)
@@ -195,6 +211,8 @@ def correct(
     supported = max(age[0], age[1], age[2], age[3]) > 0
     belief.unsupported = 0.0 if supported else belief.unsupported + dt
     held = belief.unsupported > LONGEST_FLIGHT
+    if has_torque or len(foot_force):
+        loads.weigh_support(belief.loads, state, force, foot_force, has_torque, dt)
 
     jumped = len(orientation) > 0 and _follow_jump(belief, orientation)
     rotation = base_filter.correct(
@@ -223,9 +241,11 @@ def correct(
     raised = state.position[2] - state.ground_point[2] > STANDING_HEIGHT * robot.thigh_length
     if not raised:  # the height drifts while it lies, and the footprints would show that as steps
         state.ground_roughness = 0.0
+        belief.loads.usual_reading = 0.0
     at_rest = min(age[0], age[1], age[2], age[3]) > RESTING_TIME
     learning = has_torque and settings.adapt
-    loads.learn_payload(belief.loads, state, robot, learning and raised and supported, at_rest)
+    on_its_feet = raised and supported and state.carried < MOSTLY_CARRIED
+    loads.learn_loads(belief.loads, state, robot, learning and on_its_feet, at_rest)
     if learning:
         loads.learn_damping(belief.loads, state.joint_damping[:], contacts.airborne[:], dt)
         ground.learn_friction(state, legs, mean, age, dt)

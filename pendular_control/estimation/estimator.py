@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.constants import GRAVITY
+from pendular_control.core.constants import GRAVITY, LONGEST_GAP
 from pendular_control.core.plan import Plan
+from pendular_control.core.sensor_faults import BLIND_SAMPLES, UNUSABLE
 from pendular_control.core.types import Sensors, State
 from pendular_control.estimation import cycle
 from pendular_control.model.description import go1_description
@@ -24,7 +25,8 @@ class StateEstimator:
     """Fuses the IMU, the legs and whatever else the robot reports.
 
     `odom` starts on the ground below the trunk. A sample that is corrupt or repeats its stamp is
-    counted in `skipped`, and an earlier stamp than the last starts the estimate afresh.
+    counted in `skipped`. An earlier stamp than the last starts the estimate afresh, and so does a
+    much later one, from the last place.
     """
 
     state: State
@@ -79,10 +81,12 @@ class StateEstimator:
         )
         repeated = self.state.valid and time == self.state.time
         if repeated or not math.isfinite(time) or not cycle.is_usable(*readings, foot_force):
-            self.skipped += 1
-            return self.state
-        if time < self.state.time:
+            return self.skip()
+        self._blind = 0
+        if not 0 <= time - self.state.time <= LONGEST_GAP:
+            place = self.state.position[:2] * (time > self.state.time)
             self._forget()
+            self._memory["belief"]["state"]["position"][0, :2] = place
 
         cycle.predict(self._memory, time, *readings)
         mass_matrix, bias = self._dynamics.equations_of_motion(self._configuration, self._velocity)
@@ -95,6 +99,15 @@ class StateEstimator:
         self.state = State(*np.ndarray((), cycle.STATE, bytearray(self._state_bytes)).item())
         return self.state
 
+    def skip(self) -> State:
+        """Count a sample that cannot be used. After too many in a row, the state says so."""
+        self.skipped += 1
+        self._blind += 1
+        if self._blind >= BLIND_SAMPLES and self.state.valid:
+            self.state = replace(self.state, sensor_fault=UNUSABLE)
+        return self.state
+
     def _forget(self) -> None:
+        self._blind = 0
         self._belief_bytes[:] = 0
         self.state = State()

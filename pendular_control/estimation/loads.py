@@ -1,8 +1,8 @@
-"""What the joint torques reveal: foot forces, joint damping and the payload.
+"""What the joint torques reveal: foot forces, joint damping, the payload and a steady pull.
 
 The torque that the model cannot explain is friction plus the ground's force on the foot. In swing
 there is no such force, so the damping can be fitted. The force on the trunk that the feet do not
-explain is the payload's weight.
+explain is the payload's weight and, where it is level, a pull.
 """
 
 from __future__ import annotations
@@ -41,6 +41,11 @@ RESTING_NEWS, MOVING_NEWS = (8.0, 0.4, 0.4), (0.6, 0.05, 0.08)
 PAYLOAD_RANGE = (-0.15, 1.0)  # in robot masses
 MAX_SHIFT = 0.08  # m by which the payload may move the robot's centre of mass
 PAYLOAD_PERIOD = 0.02  # s over which the news is averaged before it is limited
+PULL_TIME = 0.5  # s in which a pull is learnt
+PULL_NEWS = 0.15  # weights by which a force may differ from the pull so far; more is a shove
+MAX_PULL = 0.5  # weights
+USUAL_TIME = 3.0  # s
+SUPPORT_TIME = 0.06  # s, smoothing of the share of the weight that the feet do not bear
 
 LOADS = layout(
     last_velocity=(18,),
@@ -48,7 +53,9 @@ LOADS = layout(
     speed=(12,),  # joint speeds through the same filter
     motion=(3,),  # remembered ∫ speed² dt of hips, thighs and calves
     impulse=(3,),  # unexplained on the trunk over `elapsed`: upwards, about x and about y
+    sideways=(3,),  # the same in `odom`, of which x and y are used
     elapsed=float,
+    usual_reading=float,  # of the four foot sensors together
 )
 
 
@@ -100,7 +107,30 @@ def read_foot_forces(loads: Record, state: Record, legs: Record, dt: float) -> N
         moment = add(moment, cross(vector(legs.position_body[leg]), on_foot))
     news = (dot(force, vector(state.rotation[2])), moment[0], moment[1])
     store(loads.impulse[:], add(vector(loads.impulse[:]), scale(dt, news)))
+    store(
+        loads.sideways[:],
+        add(vector(loads.sideways[:]), scale(dt, times(state.rotation[:], force))),
+    )
     loads.elapsed += dt
+
+
+@kernel
+def weigh_support(
+    loads: Record, state: Record, specific_force: Vector, sensed: Array, has_torque: bool, dt: float
+) -> None:
+    """The accelerometer feels all that holds the robot up, and the feet only their own part.
+
+    Foot sensors have no true zero, so without torques they are compared with their usual sum.
+    """
+    weight, borne = max(state.mass, 1.0) * GRAVITY, 0.0
+    for leg in range(4):
+        borne += max(state.foot_force[leg, 2], 0.0) if has_torque else sensed[leg]
+    if not has_torque:
+        usual = loads.usual_reading or borne
+        loads.usual_reading = usual + (borne - usual) * dt / USUAL_TIME * (state.carried < 0.5)
+        borne += weight - usual
+    share = dot(specific_force, vector(state.rotation[2])) / GRAVITY - borne / weight
+    state.carried += (clamp(share, -1.0, 2.0) - state.carried) * dt / (SUPPORT_TIME + dt)
 
 
 @kernel
@@ -119,15 +149,20 @@ def learn_damping(loads: Record, damping: Array, airborne: Array, dt: float) -> 
 
 
 @kernel
-def learn_payload(
+def learn_loads(
     loads: Record, state: Record, robot: Record, on_its_feet: bool, at_rest: bool
 ) -> None:
-    """Integrate the unexplained impulse into the payload, if only the feet bear the robot."""
+    """Integrate the unexplained impulse into payload and pull, if only the feet bear the robot."""
     if loads.elapsed < PAYLOAD_PERIOD:
         return
     most = scale(loads.elapsed, RESTING_NEWS if at_rest else MOVING_NEWS)
     weight, about_x, about_y = scale(1 / GRAVITY, vector(loads.impulse[:]))
     store(loads.impulse[:], (0.0, 0.0, 0.0))
+    for axis in range(2):
+        pull, own = state.pull[axis], robot.mass * GRAVITY
+        news = (-loads.sideways[axis] / loads.elapsed if on_its_feet else 0.0) - pull
+        pull += clamp(news, -PULL_NEWS * own, PULL_NEWS * own) * loads.elapsed / PULL_TIME
+        state.pull[axis], loads.sideways[axis] = clamp(pull, -MAX_PULL * own, MAX_PULL * own), 0.0
     loads.elapsed = 0.0
     if not on_its_feet:
         return

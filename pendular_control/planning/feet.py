@@ -46,6 +46,7 @@ class Feet:
         self.places = np.repeat(state.foot_position[:, None], SPELLS, axis=1)
         self.pinned = np.zeros(4)  # 1 where a reflex has chosen the next foothold
         self.extra_lift = 0.0
+        self.foot_speed = math.inf  # m/s at which the joints may lift a foot
         self.times = np.tile([1.0, 2.0, 3.0], (4, 1))
         self.points = np.repeat(state.foot_position[:, None], 3, axis=1)
         self.velocities = np.zeros((4, 3, 3))
@@ -58,6 +59,10 @@ class Feet:
     def top_speed(self) -> float:
         """High steps take time."""
         return ROUGH_SPEED * (MAX_EXTRA_LIFT / max(self.extra_lift, 1e-3)) ** 1.5
+
+    def time_to_lift(self, height: float) -> float:
+        """The shortest swing that rises by `height`. A cubic peaks at 1.5 times its mean speed."""
+        return 3 * height / self.foot_speed
 
     def follow(
         self,
@@ -128,7 +133,8 @@ class Feet:
             left = max(schedule.time_to_land(leg), 0.06)
             self._descent[leg] = 1.0
         else:
-            self._hurdling[leg], self._descent[leg], left = 1.0, HURDLE_TIME / 2, HURDLE_TIME
+            left = max(HURDLE_TIME, self.time_to_lift(self._apex[leg, 2] - foot[2]))
+            self._hurdling[leg], self._descent[leg] = 1.0, left / 2
             self.places[leg, 1] = foot + HURDLE_OVER * ahead
             self.places[leg, 1, 2] = self._apex[leg, 2] - HURDLE_HEIGHT + HURDLE_LANDING
         schedule.wait_for(leg, max(left - schedule.time_to_land(leg), 0.0))

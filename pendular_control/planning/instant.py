@@ -25,7 +25,7 @@ def _net_force(
 ) -> Array:
     acceleration = s.position_gain * (preview.com[0] - body.com)
     acceleration += s.velocity_gain * (preview.velocity[0] - body.velocity)
-    acceleration += (preview.velocity[1] - preview.velocity[0]) / preview.times[1]
+    acceleration += (preview.velocity[1] - preview.velocity[0]) / preview.times[1] - body.pull
     acceleration[2] += GRAVITY
     load = float(acceleration @ normal)
     shear = acceleration - load * normal

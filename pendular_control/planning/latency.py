@@ -6,6 +6,8 @@ that go round in cycles, which never turns the trunk.
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from pendular_control.core.compiled import kernel
@@ -28,6 +30,7 @@ from pendular_control.planning.rigid_body import MOMENTUM, VELOCITY
 MEMORY = 32  # plans, which covers the longest delay at the highest rate
 SHORTEST_START = 0.005  # s; a shorter first interval says little about what a plan will do
 CIRCULATION_TIME = 0.35  # s, about a stride
+MODEL_ERROR = 0.15  # m/s²
 TRUNK_SHARE = 0.27  # of the legs' passing momentum that is ignored too, for a steadier trunk
 
 
@@ -83,6 +86,12 @@ def _advance(
     store(out[3], new_turning)
 
 
+def _pull(state: State) -> Array:
+    """The pull per kilogram, less the part that errors of the model would give too."""
+    size = math.hypot(*state.pull.tolist()) + 1e-9
+    return state.pull * (max(size / state.mass - MODEL_ERROR, 0.0) / size)
+
+
 class Predictor:
     """Applies the forces that are already on their way to the robot."""
 
@@ -113,4 +122,4 @@ class Predictor:
             dt,
             rows,
         )
-        return Body(state.mass, state.inertia, *rows)
+        return Body(state.mass, state.inertia, rows[0], rows[1], rows[2], rows[3], _pull(state))

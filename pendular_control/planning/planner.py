@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pendular_control.core.config import Config
+from pendular_control.core.constants import GRAVITY, LONGEST_GAP
 from pendular_control.core.plan import PLAN_INTERVALS, Plan
 from pendular_control.core.qp import make_solver
 from pendular_control.core.rotations import ground_axes, roll_pitch_yaw
 from pendular_control.core.types import Array, Command, ControlStatus, Mode, State
 from pendular_control.model.description import go1_description
+from pendular_control.model.envelope import envelope
 from pendular_control.model.resting import resting_state
 from pendular_control.planning.feet import Feet
 from pendular_control.planning.footholds import place_feet, stance_pattern
@@ -37,7 +39,29 @@ KINK_SHARE = 0.6  # of the critical acceleration that the command's ramp may use
 # Holding the trunk still against the legs' swing takes a moment from the ground. Above this α,
 # the whole-body controller mostly lets the trunk sway instead, so that α governs the true Ḣ too.
 SWAYING_ALPHA = 1500.0
+SIDEWAYS_SHARE = 0.6  # of the top speed
+TURNING_RADIUS = 0.5  # m: a turn on the spot asks as much of the legs as walking this circle
 STAND = Command(gait="stand")
+
+
+def _within(config: Config, top_speed: float) -> Config:
+    """The settings, with the forces and speeds lowered to those that the guard would let pass."""
+    command, planner = config.command, config.planner
+    return replace(
+        config,
+        command=replace(
+            command,
+            max_sideways=min(command.max_sideways, SIDEWAYS_SHARE * top_speed),
+            max_yaw_rate=min(command.max_yaw_rate, top_speed / TURNING_RADIUS),
+        ),
+        planner=replace(planner, max_force=planner.max_force * config.guard.torque_fraction),
+    )
+
+
+def _stance_yaw(state: State) -> float:
+    """The direction from the rear feet to the front ones."""
+    x, y, _ = (state.foot_position[:2] - state.foot_position[2:]).sum(axis=0).tolist()
+    return math.atan2(y, x)
 
 
 class Planner:
@@ -52,7 +76,8 @@ class Planner:
 
     def configure(self, config: Config) -> None:
         """Use new settings from the next plan on."""
-        self._config = config
+        self._envelope = envelope(self._description, config.guard)
+        self._config = config = _within(config, self._envelope.top_speed)
         self._steadiness = SWAYING_ALPHA / (SWAYING_ALPHA + config.planner.alpha)
         self._solver, self._mpc = make_solver(config.qp.solver), HorizonPlanner(config)
 
@@ -72,10 +97,11 @@ class Planner:
         if not state.valid or status.mode in (Mode.PASSIVE, Mode.FAULT):
             self._running = False
             return None
-        if not self._running or dt < 0 or status.mode == Mode.STANDING_UP:
+        posing = status.mode in (Mode.STANDING_UP, Mode.LIFTED)
+        if posing or not (self._running and 0 <= dt <= LONGEST_GAP):
             self._start(state)
             dt = 0.0
-        if status.mode in (Mode.STANDING_UP, Mode.LYING_DOWN):
+        if posing or status.mode == Mode.LYING_DOWN:
             command = STAND
         plan = self._plan(state, command, status, min(dt, MAX_GAP))
         self.failures += plan is None
@@ -97,8 +123,10 @@ class Planner:
         settings, latency, friction = config.planner, status.latency, state.ground_friction
         body = self._predictor.body(state, latency, self._steadiness, dt)
         careful = config.gait.reflexes and not self._ramp.shoved
+        feet.foot_speed = self._envelope.foot_speed
         feet.follow(state, schedule, latency, careful, abs(self._ramp.velocity), dt)
-        path = self._intend(state, body, command, status.mode != Mode.STANDING_UP, dt)
+        may_step = status.mode not in (Mode.STANDING_UP, Mode.LIFTED)
+        path = self._intend(state, body, command, may_step, dt)
 
         starts, ends = schedule.spells()
         liftoff, touchdown = ends[:, 0].copy(), starts[:, 1].copy()
@@ -145,6 +173,8 @@ class Planner:
         slope, off_centre = complex(-nx, -ny) / nz, position - complex(x, y)
         ground = z + (slope.conjugate() * off_centre).real
         off_centre *= to_heading
+        pull = complex(body.pull[0], body.pull[1])
+        off_pivot = off_centre + pull * to_heading * posture.com_height / GRAVITY
 
         stepping = stepper.schedule.stepping
         goal, yaw_rate = 0j, 0.0
@@ -153,7 +183,7 @@ class Planner:
             goal, yaw_rate = clamped_goal(
                 command,
                 config.command,
-                min(gait.top_speed, self._feet.top_speed),
+                min(gait.top_speed, self._feet.top_speed, self._envelope.top_speed),
                 gait.agility,
                 state.ground_friction,
                 abs(ramp.velocity),
@@ -167,14 +197,16 @@ class Planner:
         )
         lift = self._feet.extra_lift
         if may_step:
-            stepper.update(command.gait, ramp, measured, off_centre, lift, state, config, dt)
+            stepper.least_swing = self._feet.time_to_lift(config.gait.swing_height + lift)
+            stepper.update(command.gait, ramp, measured, off_pivot, lift, state, config, dt)
         speed = abs(ramp.velocity)
         posture.advance(state, command, slope, yaw, speed, lift, stepping, config.gait, dt)
 
+        ramp.hold_heading(None if stepper.schedule.moving else _stance_yaw(state))
         velocity = ramp.velocity + ramp.trim
         if not stepper.schedule.moving:
             ramp.trim = 0j
-            velocity = limited(-CENTRING_RATE * off_centre, MAX_CENTRING)
+            velocity = limited(-CENTRING_RATE * off_pivot, MAX_CENTRING)
         return Path(
             position,
             velocity,
@@ -187,6 +219,7 @@ class Planner:
             ground,
             slope,
             posture.com_height,
+            pull,
         )
 
     def _stance(self, path: Path) -> NDArray[np.complex128]:

@@ -30,6 +30,7 @@ class Body(NamedTuple):
     velocity: Array
     roll_pitch_yaw: Array
     momentum: Array
+    pull: Array  # m/s² that a steady force on the trunk adds to gravity
 
 
 class Path(NamedTuple):
@@ -47,6 +48,7 @@ class Path(NamedTuple):
     ground: float  # height of the feet's plane below `position`
     slope: complex  # its gradient
     height: float  # of the centre of mass above that plane
+    pull: complex  # m/s² that a steady force on the trunk adds to gravity
 
 
 class Preview(NamedTuple):
@@ -63,7 +65,7 @@ class Preview(NamedTuple):
 
 @kernel
 def path_at(path: Path, time: float) -> tuple[complex, complex, complex]:
-    """Expected position, intended velocity and expected acceleration."""
+    """Expected position, intended velocity, and the level acceleration that the feet must give."""
     fading = math.exp(-time / SURPLUS_DECAY)
     mean_velocity = path.velocity_heading + path.acceleration_heading * (time / 2)
     travel = mean_velocity * time * cmath.rect(1.0, path.yaw + path.yaw_rate * time / 2)
@@ -71,7 +73,7 @@ def path_at(path: Path, time: float) -> tuple[complex, complex, complex]:
     heading = cmath.rect(1.0, path.yaw + path.yaw_rate * time)
     velocity = (path.velocity_heading + path.acceleration_heading * time) * heading
     acceleration = path.acceleration_heading * heading + 1j * path.yaw_rate * velocity
-    return position, velocity, acceleration - path.surplus * (fading / SURPLUS_DECAY)
+    return position, velocity, acceleration - path.pull - path.surplus * (fading / SURPLUS_DECAY)
 
 
 @kernel

@@ -92,6 +92,7 @@ def roll_out(
     com, velocity = scale(affine, vector(body.com)), scale(affine, vector(body.velocity))
     angles = scale(affine, vector(body.roll_pitch_yaw))
     momentum, hdot = scale(affine, vector(body.momentum)), (0.0, 0.0, 0.0)
+    gravity = scale(affine, add(vector(body.pull), (0.0, 0.0, -GRAVITY)))
     for k in range(first, len(maps) + 1):
         for i in range(3):
             states[k, COM, i], states[k, VELOCITY, i] = com[i], velocity[i]
@@ -102,7 +103,7 @@ def roll_out(
         dt, feet = preview.times[k + 1] - preview.times[k], 0.0
         for leg in range(4):
             feet += preview.spell[k, leg] >= 0
-        acceleration = add(scale(1 / body.mass, row(force, k)), (0.0, 0.0, -affine * GRAVITY))
+        acceleration = add(scale(1 / body.mass, row(force, k)), gravity)
         mean_com = add(com, add(scale(dt / 2, velocity), scale(dt * dt / 6, acceleration)))
         nominal = scale(affine / 2, add(row(preview.com, k), row(preview.com, k + 1)))
         toppling = cross(subtract(mean_com, nominal), scale(feet, row(preview.foot_force, k)))

@@ -40,6 +40,7 @@ class Stepper:
         self.gait: Gait = GAIT_TABLE["trot"]
         self._half_length = half_length
         self._calm = 0.0
+        self.least_swing = 0.0  # s that the joints' speed limit allows
 
     def update(
         self,
@@ -92,4 +93,5 @@ class Stepper:
         stance = max(stance / max(urgency * stance, 1.0), MIN_STANCE_TIME)
         swing = self.gait.swing_time * stretch + slowing
         swing = min(swing, max(SIDEWAYS_SWEEP / max(sideways, 1e-6), QUICKEST_SWING))
-        return stance, swing
+        slowness = max(self.least_swing / swing, 1.0)
+        return slowness * stance, slowness * swing

@@ -73,6 +73,13 @@ class TwistRamp:
         self.yaw = yaw
         self.shoved = False  # the ramp was dragged off by a push and has not yet come back
         self.slowing = False  # it has yet to shed speed, or a turn, that is no longer asked for
+        self._stance_yaw: float | None = None
+
+    def hold_heading(self, stance_yaw: float | None) -> None:
+        """Turn the heading with that of four planted feet, which turn only as the IMU drifts."""
+        if stance_yaw is not None and self._stance_yaw is not None:
+            self.yaw += wrap_angle(stance_yaw - self._stance_yaw)
+        self._stance_yaw = stance_yaw
 
     def advance(
         self,

@@ -1,0 +1,90 @@
+"""Notices a reading that is stuck, though the stamps go on.
+
+Repeating is not enough: a noiseless simulator comes to rest, and a real encoder holds one count for
+as long as its joint is still. So a reading counts as frozen once it has repeated for longer than
+any hiccup, and either it was never still before or the other readings say that it must have moved.
+"""
+
+from __future__ import annotations
+
+import math
+
+from pendular_control.core.compiled import Record, kernel, layout
+from pendular_control.core.sensor_faults import ALL_FROZEN, ENCODERS_FROZEN, IMU_FROZEN
+from pendular_control.core.types import Array
+
+FROZEN_TIME = 0.18  # s of repeats; the controller rides out a hiccup of 0.1 s
+NOISY = 1e-5  # mean change of a live reading; a simulator that comes to rest makes far smaller ones
+CHANGES = 20  # over which that mean is taken
+REPEAT_MEMORY = 2.0  # s over which an encoder's repeats are counted
+SELDOM = 0.05  # repeats within that time, as they fade, of an encoder that is never still
+TRAVEL = 0.15  # rad that no joint turns unseen
+TORQUE_SWING = 0.2  # share of the rated torque that would turn any joint by a count
+
+# A reading, and what has happened since it last changed.
+_READING = layout(last=(4,), held=float, liveliness=float, evidence=float)
+_JOINT = layout(
+    angle=_READING, speed=_READING, torque=_READING, repeats=float, torque_when_held=float
+)
+WATCH = layout(imu=(_READING, (3,)), joints=(_JOINT, (12,)))
+
+
+@kernel
+def _follow(reading: Record, values: Array, dt: float, evidence: float) -> None:
+    change = 0.0
+    for i in range(len(values)):
+        change += abs(values[i] - reading.last[i])
+        reading.last[i] = values[i]
+    if change:
+        if dt:
+            reading.liveliness += (min(change, 100 * NOISY) - reading.liveliness) / CHANGES
+        reading.held = reading.evidence = 0.0
+    else:
+        reading.held += dt
+        reading.evidence += evidence
+
+
+@kernel
+def _joint_is_frozen(joint: Record, state: Record, j: int, rated: float, dt: float) -> bool:
+    angle, speed, torque = joint.angle, joint.speed, joint.torque
+    dq, hip = state.joint_velocity[:], j - j % 3
+    step = state.joint_position[j] - angle.last[0]
+    if step and dt:
+        joint.repeats = joint.repeats * math.exp(-dt / REPEAT_MEMORY) + (angle.held > 0)
+        joint.torque_when_held = state.joint_torque[j]
+    _follow(angle, state.joint_position[j : j + 1], dt, max(abs(dq[j]) - 0.3, 0.0) * dt)
+    _follow(speed, dq[j : j + 1], dt, step - dq[j] * dt)
+    _follow(torque, state.joint_torque[j : j + 1], dt, (abs(dq[hip + 1]) + abs(dq[hip + 2])) * dt)
+    if angle.held < FROZEN_TIME:
+        return speed.held >= FROZEN_TIME and abs(speed.evidence) > TRAVEL
+    never_still = angle.liveliness > NOISY and joint.repeats < SELDOM and dq[j] != 0
+    strained = abs(torque.last[0] - joint.torque_when_held) > TORQUE_SWING * rated
+    silent = torque.held >= FROZEN_TIME and torque.last[0] != 0 and torque.evidence > 4 * TRAVEL
+    return never_still or angle.evidence > TRAVEL or strained or silent
+
+
+@kernel
+def find_frozen(
+    watch: Record,
+    state: Record,
+    imu: tuple[Array, Array, Array],
+    rated_torque: Array,
+    dt: float,
+) -> int:
+    """The code of what is frozen, or zero. `dt` is zero for the first sample."""
+    frozen = held = first = 0
+    supporting = 0.0  # rad turned by the joints of feet on the ground, which must move the trunk
+    for j in range(12):
+        if _joint_is_frozen(watch.joints[j], state, j, rated_torque[j], dt):
+            frozen, first = frozen + 1, first or j + 1
+        held += watch.joints[j].angle.held >= FROZEN_TIME
+        if state.contact[j // 3] > 0.9:
+            supporting += max(abs(state.joint_velocity[j]) - 0.3, 0.0) * dt
+    for index in range(3):
+        _follow(watch.imu[index], imu[index], dt, supporting)
+    for index in range(3):
+        reading = watch.imu[index]
+        suspect = reading.liveliness > NOISY or reading.evidence > 4 * TRAVEL
+        if len(imu[index]) and reading.held >= FROZEN_TIME and suspect:
+            return ALL_FROZEN if held == 12 else IMU_FROZEN
+    return ENCODERS_FROZEN if frozen and held == 12 else first
