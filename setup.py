@@ -12,7 +12,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
-    package_data={PACKAGE: ["py.typed", "model/*.urdf", "robot/go1/*.yaml"]},
+    package_data={PACKAGE: ["py.typed", "model/*.urdf", "robot/go1/*.yaml", "ros/*.xml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml", f"{PACKAGE}/model/go1.urdf"]),

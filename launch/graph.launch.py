@@ -9,6 +9,7 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
+BAD_INPUT = 2  # a node's exit status
 SHORTCUTS = {
     "sim": {"viewer": "ros.viewer", "lockstep": "ros.lockstep", "scene": "sim.scene"},
     "go1": {"address": "go1.address"},
@@ -28,6 +29,9 @@ def generate_launch_description():
                 description="Settings, as a ROS 2 parameter file. "
                 "A single setting may be given by its key, as in planner.alpha:=30.",
             ),
+            DeclareLaunchArgument(
+                "record", default_value="", description="A new .mcap file for `pendular report`."
+            ),
             OpaqueFunction(function=nodes),
         ]
     )
@@ -42,17 +46,27 @@ def nodes(context):
     words = ["--robot", robot, *(f"--set={key}={value}" for key, value in settings.items())]
     if given["config"]:
         words.append(f"--config={given['config']}")
-    return [
-        Node(
+
+    def node(name, on_exit=None, options=()):
+        return Node(
             package="pendular_control",
             executable=name,
             namespace=given["namespace"] or None,
-            arguments=words,
+            arguments=[*words, *options],
             output="screen",
-            on_exit=None if name in STAGES else bridge_ended,
+            on_exit=on_exit,
         )
-        for name in (f"{robot}_bridge", *STAGES)
-    ]
+
+    actions = [node(f"{robot}_bridge", bridge_ended), *map(node, STAGES)]
+    if given["record"]:
+        actions.append(node("recorder", recorder_ended, [f"--record={given['record']}"]))
+    return actions
+
+
+def recorder_ended(event, context):
+    """A refused file ends the launch at once. A disk that fills later must not drop the robot."""
+    if event.returncode == BAD_INPUT and not context.is_shutdown:
+        raise RuntimeError("the recorder cannot start; its message is above")
 
 
 def bridge_ended(event, context):

@@ -7,7 +7,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
-from pendular_control.ros.processes import confine
+from pendular_control.ros.middleware import confine
 
 confine(os.environ)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

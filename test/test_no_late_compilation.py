@@ -17,8 +17,10 @@ def compiled():
 
 simulator = Simulator(load_config(overrides={"sim.stair_rise": 0.1}))
 controller = Controller()
-before = compiled()
+before, modules = compiled(), set(sys.modules)
 for tick in range(2000):
+    if tick == 1700:
+        controller.configure(load_config(overrides={"qp.solver": "osqp", "guard.max_power": 400}))
     if tick == 1800:
         controller.configure(load_config(overrides={"planner.kind": "instant"}))
     sensors = simulator.sense()
@@ -26,9 +28,10 @@ for tick in range(2000):
         sensors.joint_torque = sensors.orientation_xyzw = sensors.foot_force = None
     simulator.step(controller.step(sensors, Command(vx=1, vy=0, height=0, gait="trot")))
 assert len(before) > 50 and compiled() == before, compiled() - before
+assert set(sys.modules) == modules, set(sys.modules) - modules
 """
 
 
-def test_nothing_compiles_once_the_robot_moves():
+def test_nothing_compiles_or_is_imported_once_the_robot_moves():
     result = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

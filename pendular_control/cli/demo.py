@@ -13,6 +13,7 @@ from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Value
 from pendular_control.core.types import Command
 from pendular_control.ros import processes
+from pendular_control.ros.middleware import confine
 from pendular_control.studies.tour import SCORED, Phase, TourStopped, tour_in_process
 
 _BRIDGE = "sim_bridge"
@@ -59,7 +60,7 @@ def _has_display() -> bool:
 
 
 def _tour_on_ros(tour: list[Phase], settings: Mapping[str, Value]) -> None:
-    processes.confine(os.environ)
+    confine(os.environ)
     namespace = f"demo_{os.getpid()}"  # in case a robot's graph on this computer drew that domain
     domain = os.environ["ROS_DOMAIN_ID"]
     print(f"Starting four ROS 2 nodes, in domain {domain} on this computer only.", flush=True)

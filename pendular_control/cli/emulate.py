@@ -12,10 +12,12 @@ from typing import Any
 
 from pendular_control.cli.options import add_config_options, config_from
 from pendular_control.controller import freeze_garbage
+from pendular_control.core.priority import lock_memory, prioritise
 from pendular_control.core.settings.declare import Setting
 from pendular_control.robot.go1.board import SILENCE, Board, Condition
 from pendular_control.robot.go1.emulator import Emulator, Network
 
+_PRIORITY = 21  # above the nodes', where allowed: a robot's clock does not wait for a computer
 _NUMBERS = {
     "loss": Setting(0.0, "share of datagrams that are lost, each way", "", 0, 1),
     "delay": Setting(0.0, "delay each way", "s", 0, 0.5),
@@ -85,6 +87,8 @@ def run(args: argparse.Namespace) -> int:
             signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
         )
         freeze_garbage()
+        if not (viewer or args.lockstep or prioritise([0], _PRIORITY)):
+            lock_memory()
         print(f"Emulating a Go1 on {emulator.address}", flush=True)
         began, said = time.monotonic(), ""
         end = began + (values["duration"] or math.inf)

@@ -62,3 +62,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
+    except OSError as error:  # such as a disk that fills while results are written
+        print(f"pendular {args.command}: {error}", file=sys.stderr)
+        return BAD_INPUT

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from pendular_control.cli.main import BAD_INPUT
 from pendular_control.core.errors import InputError
@@ -21,28 +22,42 @@ def main() -> int:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     from pendular_control.cli.options import add_config_options, overrides_from
+    from pendular_control.core.config import Config
     from pendular_control.core.config_file import NODES
-    from pendular_control.ros.processes import graph_settings, missing_ros, parameter_arguments
+    from pendular_control.ros.processes import (
+        RECORDER,
+        graph_settings,
+        missing_ros,
+        parameter_arguments,
+    )
 
     parser = argparse.ArgumentParser(
         prog="pendular-node", description="Run one node.", epilog=f"{_ROS_ARGS} may follow."
     )
-    parser.add_argument("node", choices=NODES)
+    parser.add_argument("node", choices=(*NODES, RECORDER))
     parser.add_argument(
         "--robot", choices=("sim", "go1"), default="sim", help="go1 applies the real robot's limits"
     )
+    parser.add_argument("--record", metavar="FILE.mcap", type=Path, help="for the recorder")
+    parser.add_argument("--overwrite", action="store_true", help="let it replace the file")
     add_config_options(parser)
     split = sys.argv.index(_ROS_ARGS) if _ROS_ARGS in sys.argv else len(sys.argv)
     args = parser.parse_args(sys.argv[1:split])
     try:
         settings = graph_settings(f"{args.robot}_bridge", args.config, overrides_from(args))
+        if (args.node == RECORDER) != (args.record is not None):
+            raise InputError("the recorder, and no other node, takes --record FILE.mcap")
         if problem := missing_ros():
             raise InputError(problem)
     except InputError as error:
         print(f"{args.node}: {error}", file=sys.stderr)
         return BAD_INPUT
+    module = import_module(f"pendular_control.ros.{args.node}")
+    if args.record:
+        del sys.argv[1:split]
+        return int(module.main(args.record, Config().updated(settings), args.overwrite))
     sys.argv[1:split] = [_ROS_ARGS, *parameter_arguments(settings), "--"]  # rclpy reads these
-    return int(import_module(f"pendular_control.ros.{args.node}").main())
+    return int(module.main())
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import time
 from pendular_control.cli.main import BAD_INPUT
 from pendular_control.cli.options import add_config_options, overrides_from
 from pendular_control.core.errors import InputError
+from pendular_control.recording.writer import check_destination
 from pendular_control.ros.processes import (
     Graph,
     absolute_namespace,
@@ -28,6 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--address", metavar="HOST:PORT", help="of the Go1, or of its emulator")
     parser.add_argument("--namespace", default="", help="of the nodes and their topics")
     parser.add_argument("--viewer", action="store_true", help="open MuJoCo's viewer")
+    parser.add_argument("--record", metavar="FILE.mcap", help="keep the run for `pendular report`")
+    parser.add_argument("--overwrite", action="store_true", help="replace a recording that exists")
     add_config_options(parser)
 
 
@@ -46,12 +49,15 @@ def run(args: argparse.Namespace) -> int:
     namespace = absolute_namespace(args.namespace)
     if problem := missing_ros():
         raise InputError(problem)
+    recording = None if args.record is None else check_destination(args.record, args.overwrite)
 
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))
     reported: dict[str, int] = {}
     with Graph(bridge, settings, namespace) as graph:
+        if recording:
+            graph.record(recording, args.overwrite)
         # A lost stage leaves the rest running: the bridge keeps the robot damped, and says why.
         while bridge not in reported:
             time.sleep(_POLL)

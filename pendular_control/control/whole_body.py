@@ -22,6 +22,7 @@ from pendular_control.core.config import Config
 from pendular_control.core.constants import JOINT_NAMES, LONGEST_GAP
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import PLAN_INTERVALS, Plan
+from pendular_control.core.qp import load_solvers
 from pendular_control.core.sensor_faults import describe_sensor_fault
 from pendular_control.core.types import Array, ControlStatus, JointCommand, Mode, State
 from pendular_control.model.description import go1_description
@@ -161,8 +162,12 @@ class WholeBodyController:
             return describe_sensor_fault(state.sensor_fault, JOINT_NAMES)
         if state.rotation.item(2, 2) < math.cos(self._settings.fall_angle):
             return FALLEN
-        rising = self.status.mode == Mode.STANDING_UP
+        rising = self.status.mode == Mode.STANDING_UP or self._is_low(state)
         return self._motors.fault(state, self._latency.asked, dt, rising)
+
+    def _is_low(self, state: State) -> bool:
+        clearance = state.position.item(2) - state.ground_point.item(2)
+        return clearance <= COLLAPSED * self._robot.thigh_length
 
     def _tilt(self) -> float:
         return math.acos(min(max(self._state.rotation[2, 2], -1.0), 1.0))
@@ -200,10 +205,7 @@ class WholeBodyController:
         return self._follow(state, plan)
 
     def _follow(self, state: State, plan: Plan) -> JointCommand | None:
-        if (
-            state.position.item(2) - state.ground_point.item(2)
-            > COLLAPSED * self._robot.thigh_length
-        ):
+        if not self._is_low(state):
             self._up_at = state.time
         elif state.time - self._up_at > COLLAPSE_TIME:
             self.estop(FALLEN)
@@ -227,6 +229,7 @@ class WholeBodyController:
 
     def _warm_up(self) -> None:
         """Compile every kernel now, not while the robot moves."""
+        load_solvers()
         state = resting_state(self._robot)
         plan = Plan(knot_times=np.arange(PLAN_INTERVALS + 1.0), ground_axes=np.eye(3))
         plan.stance[:], plan.feet[:] = 1.0, state.foot_position

@@ -127,7 +127,7 @@ class OsqpSolver:
     """An operator-splitting method. It is set up anew each time, as the sizes follow the gait."""
 
     def __init__(self) -> None:
-        # Imported here because they take most of a second, which the default need not pay.
+        # Imported here, since only what runs a control loop need pay for them.
         import osqp
         from scipy import sparse
 
@@ -157,6 +157,14 @@ class OsqpSolver:
         if result.info.status_val != self._osqp.SolverStatus.OSQP_SOLVED:
             return None
         return _checked(problem, result.x * scale, np.array(result.y))
+
+
+def load_solvers() -> None:
+    """Pay for every back end's imports and first call now, so that a change of solver is quick."""
+    one = np.ones(1)
+    problem = QuadraticProgram(np.eye(1), one, np.eye(1), -np.ones(2), np.ones(2))
+    for solver in (DaqpSolver(), OsqpSolver()):
+        solver.solve(problem)
 
 
 def make_solver(name: str) -> Solver:

@@ -15,6 +15,8 @@ CONTROL_STATUS = "control_status"
 PLANNED_UNTIL = "planned_until"
 ROBOT_DESCRIPTION = "robot_description"
 MARKERS = "markers"
+SETTINGS = "settings"
+BATTERY, TEMPERATURES, LINK = "battery_state", "motor_temperatures", "link_quality"  # a real Go1's
 DIAGNOSTICS = "/diagnostics"
 TF = "/tf"
 TIMING = "monitor/timing/"  # followed by estimator, planner, whole_body or latency
@@ -41,6 +43,7 @@ TYPES = {
     CONTROL_STATUS: "std_msgs/msg/Float64MultiArray",
     PLANNED_UNTIL: "builtin_interfaces/msg/Time",
     ROBOT_DESCRIPTION: "std_msgs/msg/String",
+    SETTINGS: "std_msgs/msg/String",
     MARKERS: "visualization_msgs/msg/MarkerArray",
     DIAGNOSTICS: "diagnostic_msgs/msg/DiagnosticArray",
     TF: "tf2_msgs/msg/TFMessage",

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pendular_control.core.config import Config
 from pendular_control.core.constants import GRAVITY, LONGEST_GAP
 from pendular_control.core.plan import PLAN_INTERVALS, Plan
-from pendular_control.core.qp import make_solver
+from pendular_control.core.qp import load_solvers, make_solver
 from pendular_control.core.rotations import ground_axes, roll_pitch_yaw
 from pendular_control.core.types import Array, Command, ControlStatus, Mode, State
 from pendular_control.model.description import go1_description
@@ -268,6 +268,7 @@ class Planner:
 
     def _warm_up(self) -> None:
         """Compile every kernel of both planners now, not while the robot moves."""
+        load_solvers()
         resting = resting_state(self._description)
         # Cones that bind take a path of their own through the planners.
         sliding = replace(resting, com_velocity=np.array([0.8, 0.6, 0.0]), ground_friction=0.2)

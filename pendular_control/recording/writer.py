@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from mcap.writer import Writer
@@ -43,7 +45,7 @@ class Recorder:
             "settings": json.dumps(config.as_dict()),
         }
         self._writer.add_metadata(METADATA_NAME, about)
-        self._writer.flush()
+        self.flush()
         self._schemas: dict[str, int] = {}
         self._channels: dict[str, int] = {}
         self._flushed_at = 0
@@ -53,21 +55,27 @@ class Recorder:
         channel = self._channels.get(topic)
         if channel is None:
             channel = self._channels[topic] = self._add_channel(topic, type_name)
-        try:
-            if abs(stamp - self._flushed_at) >= FLUSH_PERIOD:
-                self._writer.flush()
-                self._flushed_at = stamp
+        if abs(stamp - self._flushed_at) >= FLUSH_PERIOD:
+            self.flush()
+            self._flushed_at = stamp
+        with self._writing():
             self._writer.add_message(channel, stamp, data, stamp)
-        except OSError as error:
-            raise InputError(f"{self.path} is cut short: {error.strerror}") from None
+
+    def flush(self) -> None:
+        """Put all messages so far into the file, where they outlast a kill."""
+        with self._writing():
+            self._writer.flush()
 
     def close(self) -> None:
         """Write the index. A file that never got one can still be read from start to end."""
-        if self._file.closed:
-            return
-        try:
-            with self._file:
+        if not self._file.closed:
+            with self._writing(), self._file:
                 self._writer.finish()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise InputError(f"{self.path} is cut short: {error.strerror}") from None
 

@@ -27,6 +27,7 @@ class Guard:
 
     def __init__(self, config: Config | None = None) -> None:
         self.fault = ""  # the first reason to stop, until `clear`
+        self.trips = 0  # counts every reason to stop, those that find it latched too
         self.armed = True  # while false, commands are ignored
         self._robot = go1_description()
         self._limits = Limits(self._robot)
@@ -65,6 +66,7 @@ class Guard:
     def trip(self, reason: str) -> None:
         """Latch into damping. The first reason is the one kept."""
         self.fault = self.fault or reason or "stopped"
+        self.trips += 1
         self._release_motors()
 
     def clear(self) -> None:

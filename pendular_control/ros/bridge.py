@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
+import os
 from concurrent.futures import Future
 from functools import partial
 from time import monotonic
 from typing import Any
 
+from rclpy.utilities import get_rmw_implementation_identifier
 from std_srvs.srv import Trigger
 
 from pendular_control.core.config import Config
-from pendular_control.core.errors import RefusedError
 from pendular_control.core.types import Command, JointCommand, Sensors
 from pendular_control.messages import robot, topics
 from pendular_control.messages.cdr import read_stamp, to_stamp
 from pendular_control.robot.guard import Guard
+from pendular_control.robot.supervisor import NO_ANSWER, Supervisor
 from pendular_control.ros.commands import twist_message
-from pendular_control.ros.loop import Calls
+from pendular_control.ros.middleware import is_confined
 from pendular_control.ros.node import SILENCE, ControlNode
+from pendular_control.ros.services import Calls, serve_dated
 from pendular_control.ros.timing import Timing
 
-_NO_ANSWER = f"{topics.CONTROLLER} does not answer"
 _REMEMBERED_SAMPLES = 64  # an answer that is later than this is not timed
 
 
@@ -48,11 +50,11 @@ class Bridge(ControlNode):
         self._sent: dict[int, float] = {}
         self._superseded = 0  # samples that got no answer of their own, since a newer was there
         self._commanded_at = -SILENCE
-        self._command = JointCommand()
-        self._fault_passed_on = False
+        self.confined = is_confined(get_rmw_implementation_identifier(), os.environ)
+        self._supervisor = Supervisor(self, monotonic, one_clock=self.confined)
         self._controller: dict[str, Any] = {}
         for service in topics.SERVICES:
-            self.create_service(Trigger, service, partial(self._serve, service))
+            serve_dated(self, service, partial(self._supervisor.request, service))
             self._controller[service] = self.create_client(
                 Trigger, f"{topics.CONTROLLER}/{service}"
             )
@@ -98,7 +100,7 @@ class Bridge(ControlNode):
         self._commanded_at = monotonic()
         self.guard.submit(command, self.now())
         self.on_command(command)
-        self._command = command
+        self._supervisor.controller_drives = any(command.kp.tolist() + command.torque.tolist())
         if self.answered in self._sent:
             while (oldest := next(iter(self._sent))) != self.answered:
                 del self._sent[oldest]
@@ -114,81 +116,29 @@ class Bridge(ControlNode):
 
     # Services
 
-    def request(self, service: str) -> Future[str]:
-        """Do what one of `topics.SERVICES` asks. The result is the refusal, or empty."""
+    def request(self, service: str, made: float | None = None) -> Future[str]:
+        """Do what one of `topics.SERVICES` asks. The result is the refusal, or empty.
+
+        `made` is the `time.monotonic()` at which it was asked, if that was not just now.
+        """
+        self._supervisor.poll()
+        return self._supervisor.request(service, monotonic() if made is None else made)
+
+    def tell_controller(self, service: str) -> Future[str]:
+        """Pass a request on, for the supervisor."""
         refusal: Future[str] = Future()
-        try:
-            getattr(self, f"_{service}")(refusal)
-        except RefusedError as error:
-            refusal.set_result(str(error))
-        self.calls.poll()
+
+        def done(response: Any) -> None:
+            refusal.set_result(NO_ANSWER if response is None else response.message)
+
+        self.calls.call(self._controller[service], Trigger.Request(), done)
         return refusal
-
-    def _serve(self, service: str, _: Any, response: Any) -> Future[Any]:
-        reply: Future[Any] = Future()
-
-        def answer(refusal: Future[str]) -> None:
-            response.success, response.message = not refusal.result(), refusal.result()
-            reply.set_result(response)
-
-        self.request(service).add_done_callback(answer)
-        return reply
-
-    def _tell(self, service: str, done: Any = lambda _: None) -> None:
-        """Pass a request on to the controller. `done` gets its refusal, or an empty string."""
-
-        def interpret(response: Any) -> None:
-            done(_NO_ANSWER if response is None else "" if response.success else response.message)
-
-        self.calls.call(self._controller[service], Trigger.Request(), interpret)
-
-    def _refuse_in_fault(self) -> None:
-        if self.guard.fault:
-            raise RefusedError(f"stopped ({self.guard.fault}); call clear_fault first")
-
-    def _stand(self, refusal: Future[str]) -> None:
-        self._refuse_in_fault()
-        self.prepare_stand()
-        if not self.guard.armed and (self._command.kp.any() or self._command.torque.any()):
-            # The controller outlived a bridge and believes that the robot is up: make it passive.
-            self._tell("estop")
-            self._tell("clear_fault")
-
-        def arm(reason: str) -> None:
-            reason = reason or self.guard.fault
-            self.guard.armed = self.guard.armed or not reason
-            refusal.set_result(reason)
-
-        self._tell("stand", arm)
-
-    def _lie_down(self, refusal: Future[str]) -> None:
-        self._refuse_in_fault()
-        self._tell("lie_down", refusal.set_result)
-
-    def _estop(self, refusal: Future[str]) -> None:
-        self.guard.trip("the estop service was called")
-        self._pass_fault_on()
-        refusal.set_result("")
-
-    def _clear_fault(self, refusal: Future[str]) -> None:
-        self.prepare_clear()
-        self._pass_fault_on()
-        if self.guard.fault:  # the motors then stay in damping until `stand`
-            self.guard.armed = False
-            self.guard.clear()
-            self._fault_passed_on = False
-        self._tell("clear_fault", lambda why: refusal.set_result("" if why == _NO_ANSWER else why))
-
-    def _pass_fault_on(self) -> None:
-        if self.guard.fault and not self._fault_passed_on:
-            self._fault_passed_on = True
-            self._tell("estop")
 
     # The node's own hooks
 
     def chores(self) -> None:
-        self._pass_fault_on()
         self.calls.poll()
+        self._supervisor.poll()
 
     def configure(self, config: Config) -> None:
         self.guard.configure(config)

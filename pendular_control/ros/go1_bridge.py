@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from dataclasses import asdict, fields
 from functools import partial
 
+from rclpy.utilities import get_rmw_implementation_identifier
 from sensor_msgs.msg import BatteryState
 
 from pendular_control.core.config import Config
@@ -27,13 +28,14 @@ from pendular_control.robot.go1.limits import load_go1_config, loosened_limits
 from pendular_control.robot.go1.link import LinkQuality
 from pendular_control.robot.go1.preflight import explain_silence
 from pendular_control.ros.bridge import Bridge
+from pendular_control.ros.middleware import why_not_applied
 from pendular_control.ros.node import run_node
 
-BATTERY, TEMPERATURES, LINK = "battery_state", "motor_temperatures", "link_quality"
-_STATUS_PERIOD = 0.5  # s between messages on those three
+_STATUS_PERIOD = 0.5  # s between messages on the battery, the temperatures and the link
 _STICK_PERIOD = 0.05  # s between messages on cmd_vel
 _WARNING_PERIOD = 20.0  # s
-_ANSWER_SLICE = 0.001  # s of waiting for a command, between looks at the socket
+_SAMPLE_PERIOD = 0.002  # s in which a sample is to be answered
+_ANSWER_SLICE = 0.001  # s of waiting for a late command, between looks at the socket
 _CHORDS = {"stand": remote.STAND, "lie_down": remote.LIE_DOWN}
 _BATTERY_STATUS = {
     1: BatteryState.POWER_SUPPLY_STATUS_DISCHARGING,
@@ -48,18 +50,23 @@ class Go1Bridge(Bridge):
         super().__init__("go1_bridge", load_go1_config())
         self._temperature_codec = MonitorCodec(JOINT_NAMES)
         self._link_codec = MonitorCodec(tuple(item.name for item in fields(LinkQuality)))
-        self._battery = self.outlet(BATTERY, "sensor_msgs/msg/BatteryState")
-        self._temperatures = self.outlet(TEMPERATURES, self._temperature_codec.type)
-        self._link = self.outlet(LINK, self._link_codec.type)
+        self._battery = self.outlet(topics.BATTERY, "sensor_msgs/msg/BatteryState")
+        self._temperatures = self.outlet(topics.TEMPERATURES, self._temperature_codec.type)
+        self._link = self.outlet(topics.LINK, self._link_codec.type)
         self._remote: remote.Remote | None = None
         self._steering = False
         self.drive(0, 0, 0)  # making the publisher takes too long to do while the robot is up
         for limit in loosened_limits(self.config):
             self.get_logger().warning(f"a limit is looser than the default: {limit}")
-        if not _is_confined():
+        middleware = get_rmw_implementation_identifier()
+        if not self.confined:
             self.get_logger().warning(
-                "anyone on this network and ROS domain can command the robot; to prevent that, set "
-                "ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST (Humble: ROS_LOCALHOST_ONLY=1)"
+                "other computers may be able to command the robot. With Fast DDS or Cyclone DDS, "
+                "set ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST (Humble: ROS_LOCALHOST_ONLY=1)"
+            )
+        if reason := why_not_applied(middleware, os.environ):
+            self.get_logger().warning(
+                f"the middleware settings that protect the loop are left out, because {reason}"
             )
         self._driver = Driver(self.config, epoch=time.time() - time.monotonic())
         self.guard = self._driver.guard
@@ -75,7 +82,8 @@ class Go1Bridge(Bridge):
         # No call sleeps on both a socket and DDS, and a thread would cost more than it saves. So
         # sleep on the one whose turn it is.
         if self.answered != self.stamp:
-            super().wait(min(timeout, _ANSWER_SLICE))
+            due = self._sent.get(self.stamp, 0.0) + _SAMPLE_PERIOD - time.monotonic()
+            super().wait(max(due, _ANSWER_SLICE))
         elif not select.select([self._driver.link.socket], [], [], timeout)[0]:
             super().wait(0)
 
@@ -139,7 +147,8 @@ class Go1Bridge(Bridge):
         before, self._remote = self._remote or held, held
         for service, chord in _CHORDS.items():
             if held.holds(chord) and not before.holds(chord):
-                self.request(service).add_done_callback(partial(self._log_refusal, service))
+                refusal = self.request(service, self._driver.pressed_after)
+                refusal.add_done_callback(partial(self._log_refusal, service))
         steering = self.guard.driving and not held.centred
         if steering and self.every("sticks", _STICK_PERIOD):
             self.drive(*held.velocity(self.config.command))
@@ -149,7 +158,7 @@ class Go1Bridge(Bridge):
 
     def _log_refusal(self, service: str, refusal: Future[str]) -> None:
         if refusal.result():
-            self.get_logger().warning(f"{service} from the remote is refused: {refusal.result()}")
+            self.log.warning(f"{service} from the remote is refused: {refusal.result()}")
 
     def _publish_status(self) -> None:
         state, link, now = self._driver.states[-1], self._driver.link, time.monotonic()
@@ -166,16 +175,7 @@ class Go1Bridge(Bridge):
         settings = self.config.go1
         near = motor_fault(state, settings, True) or battery_fault(state.battery, settings, True)
         if near and self.guard.driving and self.every("near a limit", _WARNING_PERIOD):
-            self.get_logger().warning(
-                f"call lie_down soon, or the guard will stop the robot: {near}"
-            )
-
-
-def _is_confined() -> bool:
-    if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
-        return True
-    has_range = os.environ.get("ROS_DISTRO") != "humble"
-    return has_range and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
+            self.log.warning(f"call lie_down soon, or the guard will stop the robot: {near}")
 
 
 def _battery_message(stamp: int, battery: Battery) -> BatteryState:

@@ -1,42 +1,39 @@
-"""What every node shares: parameters, diagnostics, the loop and a clean exit."""
+"""What every node shares: parameters, diagnostics and the loop."""
 
 from __future__ import annotations
 
 import gc
-import os
-import signal
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
-import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from rclpy.signals import SignalHandlerOptions
 
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
+from pendular_control.core.priority import lock_memory, own_threads, prioritise
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
 from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
 from pendular_control.ros import parameters
-from pendular_control.ros.loop import Inbox, Services, Sleeper, byte_publisher, message_class
-from pendular_control.ros.priority import own_threads, prioritise
+from pendular_control.ros.lifetime import run_node
+from pendular_control.ros.log import Log
+from pendular_control.ros.loop import Inbox, Sleeper, byte_publisher, message_class
+from pendular_control.ros.priority import carries_data
+from pendular_control.ros.services import Services
+from pendular_control.ros.siblings import Siblings
 from pendular_control.ros.timing import Timing
 
+__all__ = ["SILENCE", "ControlNode", "Outlet", "run_node"]
 SILENCE = 1.0  # s without its input after which a node says that it waits
 _DIAGNOSTICS_PERIOD = 1.0  # s
 _CENSUS_PERIOD = 0.1  # s between counts of subscribers, and checks of the node's health
 _REMINDER_PERIOD = 10.0  # s between log lines about one lasting problem
 _PATIENCE = 2.0  # s; nodes that start together need no word about each other
 _QUEUE = 10
-_PARAMETER_EVENTS = ("/parameter_events", "rcl_interfaces/msg/ParameterEvent")
-_EVENT_QUEUE = 100
-_BAD_INPUT = 2
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Outlet:
@@ -68,7 +65,7 @@ class ControlNode(Node):
     def __init__(self, name: str, timing: str, base: Config | None = None) -> None:
         """`timing` names the duration that the node measures; `base` replaces the defaults."""
         super().__init__(name)
-        self._loop_threads = own_threads()  # this one and the middleware's, but no viewer's
+        self._loop_threads = list(filter(carries_data, own_threads()))  # before any viewer's
         self.role = name  # stays when the node is renamed
         given = {key: item.value for key, item in self._parameter_overrides.items()}
         self.config = (base or Config()).updated(parameters.ours(given))
@@ -79,13 +76,16 @@ class ControlNode(Node):
         self.timing = Timing()
         self.stamp = 0  # of the newest sample
         self.stopping = False
+        self.exit_status = 0
         self.refused = 0  # messages
         self._outlets: list[Outlet] = []
         self._timing_name = timing
         self._timing_codec = MonitorCodec(TIMING_LABELS)
         self._timing_outlet = self.outlet(topics.TIMING + timing, self._timing_codec.type)
         self._diagnostics = self.outlet(topics.DIAGNOSTICS)
-        self._events = Inbox(self, *_PARAMETER_EVENTS, _EVENT_QUEUE, reliable=True)
+        self._siblings = Siblings(self, name, self.config)
+        self._priority = 0
+        self.log = Log(self.get_logger())
         self._next_turn: dict[str, float] = {}
         self._health = (DiagnosticStatus.OK, "", time.monotonic())
         self._usage = (time.monotonic(), time.process_time())
@@ -156,7 +156,7 @@ class ControlNode(Node):
         """Count a message that cannot be used, and say why now and then."""
         self.refused += 1
         if self.every(f"refused {topic}", _REMINDER_PERIOD):
-            self.get_logger().warning(f"refused a message on {topic}: {error}")
+            self.log.warning(f"refused a message on {topic}: {error}")
 
     def read(self, inbox: Inbox, decode: Callable[[Any], Any]) -> Any:
         """The next message of `inbox`, decoded, or None if there is none or it is refused."""
@@ -193,6 +193,7 @@ class ControlNode(Node):
         )
         if result.successful:
             self.config = config
+            self._siblings.announce({key: values[key] for key in changes})
         else:
             self.configure(self.config)
         return result
@@ -207,32 +208,35 @@ class ControlNode(Node):
         while not self.stopping:
             self.wait(min(self.tick(), self.chore_period))
             if self.every("services", self.chore_period):
-                services.answer()
                 self.chores()
+                services.answer()
                 self._publish_timing()
                 if self.every("census", _CENSUS_PERIOD):
                     for outlet in self._outlets:
                         outlet.count_subscribers()
                     self._follow_siblings()
                     self._check_health()
+                    self.log.write_one()
 
     def _take_priority(self) -> None:
-        if not self.config.ros.priority:
+        if self._priority or not self.config.ros.priority:
             return
+        self._priority = self.config.ros.priority
         priority = max(self.config.ros.priority + self.rank, 1)
         if reason := prioritise(self._loop_threads, priority):
-            self.get_logger().warning(f"running without real-time priority: {reason}")
+            self.log.warning(f"running without real-time priority: {reason}")
+        else:
+            lock_memory()
 
     def _follow_siblings(self) -> None:
-        """Stages share some settings, such as the friction: one change must reach them all."""
-        for event in self._events.take_all():
+        for message in self._siblings.inbox.take_all():
             try:
-                if changes := parameters.sibling_changes(event, self.get_namespace(), self.role):
-                    config = self.config.updated(changes)
+                if (config := self.config.updated(self._siblings.changes(message))) != self.config:
                     self.configure(config)
                     self.config = config
+                    self._take_priority()
             except InputError as error:
-                self.refuse(self._events.topic, error)
+                self.refuse(topics.SETTINGS, error)
 
     def _publish_timing(self) -> None:
         if self.every("timing", 1 / self.config.ros.monitor_rate):
@@ -251,9 +255,9 @@ class ControlNode(Node):
             self._health = level, message, now
         overdue = level == DiagnosticStatus.WARN and now > self._health[2] + _PATIENCE
         if level == DiagnosticStatus.ERROR and changed:
-            self.get_logger().error(f"stopped: {message}")
+            self.log.error(f"stopped: {message}")
         elif overdue and self.every(message, _REMINDER_PERIOD):
-            self.get_logger().warning(message)
+            self.log.warning(message)
         if (self.every("diagnostics", _DIAGNOSTICS_PERIOD) or changed) and self._diagnostics.wanted:
             self._publish_diagnostics(level, message)
 
@@ -273,35 +277,3 @@ class ControlNode(Node):
         stamp = array.header.stamp
         stamp.sec, stamp.nanosec = divmod(time.time_ns(), NANOSECONDS)
         self._diagnostics.publish(array)
-
-
-def run_node(build: Callable[[], ControlNode]) -> int:
-    """Build a node, run it until a signal asks it to stop, and return the exit status."""
-    node: ControlNode | None = None
-
-    def stop(*_: object) -> None:
-        if node is None:  # an exception would be lost inside the compiler's callbacks
-            rclpy.try_shutdown()
-            os._exit(0)
-        node.stopping = True
-
-    for number in _STOP_SIGNALS:
-        signal.signal(number, stop)
-    try:
-        try:
-            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        except RuntimeError as error:
-            raise InputError(f"ROS cannot start: {error}") from None
-        node = build()
-        node.spin()
-    except InputError as error:
-        print(f"pendular: {error}", file=sys.stderr)
-        return _BAD_INPUT
-    finally:
-        for number in _STOP_SIGNALS:  # launch repeats the Ctrl-C that the terminal has sent
-            signal.signal(number, signal.SIG_IGN)
-        if node is not None:
-            node.close()
-            node.destroy_node()
-        rclpy.try_shutdown()
-    return 0

@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, ParameterEvent
-from rclpy.parameter import Parameter
-from rclpy.serialization import deserialize_message
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 
 from pendular_control.core.config import all_settings, find_setting
 from pendular_control.core.config_file import OWNED_BY_ROS
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Setting
-from pendular_control.messages.cdr import Reader
 
 # Each key is a parameter of one node of a graph. The others follow its changes.
 PREFIXES = {
@@ -63,16 +60,3 @@ def check_changeable(node: str, key: str, value: object) -> None:
         raise InputError(f"{key} is not a parameter of {node}; set it on {owners}")
     if not setting.live:
         raise InputError(f"{key}: {value!r} is refused; it can be set only at start-up")
-
-
-def sibling_changes(event: bytes, namespace: str, node: str) -> dict[str, object]:
-    """The settings that a `ParameterEvent` says another node of this graph has changed."""
-    # Every node of the domain announces every parameter here, so parse only the name at first.
-    prefix, _, sender = Reader(event).string().rpartition("/")
-    if prefix != namespace.rstrip("/") or sender not in PREFIXES:
-        return {}
-    return {
-        item.name: Parameter.from_parameter_msg(item).value
-        for item in deserialize_message(event, ParameterEvent).changed_parameters
-        if item.name.startswith(PREFIXES[sender]) and not item.name.startswith(PREFIXES[node])
-    }

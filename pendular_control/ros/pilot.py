@@ -10,12 +10,12 @@ import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
 from pendular_control.core.types import Array, Command
 from pendular_control.messages import robot, topics
 from pendular_control.messages.cdr import to_time
 from pendular_control.ros.commands import twist_message
+from pendular_control.ros.lifetime import start_ros
 from pendular_control.ros.loop import Inbox
 from pendular_control.ros.processes import Graph, describe_exit
 from pendular_control.studies.tour import Phase, TourStopped
@@ -32,7 +32,7 @@ Sensor to command: {latency_p50_ms} ms at p50, {latency_p99_ms} at p99, {latency
 
 def tour_on_ros(tour: list[Phase], graph: Graph, namespace: str, stamped: bool) -> None:
     """Follow the tour through `cmd_vel`, and print what the robot and the nodes did."""
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    start_ros([])
     node = Node("demo", namespace=namespace, start_parameter_services=False)
     try:
         _Pilot(node, graph, stamped).drive(tour)

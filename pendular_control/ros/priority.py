@@ -1,30 +1,22 @@
-"""Real-time scheduling, which keeps plots and other programs out of the loop's way. Linux only."""
+"""Which of a node's threads run at real-time priority."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
+import re
 from contextlib import suppress
+from pathlib import Path
+
+_RECEIVER = re.compile(r"dds\.udp\.(\d+)")  # Fast DDS names these threads after their ports
 
 
-def own_threads() -> list[int]:
-    """The ids of this process's threads."""
-    try:
-        return [int(name) for name in os.listdir("/proc/self/task")]
-    except OSError:
-        return []
+def carries_data(thread: int) -> bool:
+    """False for the middleware's threads that only discover other nodes, or keep time.
 
-
-def prioritise(threads: Iterable[int], priority: int) -> str:
-    """Put `threads` under SCHED_FIFO. Returns why that cannot be done, or an empty string."""
-    if not hasattr(os, "sched_setscheduler"):
-        return "this system has no real-time scheduler"
-    if len(os.sched_getaffinity(0)) < 2:
-        return "on a single core it would starve everything else"
-    try:
-        for thread in threads:
-            with suppress(ProcessLookupError):  # it has ended since
-                os.sched_setscheduler(thread, os.SCHED_FIFO, os.sched_param(priority))
-    except PermissionError:
-        return f"it is not permitted; `ulimit -r` must be at least {priority}"
-    return ""
+    When a program with many topics starts, those work for tens of milliseconds on end.
+    """
+    name = ""
+    with suppress(OSError):
+        name = Path(f"/proc/self/task/{thread}/comm").read_text(encoding="utf-8").strip()
+    if receiver := _RECEIVER.fullmatch(name):
+        return int(receiver[1]) % 2 == 1  # RTPS gives discovery the even ports
+    return not name.startswith("dds.")

@@ -5,13 +5,13 @@ from __future__ import annotations
 import ctypes
 import json
 import re
-import secrets
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
+from pathlib import Path
 
 from pendular_control.core.config import Config
 from pendular_control.core.config_file import read_settings
@@ -21,6 +21,7 @@ from pendular_control.robot.go1.limits import LIMITS_FILE
 from pendular_control.robot.go1.link import parse_address
 
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
+RECORDER = "recorder"
 _PACKAGES = (
     "rclpy",
     "std_srvs",
@@ -32,15 +33,6 @@ _PACKAGES = (
 _NAMESPACE = re.compile(r"(/[A-Za-z_]\w*)*", re.ASCII)
 _EXIT_TIMEOUT = 10.0  # s
 _SET_PARENT_DEATH_SIGNAL = 1  # of Linux's prctl
-_DOMAINS = range(1, 102)  # those whose ports are outside Linux's ephemeral range
-_REACH_OTHER_MACHINES = (
-    "ROS_STATIC_PEERS",
-    "ROS_DISCOVERY_SERVER",
-    "ROS_LOCALHOST_ONLY",  # at 0 it would overrule the discovery range
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
-    "CYCLONEDDS_URI",
-)
 
 
 def missing_ros() -> str:
@@ -52,17 +44,6 @@ def missing_ros() -> str:
                 'file or, if you have no ROS 2, run pip install ".[ros]" in the checkout'
             )
     return ""
-
-
-def confine(environment: MutableMapping[str, str]) -> None:
-    """Keep ROS on this computer, and in a domain other than the user's."""
-    others = [str(n) for n in _DOMAINS if str(n) != environment.get("ROS_DOMAIN_ID")]
-    for variable in _REACH_OTHER_MACHINES:
-        environment.pop(variable, None)
-    environment["ROS_DOMAIN_ID"] = secrets.choice(others)
-    environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    if environment.get("ROS_DISTRO") == "humble":  # it has no discovery range
-        environment["ROS_LOCALHOST_ONLY"] = "1"
 
 
 def graph_settings(
@@ -99,10 +80,10 @@ def parameter_arguments(settings: Mapping[str, Value]) -> list[str]:
 
 
 def start_node(
-    name: str, settings: Mapping[str, Value], namespace: str = ""
+    name: str, settings: Mapping[str, Value], namespace: str = "", options: Sequence[str] = ()
 ) -> subprocess.Popen[bytes]:
     """Start one node. On Linux it is told to stop if this process is killed."""
-    words = [sys.executable, "-m", "pendular_control.cli.node", name, "--ros-args"]
+    words = [sys.executable, "-m", "pendular_control.cli.node", name, *options, "--ros-args"]
     words += ["-r", f"__ns:={absolute_namespace(namespace)}"]
     words += parameter_arguments(settings)
     if sys.platform != "linux":
@@ -118,6 +99,13 @@ class Graph:
 
     def __init__(self, bridge: str, settings: Mapping[str, Value], namespace: str = "") -> None:
         self.processes = {name: start_node(name, settings, namespace) for name in (bridge, *STAGES)}
+        self._settings, self._namespace = settings, namespace
+
+    def record(self, path: Path, overwrite: bool) -> None:
+        """Also start the recorder."""
+        options = [f"--set={key}={value}" for key, value in self._settings.items()]
+        options += [f"--record={path}"] + ["--overwrite"] * overwrite
+        self.processes[RECORDER] = start_node(RECORDER, {}, self._namespace, options)
 
     def ended(self) -> dict[str, int]:
         """The exit status of each node that has ended."""

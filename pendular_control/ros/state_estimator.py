@@ -5,7 +5,6 @@ from __future__ import annotations
 from time import monotonic, perf_counter, sleep
 
 from geometry_msgs.msg import TransformStamped
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
 from pendular_control.core.config import Config
@@ -18,7 +17,7 @@ from pendular_control.messages import robot, topics
 from pendular_control.messages.cdr import NANOSECONDS, read_stamp, to_time
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
 from pendular_control.model.description import go1_description
-from pendular_control.ros.loop import Inbox, message_class
+from pendular_control.ros.loop import LATCHED, Inbox, message_class
 from pendular_control.ros.node import SILENCE, ControlNode, Outlet, run_node
 from pendular_control.ros.readings import DEPTH, Readings
 
@@ -39,8 +38,7 @@ class StateEstimatorNode(ControlNode):
         self._planner_stamp, self._state_bytes = 0, b""
         self._odom = self.outlet(topics.ODOM)
         self._tf = self._tf_outlet()
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        description = self.create_publisher(String, topics.ROBOT_DESCRIPTION, latched)
+        description = self.create_publisher(String, topics.ROBOT_DESCRIPTION, LATCHED)
         description.publish(String(data=go1_description().urdf))
         self._plans = self.inbox(topics.PLAN)
         self._imu_inbox = self.inbox(topics.IMU, DEPTH)
@@ -67,8 +65,9 @@ class StateEstimatorNode(ControlNode):
                 self._update(joints)
             except InputError as error:
                 self.refuse(topics.JOINT_STATES, error)
+                self._state = self._estimator.skip()
         state = self._state
-        if state is before:
+        if state is before or not state.valid:
             return
         # After a hold-up the filter has seen every sample, but only the newest is worth answering.
         self._state_bytes = STATE_CODEC.encode(self.stamp, state)
@@ -99,12 +98,13 @@ class StateEstimatorNode(ControlNode):
                 break
         self._imu_shares_stamps = self._imu.has(stamp)
         self._collect(self._feet_inbox, self._feet, stamp)
-        imu = self._imu.nearest(stamp)
-        if imu is None:
-            return
-        self._imu_at = self._joints_at
-        sensors = robot.decode_sensors(joints, imu, self._feet.nearest(stamp))
-        state = self._estimator.update(sensors, self._plan)
+        if self._imu.nearest(stamp):
+            self._imu_at = self._joints_at
+        if imu := self._imu.nearest(stamp) or self._imu.stand_in(stamp):
+            sensors = robot.decode_sensors(joints, imu, self._feet.nearest(stamp))
+            state = self._estimator.update(sensors, self._plan)
+        else:
+            state = self._estimator.skip()
         if state.valid and state is not self._state:
             self._state, self.stamp = state, stamp
 

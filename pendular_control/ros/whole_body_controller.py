@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Future
 from functools import partial
 from time import monotonic, perf_counter
-from typing import Any
 
-from std_srvs.srv import Trigger
-
+from pendular_control.control.requests import Requests
 from pendular_control.control.whole_body import WholeBodyController
 from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
@@ -17,6 +16,7 @@ from pendular_control.messages import robot, topics
 from pendular_control.messages.cdr import to_stamp
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
 from pendular_control.ros.node import SILENCE, ControlNode, run_node
+from pendular_control.ros.services import finished, serve_dated
 
 _STATUS_PERIOD = 0.02  # s of the robot's time; a change of mode goes out at once
 
@@ -33,7 +33,8 @@ class WholeBodyControllerNode(ControlNode):
         self._states = self.inbox(topics.STATE)
         self.sleep_on(self._states)
         for service in topics.SERVICES:
-            self.create_service(Trigger, f"{self.role}/{service}", partial(self._serve, service))
+            serve_dated(self, f"{self.role}/{service}", partial(self._serve, service))
+        self._requests = Requests(self._controller)
         self._plan: Plan | None = None
         self._reported: tuple[Mode | None, int] = (None, 0)
         self._state_at = self._plan_at = -SILENCE
@@ -57,18 +58,14 @@ class WholeBodyControllerNode(ControlNode):
             report = ControlReport(status.mode, status.latency, forces=self._controller.forces)
             self._status.publish(STATUS_CODEC.encode(self.stamp, report))
 
-    def _serve(self, service: str, _: Any, response: Any) -> Any:
+    def _serve(self, service: str, made: float) -> Future[str]:
         try:
-            if service == "estop":
-                self._controller.estop("stopped by the bridge")
-            elif service == "stand" and monotonic() - self._state_at > SILENCE:
+            if service == "stand" and monotonic() - self._state_at > SILENCE:
                 raise RefusedError(f"waiting for {self.waiting_for()}")
-            else:
-                getattr(self._controller, service)()
-            response.success = True
+            self._requests.obey(service, made, monotonic())
         except RefusedError as error:
-            response.message = str(error)
-        return response
+            return finished(str(error))
+        return finished("")
 
     def configure(self, config: Config) -> None:
         self._controller.configure(config)

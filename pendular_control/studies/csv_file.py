@@ -17,11 +17,14 @@ def _cell(value: object) -> object:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write UTF-8 with commas. None becomes an empty cell."""
+    """Write UTF-8 with commas. None becomes an empty cell. A failure leaves an older file whole."""
+    draft = path.with_name(f".{path.name}.part")
     try:
-        with path.open("w", newline="", encoding="utf-8") as file:
+        with draft.open("w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file)
             writer.writerow(map(_cell, header))
             writer.writerows(map(_cell, row) for row in rows)
+        draft.replace(path)
     except OSError as error:
+        draft.unlink(missing_ok=True)
         raise InputError(f"{path} cannot be written: {error.strerror}") from None

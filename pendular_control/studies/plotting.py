@@ -63,6 +63,8 @@ def png_bytes(figure: Figure, dpi: int = 150) -> bytes:
 @plot_style()
 def save_figure(figure: Figure, folder: Path, name: str) -> Path:
     """Write `name.png` and `name.pdf`, and return the path of the first."""
-    figure.savefig(folder / f"{name}.pdf", dpi=300, metadata={"CreationDate": None})
-    figure.savefig(folder / f"{name}.png", dpi=200)
+    pdf = BytesIO()  # Matplotlib would go on writing to a full disk as it cleans up
+    figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
+    (folder / f"{name}.pdf").write_bytes(pdf.getvalue())
+    (folder / f"{name}.png").write_bytes(png_bytes(figure, dpi=200))
     return folder / f"{name}.png"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -76,18 +76,22 @@ def run_sweep(
                         row = {"outcome": ERROR, "reason": f"{type(row).__name__}: {row}"}
                     journal.add({"trial": todo[index], **row})
                     bar.update()
-        finally:
-            rows = [row for _, row in sorted(journal.rows.items())]
-            if rows:
-                _write_table(journal.folder / "results.csv", grid, rows)
+        except BaseException:
+            with suppress(InputError):  # on a full disk, the journal's message says more
+                _write_table(journal, grid)
+            raise
+        rows = _write_table(journal, grid)
         plot_sweep(grid, rows, [row["outcome"] == HELD for row in rows], plotted, journal.folder)
     return rows
 
 
-def _write_table(path: Path, grid: Grid, rows: list[Row]) -> None:
+def _write_table(journal: Journal, grid: Grid) -> list[Row]:
+    rows = [row for _, row in sorted(journal.rows.items())]
     grid_points, results = points(grid), ["outcome", "reason", *FIGURES]
     header = ["trial", *grid, *(_MEASURED * (name in grid) + name for name in results)]
     lines = (
         [row["trial"], *grid_points[row["trial"]].values(), *map(row.get, results)] for row in rows
     )
-    write_csv(path, header, lines)
+    if rows:
+        write_csv(journal.folder / "results.csv", header, lines)
+    return rows

@@ -21,7 +21,7 @@ class Journal:
         self.folder = new_directory(folder, overwrite=overwrite or (folder / NAME).is_file())
         self.rows: dict[int, Row] = {}
         try:
-            self._file = (self.folder / NAME).open("a+b")
+            self._file = (self.folder / NAME).open("a+b", buffering=0)
         except OSError as error:
             raise InputError(f"{self.folder / NAME}: {error.strerror}") from None
         try:
@@ -51,8 +51,15 @@ class Journal:
             pass  # some clusters' file systems have no locks
 
     def _append(self, entry: dict[str, Any]) -> None:
-        self._file.write(json.dumps(entry).encode() + b"\n")
-        self._file.flush()
+        line = json.dumps(entry).encode() + b"\n"
+        try:
+            while line:  # a disk that fills takes part of a write, and refuses the next
+                line = line[self._file.write(line) :]
+        except OSError as error:
+            raise InputError(
+                f"{self.folder / NAME} cannot be written: {error.strerror}. It keeps "
+                f"{len(self.rows)} trials; make room, then run the same command to resume"
+            ) from None
 
     def _resume(self, description: dict[str, Any]) -> bool:
         self._file.seek(0)

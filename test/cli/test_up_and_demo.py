@@ -9,7 +9,7 @@ import pytest
 from pendular_control.cli.main import main
 from pendular_control.core.config_file import NODES, read_settings
 from pendular_control.robot.go1.limits import LIMITS_FILE
-from pendular_control.ros import processes
+from pendular_control.ros import middleware, processes
 
 ROOT = Path(__file__).parents[2]
 SHORT_TOUR = ["demo", "--no-viewer", "--vx", "1", "--duration", "2"]
@@ -54,7 +54,7 @@ def test_a_real_robot_gets_its_limits_under_the_users_settings(tmp_path):
 def test_confinement_leaves_no_way_to_another_machine():
     for _ in range(500):
         environment = {"ROS_DOMAIN_ID": "42", "ROS_STATIC_PEERS": "robot", "ROS_DISTRO": "humble"}
-        processes.confine(environment)
+        middleware.confine(environment)
         assert environment.pop("ROS_DOMAIN_ID") not in ("0", "42")
         assert environment == {
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",

@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from pendular_control.ros.processes import confine
+from pendular_control.ros.middleware import confine
 
 PATIENCE = 600  # s of wall time, since the first start on a computer compiles the controller
 

@@ -261,6 +261,22 @@ class TestOneGraph:
         assert lab.call("clear_fault") == ""
         lab.rest(0.5)
 
+    def test_requests_that_race_with_a_stop_or_come_late_do_nothing(self, lab):
+        for _ in range(4):
+            assert lab.call("estop") == ""
+            names = ("clear_fault", "stand", "stand", "estop")
+            answers = [lab.clients[name].call_async(Trigger.Request()) for name in names]
+            lab.until(lambda answers=answers: all(answer.done() for answer in answers))
+            assert "clear_fault" in lab.call("stand")
+        assert lab.call("clear_fault") == ""
+        lab.graph.processes[BRIDGE].send_signal(signal.SIGSTOP)
+        late = lab.clients["stand"].call_async(Trigger.Request())
+        time.sleep(1.2)
+        lab.graph.processes[BRIDGE].send_signal(signal.SIGCONT)
+        lab.until(late.done)
+        assert "stale" in late.result().message
+        lab.rest(0.5)
+
     @pytest.mark.parametrize(
         ("name", "number"),
         [(name, number) for name in (*STAGES, BRIDGE) for number in ("SIGSTOP", "SIGKILL")]
@@ -283,9 +299,6 @@ class TestOneGraph:
             assert delay < (0.05 if name in (BRIDGE, CONTROLLER) else math.inf)
         if number != "SIGSTOP":
             lab.restart(name)
-        elif name == CONTROLLER and not REAL_TIME:
-            # After lockstep's long freeze the stop can come seconds late, and end the next stand.
-            lab.until(lambda: lab.says(name) == "stopped by the bridge")
         lab.rest(0.5)  # the node's return does not raise the robot
 
     def test_a_bare_bridge_has_the_limits_and_refuses_simulated_time(self, lab):

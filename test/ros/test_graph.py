@@ -21,6 +21,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import Marker, MarkerArray
 
+from pendular_control.recording.run import read_run
 from pendular_control.ros.loop import message_class
 from pendular_control.telemetry.monitor import QUANTITIES
 
@@ -39,6 +40,7 @@ def client(outside_client, tmp_path_factory):
         words = [sys.executable, "-m", "pendular_control.cli", "up"]
         words += ["--namespace", client.namespace, "--set", "planner.alpha=1.2e2"]
         words += ["--set", "ros.lockstep_timeout=60"]
+        words += ["--record", str(log.with_name("run.mcap"))]
         client.processes.append(subprocess.Popen(words, stdout=output, stderr=output))
         client.log = log
         client.cmd_vel = client.node.create_publisher(Twist, "cmd_vel", 10)
@@ -241,3 +243,16 @@ def test_ctrl_c_ends_every_node_quietly(client):
     assert process.wait(60) == 0
     client.until(lambda: client.node.count_publishers("/diagnostics") == 0, "the nodes to leave")
     assert "Traceback" not in client.log.read_text()
+
+
+def test_the_recording_holds_the_run_and_the_reason_for_its_fault(client):
+    for process in client.processes:
+        process.terminate()
+        process.wait(60)
+    path = client.log.with_name("run.mcap")
+    run = read_run(path)
+    assert run.settings["planner.alpha"] == 120 and not run.warnings
+    assert run.series["odom"]["vx"].max() > 0.7 and "monitor/hdot_per_kg" in run.series
+    assert np.median(run.sample_intervals) == pytest.approx(0.002, abs=1e-6)
+    events = [event.text for event in run.events]
+    assert {"the estop service was called", "planner.gait = pace"} <= set(events)

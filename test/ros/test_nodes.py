@@ -13,20 +13,24 @@ import pytest
 pytest.importorskip("rclpy")
 
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Quaternion, TwistStamped, Vector3
+from geometry_msgs.msg import Quaternion, Twist, TwistStamped, Vector3
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
+from rclpy.serialization import serialize_message
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray, Header
 from std_srvs.srv import Trigger
 
 from pendular_control.core.config import all_settings
 from pendular_control.core.constants import GRAVITY, JOINT_NAMES
+from pendular_control.core.sensor_faults import UNUSABLE
+from pendular_control.core.settings.guard import GuardSettings
 from pendular_control.core.types import Command, ControlStatus, Mode
 from pendular_control.messages.cdr import to_stamp
-from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
+from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
 from pendular_control.model.description import go1_description
+from pendular_control.model.envelope import envelope
 from pendular_control.model.resting import resting_state
 from pendular_control.planning.planner import Planner
 from pendular_control.ros.parameters import PREFIXES, settings_of
@@ -105,6 +109,14 @@ def test_any_start_order_then_lockstep_then_free_running(outside_client):
             nodes[name].send_signal(signal.SIGCONT)
             trot(0.2)
 
+        for ending in (signal.SIGKILL, signal.SIGTERM):  # a new simulator gets the robot standing
+            nodes["sim_bridge"].send_signal(ending)
+            nodes["sim_bridge"].wait(60)
+            start("sim_bridge")
+            until_says(CONTROLLER, "standing")
+            client.until(lambda: client.status(CONTROLLER, "mode") == "standing", "the rise to end")
+            trot(1.5)
+
         nodes[CONTROLLER].send_signal(signal.SIGSTOP)
         change = Parameter("ros.lockstep", value=False).to_parameter_msg()
         request = SetParameters.Request(parameters=[change])
@@ -165,6 +177,17 @@ def test_the_estimator_takes_a_foreign_bridge(outside_client):
         assert odom.pose.pose.orientation.z == pytest.approx(0.6, abs=0.01)
         assert odom.header.stamp.nanosec % 1_000_000 == 7  # the joints' own stamp, exactly
 
+        client.watch(Float64MultiArray, "state")
+
+        def says_unusable():
+            message = client.latest.get("state")
+            return (
+                message and STATE_CODEC.decode(serialize_message(message)).sensor_fault == UNUSABLE
+            )
+
+        client.until(says_unusable, "a fault", meanwhile=lambda: send(np.full(12, math.nan)))
+        client.until(lambda: not says_unusable(), "its end", meanwhile=send)
+
 
 def test_a_plan_from_a_later_state_stops_nothing(outside_client):
     """The planner can overtake a controller that was held up."""
@@ -192,3 +215,34 @@ def test_a_plan_from_a_later_state_stops_nothing(outside_client):
         answer = client.latest["joint_commands"]
         assert answer.header.stamp.nanosec == to_stamp(state.time) % 10**9
         assert any(answer.effort) and client.status(CONTROLLER, "mode") == "standing"
+
+
+def test_a_node_that_starts_later_learns_the_guards_limits(outside_client):
+    state = resting_state(go1_description())
+    with outside_client("later") as client:
+        client.processes.append(
+            start_node("sim_bridge", {"guard.max_power": 150}, client.namespace)
+        )
+        client.until_started(lambda: client.status("sim_bridge"), "the bridge")
+        client.processes.append(start_node("centroidal_planner", {}, client.namespace))
+        states = client.node.create_publisher(Float64MultiArray, "planner_state", 10)
+        statuses = client.node.create_publisher(Float64MultiArray, "control_status", 10)
+        cmd_vel = client.node.create_publisher(Twist, "cmd_vel", 1)
+        client.watch(Float64MultiArray, "plan")
+
+        def feed():
+            state.time += 0.05
+            state.com_velocity[0] = min(0.02 * state.time, 0.5)
+            stamp = to_stamp(state.time)
+            statuses.publish(STATUS_CODEC.encode(stamp, ControlReport(Mode.MOVING)))
+            states.publish(STATE_CODEC.encode(stamp, state))
+            cmd_vel.publish(Twist(linear=Vector3(x=3.0)))
+
+        def tracks_the_limit():
+            plan = client.latest.get("plan")
+            speed = plan and PLAN_CODEC.decode(serialize_message(plan)).twist[0]
+            return speed == pytest.approx(top_speed)
+
+        top_speed = envelope(go1_description(), GuardSettings(max_power=150)).top_speed
+        client.until_started(lambda: client.status("centroidal_planner"), "the planner")
+        client.until(tracks_the_limit, "the speed that 150 W allow", meanwhile=feed)

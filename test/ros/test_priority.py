@@ -8,7 +8,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has 
 
 SCRIPT = """
 import os, resource
-from pendular_control.ros.priority import own_threads, prioritise
+from pendular_control.core.priority import own_threads, prioritise
 {}
 print(prioritise(own_threads(), 7), os.sched_getparam(0).sched_priority, sep="|")
 """

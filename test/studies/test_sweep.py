@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -60,6 +61,23 @@ def test_a_dask_cluster_gives_the_same_rows(local, tmp_path):
         out = ["--out", str(tmp_path / "out"), "--scheduler", cluster.scheduler_address]
         assert main([*SWEEP, *out]) == 0
     assert table(tmp_path / "out") == table(local)
+
+
+@pytest.mark.parametrize("rows", [2, 4], ids=["in the journal", "in the plot"])
+def test_a_full_disk_is_one_line_and_loses_no_row(local, tmp_path, rows):
+    lines = (local / NAME).read_bytes().splitlines(keepends=True)
+    room = len(b"".join(lines[: 1 + rows])) + 100
+    words = [*SWEEP, "--out", str(tmp_path), "--workers", "1"]
+    (tmp_path / NAME).write_bytes(b"".join(lines[:rows]))
+    result = subprocess.run(
+        [sys.executable, "-m", "pendular_control.cli", *words],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 2 and "too large" in line and len(table(tmp_path)) >= rows
+    assert main(words) == 0 and table(tmp_path) == table(local)
 
 
 def test_an_interrupted_sweep_resumes_where_it_stopped(local, tmp_path):

@@ -21,6 +21,11 @@ class RosSettings:
         2.0, 0.1, 3600, "s", "Wall time after which lockstep gives up on a silent node."
     )
     priority: int = number(
-        0, 0, 90, "", "Real-time (SCHED_FIFO) priority of the nodes; 0 is none.", live=False
+        0,
+        0,
+        90,
+        "",
+        "Real-time priority of the nodes; 0 is none. A real robot gets 20.",
+        live=False,
     )
     viewer: bool = switch(False, "Open MuJoCo's viewer.", live=False)

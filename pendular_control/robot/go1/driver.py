@@ -13,7 +13,7 @@ from pendular_control.core.types import Sensors
 from pendular_control.robot.go1 import preflight, remote
 from pendular_control.robot.go1.codec import Go1State, encode_command
 from pendular_control.robot.go1.feet import FootCalibration
-from pendular_control.robot.go1.health import battery_fault, motor_fault
+from pendular_control.robot.go1.health import battery_fault, idle_motor, motor_fault
 from pendular_control.robot.go1.keeper import PERIOD, Keeper
 from pendular_control.robot.go1.link import WINDOW, Link
 from pendular_control.robot.guard import Guard
@@ -23,6 +23,7 @@ RESEND = 0.004  # s without a new command, after which the last one goes out aga
 GOODBYE = 25  # damping datagrams on closing, in case some are lost
 SETTLING = 0.5  # s in damping before the robot can be judged to be at rest
 _HEALTH_PERIOD = 0.02  # s between looks at heat and battery
+_IDLE_PATIENCE = 0.07  # s
 _RECENT_STATES = 100  # that pre-flight looks at
 _RECENT_ANSWERS = 1000
 
@@ -41,6 +42,8 @@ class Driver:
         self.guard.armed = False
         self.feet = FootCalibration(config.go1.foot_counts_per_newton)
         self.states: deque[Go1State] = deque(maxlen=_RECENT_STATES)
+        self.pressed_after = -math.inf  # when the link was last read before the buttons changed
+        self._buttons, self._polled_at = 0, -math.inf
         self._epoch = epoch
         self._offset: float | None = None  # from the link's time to a stamp
         self._sample: Sensors | None = None
@@ -48,7 +51,7 @@ class Driver:
         self._received_at: dict[int, float] = {}  # by stamp in milliseconds
         self._answers: deque[tuple[float, float]] = deque(maxlen=_RECENT_ANSWERS)
         self._sent_at = self._forwarded_at = self._health_due = -math.inf
-        self._sent_driving = False
+        self._sent_driving, self._idle_for = False, 0.0
         self._driven_at = -math.inf  # by the link's time
         self._datagram = self._damping = encode_command(self.guard.output(None, 0.0))
         self.link = Link(config.go1.address, config.go1.local_port)
@@ -67,8 +70,12 @@ class Driver:
         states = self.link.receive(now)
         self.states.extend(states)
         # Every datagram is looked at, so that the shortest press counts.
-        if any(int(state.fields["buttons"]) & remote.STOP for state in states):
-            self.guard.trip("the stop button (B) on the remote")
+        for buttons in (int(state.fields["buttons"]) for state in states):
+            if buttons & remote.STOP:
+                self.guard.trip("the stop button (B) on the remote")
+            if buttons != self._buttons:
+                self._buttons, self.pressed_after = buttons, self._polled_at
+        self._polled_at = now
         if self.link.garbled:
             self.guard.note_corrupt(self.link.problem)
         fresh = None
@@ -76,7 +83,7 @@ class Driver:
             fresh = self._sample = self._convert(states[-1], now)
             if now >= self._health_due:
                 self._health_due = now + _HEALTH_PERIOD
-                if reason := self._unhealthy():
+                if reason := self._unhealthy() or self._idle_motor():
                     self.guard.trip(reason)
         # While commands flow, `forward` runs the guard, and the sample need not wait for it here.
         if now - self._forwarded_at >= RESEND or self._sent_driving != self.guard.driving:
@@ -143,6 +150,12 @@ class Driver:
     def _unhealthy(self) -> str:
         state, settings = self.states[-1], self.config.go1
         return motor_fault(state, settings) or battery_fault(state.battery, settings)
+
+    def _idle_motor(self) -> str:
+        """A motor may take a moment to report that it obeys."""
+        reason = idle_motor(self.states[-1]) if self.guard.driving else ""
+        self._idle_for = self._idle_for + _HEALTH_PERIOD if reason else 0.0
+        return reason if self._idle_for > _IDLE_PATIENCE else ""
 
     def _convert(self, state: Go1State, now: float) -> Sensors:
         if self._offset is None:

@@ -1,4 +1,4 @@
-"""Heat and battery: the reasons to stop that only a real robot has."""
+"""Heat, motor modes and battery: the reasons to stop that only a real robot has."""
 
 from __future__ import annotations
 
@@ -25,6 +25,14 @@ def motor_fault(state: Go1State, settings: Go1Settings, reserve: bool = False) -
         f"overheating: {JOINT_NAMES[temperatures.index(hottest)]} is at {hottest} °C and must be "
         f"under {limit:g} (go1.max_motor_temperature)"
     )
+
+
+def idle_motor(state: Go1State) -> str:
+    """Which motor reports that it only brakes, or an empty string."""
+    modes = state.motor_mode.tolist()
+    if wire.BRAKE not in modes:
+        return ""
+    return f"the motor of {JOINT_NAMES[modes.index(wire.BRAKE)]} does not deliver: it is in mode 0"
 
 
 def battery_fault(battery: Battery, settings: Go1Settings, reserve: bool = False) -> str:

@@ -11,13 +11,14 @@ from pendular_control.core.config_file import read_settings
 
 # `config/go1.yaml` links here. Inside the package, every kind of install can find it.
 LIMITS_FILE = Path(__file__).with_name("limits.yaml")
+PRIORITY = 20  # real-time, where the system allows it; the other nodes follow the bridge's
 
 
 def load_go1_config(
     path: str | PathLike[str] | None = None, overrides: Mapping[str, object] | None = None
 ) -> Config:
     """Like `load_config`, but starting from the real robot's limits."""
-    config = Config().updated(read_settings(LIMITS_FILE))
+    config = Config().updated(read_settings(LIMITS_FILE) | {"ros.priority": PRIORITY})
     return config.updated({} if path is None else read_settings(path)).updated(overrides or {})
 
 

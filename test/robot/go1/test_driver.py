@@ -79,6 +79,7 @@ CAUSES = {
     "FR_hip_joint is at 71 °C": lambda rig: set_condition(rig, temperature=71),
     "has shut itself down": lambda rig: set_condition(rig, temperature=90),
     "flat battery: 9%": lambda rig: set_condition(rig, charge=9),
+    "RR_hip_joint does not deliver": lambda rig: np.put(rig.board._fields["motors"]["mode"], 6, 0),
     "stop button": lambda rig: setattr(rig.board, "remote", remote.Remote(remote.STOP)),
     "answers no recent sample": lambda rig: rig.driver.forward(-7.0, rig.now),
     "ms late": lambda rig: rig.driver.forward(rig.samples[-30].time, rig.now),
@@ -98,10 +99,11 @@ def driven(make_rig):
 
 
 @pytest.mark.parametrize("reason", CAUSES)
-def test_each_cause_puts_damping_on_the_wire_within_50_ms(driven, reason):
+def test_each_cause_puts_damping_on_the_wire_promptly(driven, reason):
     CAUSES[reason](driven)
     # A flipped bit can land in the bytes that the CRC leaves out, and buy another timeout.
-    driven.run(0.2 if reason == "corrupt state" else 0.046)
+    # And a motor is given a moment to report its mode.
+    driven.run(0.2 if reason == "corrupt state" else 0.1 if "deliver" in reason else 0.046)
     assert not driven.board.driven
     assert reason in driven.guard.fault
     assert bool(driven.driver.lasting_fault(driven.now)) == (reason in LASTING)
@@ -153,3 +155,12 @@ def test_a_1_khz_robot_gives_500_samples_and_its_shortest_stop_counts(peer, make
     assert "stop button" in driver.guard.fault
     driver.close()
     np.testing.assert_allclose(np.array(stamps) - 1.8e9, np.arange(50) * 0.002, atol=1e-6)
+
+
+def test_a_press_is_dated_from_before_a_suspension(peer, make_state):
+    driver = Driver(load_go1_config(overrides={"go1.address": peer.address}), keeper=False)
+    for tick, (now, buttons) in enumerate([(0.0, 0), (0.1, 0), (8.0, remote.STAND)]):
+        peer.send(driver.link, make_state(tick=tick, buttons=buttons))
+        driver.poll(now)
+    driver.close()
+    assert driver.pressed_after == 0.1

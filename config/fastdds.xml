@@ -1,0 +1,1 @@
+../pendular_control/ros/fastdds.xml

@@ -1,0 +1,111 @@
+"""The node that records the live graph, in the format that `pendular report` reads."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from rclpy.node import Node
+
+from pendular_control.core.config import Config
+from pendular_control.core.errors import InputError
+from pendular_control.messages import topics
+from pendular_control.messages.cdr import read_stamp, to_stamp
+from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
+from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC
+from pendular_control.recording.collector import PARAMETER_EVENTS, SHARED_TOPICS, TIMINGS
+from pendular_control.recording.types import TWIST_STAMPED
+from pendular_control.recording.writer import Recorder
+from pendular_control.ros.lifetime import run_node
+from pendular_control.ros.loop import Inbox
+
+_PERIOD = 0.1  # s between looks at the topics
+_FLUSH_EVERY = 5  # looks
+_QUEUE = 5000  # messages of a topic, which outlasts a disk that stalls for 10 s
+_TRUTH_SPACING = to_stamp(0.02)
+_CUT_SHORT = 1  # not the status of bad input, which would end the graph
+_NAMED = MonitorCodec(TIMING_LABELS).type
+# The report works the monitor's topics out from these, so the nodes are spared building them.
+_STAMPED: dict[str, Callable[[bytes], int]] = {
+    **dict.fromkeys((topics.FOOT_FORCES, topics.IMU, topics.JOINT_STATES), read_stamp),
+    topics.JOINT_COMMANDS: read_stamp,
+    topics.GROUND_TRUTH: read_stamp,
+    topics.PLAN: PLAN_CODEC.stamp,
+    topics.CONTROL_STATUS: STATUS_CODEC.stamp,
+    topics.PLANNER_STATE: STATE_CODEC.stamp,
+}
+_OTHERS = {
+    **dict.fromkeys((*TIMINGS, topics.TEMPERATURES, topics.LINK), _NAMED),
+    topics.BATTERY: "sensor_msgs/msg/BatteryState",
+    topics.BODY_POSE: topics.TYPES[topics.BODY_POSE],
+    PARAMETER_EVENTS: SHARED_TOPICS[PARAMETER_EVENTS][0],
+}
+
+
+class RecorderNode(Node):
+    """It only listens, and by best effort, so no node ever waits for it or for the disk."""
+
+    def __init__(self, path: Path, config: Config, overwrite: bool) -> None:
+        super().__init__("recorder", start_parameter_services=False)
+        self.stopping = False
+        self.exit_status = 0
+        twist = TWIST_STAMPED if config.ros.cmd_vel_stamped else topics.TYPES[topics.CMD_VEL]
+        self._types = topics.TYPES | _OTHERS | {topics.CMD_VEL: twist}
+        self._inboxes = [
+            *(self._inbox(topic) for topic in (*_STAMPED, *_OTHERS, topics.CMD_VEL)),
+            self._inbox(topics.DIAGNOSTICS, reliable=True),  # it holds the reason for a fault
+            self._inbox(topics.ROBOT_DESCRIPTION, latched=True),
+        ]
+        self._now = self._truth_at = 0
+        self._recorder = Recorder(path, config, overwrite=overwrite)
+
+    def _inbox(self, topic: str, **policy: bool) -> Inbox:
+        return Inbox(self, topic, self._types[topic], _QUEUE, **policy)
+
+    def spin(self) -> None:
+        """Record until `stopping`, or until the disk fails."""
+        self.get_logger().info(f"recording to {self._recorder.path}")
+        try:
+            with closing(self._recorder):
+                while not self.stopping:
+                    for _ in range(_FLUSH_EVERY):
+                        time.sleep(_PERIOD)
+                        self._write_what_has_come()
+                    self._recorder.flush()
+        except InputError as error:
+            print(f"recorder: {error}; the robot runs on", file=sys.stderr)
+            self.exit_status = _CUT_SHORT
+
+    def close(self) -> None:
+        """Nothing is left open once `spin` has returned."""
+
+    def _write_what_has_come(self) -> None:
+        """In the order of the stamps. A message without the robot's gets the newest of those."""
+        stamped: list[tuple[int, str, bytes]] = []
+        others: list[tuple[str, bytes]] = []
+        for inbox in self._inboxes:
+            for data in inbox.take_all():
+                if inbox.topic not in _STAMPED:
+                    others.append((inbox.topic, data))
+                    continue
+                with suppress(InputError):  # the node that reads it says what is wrong
+                    stamped.append((_STAMPED[inbox.topic](data), inbox.topic, data))
+        for self._now, topic, data in sorted(stamped, key=lambda message: message[0]):
+            if topic == topics.GROUND_TRUTH:
+                if 0 <= self._now - self._truth_at < _TRUTH_SPACING:
+                    continue
+                self._truth_at = self._now
+            self._write(topics.STATE if topic == topics.PLANNER_STATE else topic, data)
+        for topic, data in others:
+            self._write(topic, data)
+
+    def _write(self, topic: str, data: bytes) -> None:
+        self._recorder.write(topic, self._types[topic], self._now or time.time_ns(), data)
+
+
+def main(path: Path, config: Config, overwrite: bool) -> int:
+    """Run the node."""
+    return run_node(lambda: RecorderNode(path, config, overwrite))
