@@ -24,7 +24,6 @@
   <exec_depend>ros2launch</exec_depend>
 
   <!-- Only monitor.launch.py needs these. -->
-  <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>rqt_gui</exec_depend>
   <exec_depend>rqt_plot</exec_depend>
   <exec_depend>rqt_reconfigure</exec_depend>

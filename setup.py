@@ -12,10 +12,10 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
-    package_data={PACKAGE: ["py.typed", "model/*.urdf", "robot/go1/*.yaml", "ros/*.xml"]},
+    package_data={PACKAGE: ["py.typed", "model/robots/*", "robot/go1/*.yaml", "ros/*.xml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
-        (f"share/{PACKAGE}", ["package.xml", f"{PACKAGE}/model/go1.urdf"]),
+        (f"share/{PACKAGE}", ["package.xml", f"{PACKAGE}/model/robots/go1.urdf"]),
         (f"share/{PACKAGE}/launch", glob("launch/*.py")),
         (f"share/{PACKAGE}/config", glob("config/*.*")),
         # ROS looks for executables here and a shell in bin/, and an entry point can go to only
@@ -50,7 +50,15 @@ setup(
             )
         ],
         "dask": ["distributed"],
-        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "types-PyYAML"],
+        "dev": [
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "pytest",
+            "ruff",
+            "setuptools>=70.1",
+            "types-PyYAML",
+        ],
     },
     entry_points={
         "console_scripts": [

@@ -1,9 +1,10 @@
 """Rewrite the tables of settings.md from the declarations: `python docs/make_settings.py`."""
 
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 from pendular_control.core.config import Config, all_settings
+from pendular_control.core.settings.robot import GAIT_SETTINGS
 
 PAGE = Path(__file__).with_name("settings.md")
 MARK = "<!-- make_settings.py writes the rest of this page. -->\n"
@@ -14,19 +15,30 @@ def row(key, setting):
     if isinstance(default, bool):
         default = str(default).lower()
     elif not isinstance(default, str):
-        default, valid = f"{default:g}", f"{setting.low:g} to {setting.high:g}"
+        default, valid = (
+            f"{default:g}" if default != () else "",
+            f"{setting.low:g} to {setting.high:g}",
+        )
+    elif setting.plugin or setting.others:
+        valid = ", or ".join(filter(None, (valid, setting.others or "a plug-in")))
     note = "" if setting.live else " Start-up only."
+    note += " Sized." * setting.sized
     return f"| `{key}` | {default} | {valid} | {setting.unit} | {setting.description}{note} |"
+
+
+def table(name, about, settings):
+    head = ["| Key | Default | Range | Unit | Meaning |", "| --- | --- | --- | --- | --- |"]
+    rows = [row(*item) for item in settings.items() if item[0].startswith(f"{name}.")]
+    return ["", f"## `{name}`", "", about, "", *head, *rows]
 
 
 def page():
     lines = []
     for section in fields(Config):
-        lines += ["", f"## `{section.name}`", "", getattr(Config(), section.name).__doc__, ""]
-        lines += ["| Key | Default | Range | Unit | Meaning |", "| --- | --- | --- | --- | --- |"]
-        lines += [
-            row(*item) for item in all_settings().items() if item[0].startswith(f"{section.name}.")
-        ]
+        if is_dataclass(values := getattr(Config(), section.name)):
+            lines += table(section.name, values.__doc__, all_settings())
+    gait = {f"gaits.NAME.{key}": setting for key, setting in GAIT_SETTINGS.items()}
+    lines += table("gaits", "A gait of your own. Lists go FR, FL, RR, RL.", gait)
     return PAGE.read_text(encoding="utf-8").split(MARK)[0] + MARK + "\n".join(lines) + "\n"
 
 

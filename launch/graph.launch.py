@@ -11,8 +11,14 @@ from launch_ros.actions import Node
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
 BAD_INPUT = 2  # a node's exit status
 SHORTCUTS = {
-    "sim": {"viewer": "ros.viewer", "lockstep": "ros.lockstep", "scene": "sim.scene"},
+    "sim": {
+        "viewer": "ros.viewer",
+        "lockstep": "ros.lockstep",
+        "scene": "sim.scene",
+        "model": "robot.model",
+    },
     "go1": {"address": "go1.address"},
+    "backend": {},
 }
 
 

@@ -7,7 +7,6 @@ from ament_index_python.packages import get_package_share_path
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, TimerAction
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.ros_adapters import get_ros_node
 
 POLL = 0.5  # s
@@ -35,7 +34,7 @@ def open_when_ready(context):
     share = get_package_share_path("pendular_control")
     actions = [rqt(share / "config/monitor.perspective", namespace)]
     if context.launch_configurations["rviz"] == "true":
-        actions += rviz(share, namespace)
+        actions.append(rviz(share / "config/monitor.rviz", namespace))
     return actions
 
 
@@ -55,23 +54,12 @@ def rqt(perspective, namespace):
     )
 
 
-def rviz(share, namespace):
-    config = share / "config/monitor.rviz"
-    urdf = ParameterValue((share / "go1.urdf").read_text(encoding="utf-8"), value_type=str)
-    shared = {"namespace": namespace or None, "prefix": NICE}
-    return [
-        Node(
-            package="robot_state_publisher",
-            executable="robot_state_publisher",
-            exec_name="robot_state_publisher",
-            parameters=[{"robot_description": urdf}],
-            **shared,
-        ),
-        Node(
-            package="rviz2",
-            executable="rviz2",
-            exec_name="rviz2",
-            arguments=["-d", str(config)],
-            **shared,
-        ),
-    ]
+def rviz(config, namespace):
+    return Node(
+        package="rviz2",
+        executable="rviz2",
+        exec_name="rviz2",
+        arguments=["-d", str(config)],
+        namespace=namespace or None,
+        prefix=NICE,
+    )

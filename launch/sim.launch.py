@@ -1,4 +1,4 @@
-"""The simulated Go1 and the three stages that drive it."""
+"""The simulated robot and the three stages that drive it."""
 
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 ARGUMENTS = {
     "viewer": "true opens MuJoCo's viewer.",
     "lockstep": "false lets the simulator run on without waiting, as a real robot does.",
+    "model": "go1, go2, a1, or the path of a URDF or of a profile.",
     "scene": "flat, slope, stairs, rubble, slippery, payload or pushes.",
 }
 

@@ -1,4 +1,4 @@
-"""Walking and running control for the Unitree Go1."""
+"""Walking and running control for quadrupeds."""
 
 from __future__ import annotations
 
@@ -11,23 +11,50 @@ if TYPE_CHECKING:
     from pendular_control.core.config_file import load_config
     from pendular_control.core.errors import InputError, RefusedError
     from pendular_control.core.plan import Plan
+    from pendular_control.core.reference import Body, JointMotion, Reference, Solution
+    from pendular_control.core.seams import (
+        Backend,
+        Behaviour,
+        CostTerm,
+        ForcePlanner,
+        Patches,
+        Prediction,
+        Situation,
+        Terrain,
+    )
     from pendular_control.core.types import Command, JointCommand, Mode, Sensors, State
     from pendular_control.estimation.estimator import StateEstimator
+    from pendular_control.model.profiles import load_model
+    from pendular_control.model.robot_model import RobotModel
 
 __version__ = "0.1.0"
 __all__ = [
+    "Backend",
+    "Behaviour",
+    "Body",
     "Command",
     "Config",
     "Controller",
+    "CostTerm",
+    "ForcePlanner",
     "InputError",
     "JointCommand",
+    "JointMotion",
     "Mode",
+    "Patches",
     "Plan",
+    "Prediction",
+    "Reference",
     "RefusedError",
+    "RobotModel",
     "Sensors",
+    "Situation",
+    "Solution",
     "State",
     "StateEstimator",
+    "Terrain",
     "load_config",
+    "load_model",
 ]
 
 # Loaded on first use: the commands and nodes must choose BLAS's thread count before NumPy loads,
@@ -45,6 +72,20 @@ _HOMES = {
     "State": "core.types",
     "StateEstimator": "estimation.estimator",
     "load_config": "core.config_file",
+    "RobotModel": "model.robot_model",
+    "load_model": "model.profiles",
+    "Reference": "core.reference",
+    "Body": "core.reference",
+    "Solution": "core.reference",
+    "JointMotion": "core.reference",
+    "Backend": "core.seams",
+    "Behaviour": "core.seams",
+    "CostTerm": "core.seams",
+    "ForcePlanner": "core.seams",
+    "Patches": "core.seams",
+    "Prediction": "core.seams",
+    "Situation": "core.seams",
+    "Terrain": "core.seams",
 }
 
 

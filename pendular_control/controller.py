@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import gc
+from collections.abc import Sequence
 from contextlib import suppress
 from time import perf_counter
 
-from pendular_control.control.whole_body import FALLEN, WholeBodyController
+from pendular_control.control.whole_body import WholeBodyController
 from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
+from pendular_control.core.seams import Behaviour, CostTerm, ForcePlanner, Terrain
 from pendular_control.core.types import (
     Array,
     Command,
@@ -20,7 +22,11 @@ from pendular_control.core.types import (
     State,
 )
 from pendular_control.estimation.estimator import StateEstimator
+from pendular_control.model.profiles import model_of
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.planning.parts import Parts
 from pendular_control.planning.planner import Planner
+from pendular_control.stages import STAGES, build_stage
 
 REST_AFTER_FALL = 1.0  # s of damping before `stand` may lift the robot again
 
@@ -28,13 +34,25 @@ REST_AFTER_FALL = 1.0  # s of damping before `stand` may lift the robot again
 class Controller:
     """Sensors in, joint commands out. It stands up by itself, from the pose that it finds."""
 
-    def __init__(self, config: Config | None = None) -> None:
+    def __init__(
+        self,
+        config: Config | None = None,
+        model: RobotModel | None = None,
+        *,
+        force_planner: ForcePlanner | None = None,
+        costs: Sequence[CostTerm] = (),
+        behaviour: Behaviour | None = None,
+        terrain: Terrain | None = None,
+    ) -> None:
+        """`model` and each of the parts take the place of what the settings name."""
         self.config = config or Config()
-        self.estimator = StateEstimator(self.config)
-        self.planner = Planner(self.config)
-        self.whole_body = WholeBodyController(self.config)
+        self.model = model_of(self.config, model)
+        parts = Parts(force_planner, costs, behaviour, terrain)
+        self.estimator: StateEstimator = build_stage("estimator", self.config, self.model)
+        self.planner: Planner = build_stage("planner", self.config, self.model, parts=parts)
+        self.whole_body: WholeBodyController = build_stage("whole_body", self.config, self.model)
         self.plan: Plan | None = None
-        self.stage_times = dict.fromkeys(("estimator", "planner", "whole_body"), 0.0)  # s
+        self.stage_times = dict.fromkeys(STAGES, 0.0)  # s
         self._last: JointCommand | None = None
         self._upright_at = 0.0
         self.whole_body.stand()
@@ -47,7 +65,7 @@ class Controller:
         state = estimator.update(sensors, self.plan)
         if state is previous:
             return self._last or whole_body.update(state, None)
-        if whole_body.fault == FALLEN:
+        if whole_body.fallen:
             self._recover(state, command)
         else:
             self._upright_at = state.time
@@ -65,9 +83,9 @@ class Controller:
 
     def configure(self, config: Config) -> None:
         """Use new settings from the next step on."""
-        self.config = config
-        for stage in (self.estimator, self.planner, self.whole_body):
+        for stage in (self.planner, self.whole_body, self.estimator):  # the first may refuse them
             stage.configure(config)
+        self.config = config
 
     @property
     def state(self) -> State:
@@ -90,6 +108,22 @@ class Controller:
     def forces(self) -> Array:
         """The foot forces last commanded, (4, 3) in `odom`."""
         return self.whole_body.forces
+
+    @property
+    def failures(self) -> int:
+        """Failed plans and whole-body solves, so far."""
+        return self.planner.failures + self.whole_body.failures
+
+    @property
+    def problem(self) -> str:
+        """How a user's part made the last plan fail, or an empty string."""
+        return getattr(self.planner, "problem", "")
+
+    @property
+    def solver_share(self) -> float:
+        """Of the whole-body QPs, those that reached `qp.solver`. In the rest no limit bound."""
+        tracker = self.whole_body.tracker
+        return tracker.solver_calls / max(tracker.solves, 1)
 
     def stand(self) -> None:
         """Get up. Raises `RefusedError` in a fault other than a fall, or if not upright."""

@@ -1,4 +1,6 @@
 import os
+import runpy
+from pathlib import Path
 
 # Before NumPy or rclpy load: one BLAS thread, and no ROS traffic beyond this computer.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -16,9 +18,24 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def go1():
-    from pendular_control.model.description import go1_description
+    from pendular_control.model.profiles import load_model
 
-    return go1_description()
+    return load_model()
+
+
+@pytest.fixture(scope="session")
+def odd_urdf(tmp_path_factory):
+    """A 35 kg robot whose URDF has every habit of a vendor's, and none of the Go1's names."""
+    path = tmp_path_factory.mktemp("robot") / "odd one.urdf"
+    path.write_text(runpy.run_path(str(Path(__file__).with_name("odd_robot.py")))["urdf"]())
+    return path
+
+
+@pytest.fixture(scope="session")
+def odd(odd_urdf):
+    from pendular_control import RobotModel
+
+    return RobotModel.from_urdf(odd_urdf)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pendular_control import Command, Controller, Mode, load_config
-from pendular_control.core.rotations import roll_pitch_yaw
+from pendular_control.numerics.rotations import roll_pitch_yaw
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.studies.trial import Push, run_trial
 
@@ -234,7 +234,7 @@ def test_outputs_are_never_changed_afterwards_and_stay_within_limits(go1):
         ).all()
     for records, copies in kept:
         for record, original in zip(records, copies, strict=True):
-            for name in record.__slots__:
+            for name in record.__dataclass_fields__:
                 assert np.array_equal(getattr(record, name), getattr(original, name)), name
 
 

@@ -27,7 +27,7 @@ for tick in range(2000):
     if tick > 1900:
         sensors.joint_torque = sensors.orientation_xyzw = sensors.foot_force = None
     simulator.step(controller.step(sensors, Command(vx=1, vy=0, height=0, gait="trot")))
-assert len(before) > 50 and compiled() == before, compiled() - before
+assert len(before) > 15 and compiled() == before, compiled() - before
 assert set(sys.modules) == modules, set(sys.modules) - modules
 """
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import Array
+from pendular_control.numerics.cones import pyramid
 
 UP = (0.0, 0.0, 1.0)
 
@@ -43,14 +44,8 @@ def friction_margin(forces: Array, normal: Array, mu: float) -> Array:
 
 
 def pyramid_rows(normal: Array, mu: float, faces: int) -> Array:
-    """P such that P f ≥ 0 is the pyramid inscribed in the cone, with an edge straight ahead.
-
-    It keeps at least cos(π / faces) of the friction in every direction.
-    """
-    frame = contact_frame(normal)
-    angles = np.arange(1, 2 * faces, 2)[:, None] * (math.pi / faces)
-    outward = np.cos(angles) * frame[0] + np.sin(angles) * frame[1]
-    return mu * math.cos(math.pi / faces) * normal - outward
+    """P such that P f ≥ 0 is the pyramid inscribed in the cone about `normal`."""
+    return (pyramid(faces) * (1.0, 1.0, mu) * math.cos(math.pi / faces)) @ contact_frame(normal)
 
 
 def line_in_cone(point: Array, step: Array, mu: float) -> tuple[float, float]:

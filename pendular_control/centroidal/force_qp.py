@@ -8,8 +8,8 @@ import numpy as np
 
 from pendular_control.centroidal.cones import pyramid_rows
 from pendular_control.centroidal.cost import moment_cost, moment_map
-from pendular_control.core.qp import UNBOUNDED, QuadraticProgram
 from pendular_control.core.types import Array
+from pendular_control.numerics.qp import UNBOUNDED, QuadraticProgram
 
 # Eight faces keep at least cos(π/8) = 92% of the friction in every direction; four keep 71%.
 FACES = 8

@@ -9,8 +9,8 @@ import sys
 from pendular_control.cli.options import add_config_options, config_from
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import new_file
-from pendular_control.studies.bench import run_benchmark
-from pendular_control.studies.bench_sections import QUICK, SECTIONS, USUAL
+from pendular_control.studies.bench.runner import run_benchmark
+from pendular_control.studies.bench.sections import QUICK, SECTIONS, USUAL
 from pendular_control.studies.workers import worker_count
 
 

@@ -26,8 +26,8 @@ from pendular_control.core.files import new_file
 from pendular_control.core.types import Array
 from pendular_control.planar_leg import Motion, PlanarLeg, Trial
 from pendular_control.planar_leg.leg import JOINTS
-from pendular_control.studies import leg_plots
 from pendular_control.studies.csv_file import write_csv
+from pendular_control.studies.leg import plots
 from pendular_control.studies.plotting import save_figure
 
 __all__ = ["add_arguments", "run"]
@@ -101,13 +101,13 @@ def _torques(args: argparse.Namespace, leg: PlanarLeg) -> None:
         foot_wrench=trial.foot_wrench,
     )
     columns = {"time_s": motion.time, **_per_joint("rad", motion.q)}
-    for cause in (*leg_plots.CAUSES, "total", *leg_plots.OUTER_CAUSES):
+    for cause in (*plots.CAUSES, "total", *plots.OUTER_CAUSES):
         columns |= _per_joint(f"{cause}_Nm", getattr(split, cause))
     columns["uncertain"] = uncertain
-    plot = _save(args, leg_plots.plot_torques(motion, split, uncertain), columns)
+    plot = _save(args, plots.plot_torques(motion, split, uncertain), columns)
     _tell([*trial.notes, *doubts])
     print(f"{'RMS torque (N m)':<34}" + "".join(f"{joint:>10}" for joint in JOINTS))
-    for cause, label in (leg_plots.causes_of(split) | {"total": "total"}).items():
+    for cause, label in (plots.causes_of(split) | {"total": "total"}).items():
         _print_row(f"  {label}", _rms(getattr(split, cause)))
     print(f"Wrote {plot}, .pdf and .csv")
 
@@ -142,9 +142,9 @@ def _swing(args: argparse.Namespace, leg: PlanarLeg) -> None:
     if driven:
         columns |= _per_joint("driven_rad", driven.q) | _per_joint("torque_Nm", driven.torque)
         columns |= {"driven_energy_J": driven.energy, "work_J": driven.work}
-    figure = leg_plots.plot_driven(swing, driven) if driven else leg_plots.plot_swing(leg, swing)
+    figure = plots.plot_driven(swing, driven) if driven else plots.plot_swing(leg, swing)
     plot = _save(args, figure, columns, "gif")
-    leg_plots.animate_swing(leg, swing, plot.with_suffix(".gif"), driven)
+    plots.animate_swing(leg, swing, plot.with_suffix(".gif"), driven)
     _tell(notes)
     _print_row("Normal modes (Hz)", frequencies)
     _print_row("Thigh, shank, foot alone (Hz)", swing.separate_frequencies)
@@ -175,7 +175,7 @@ def _stance(args: argparse.Namespace, leg: PlanarLeg) -> None:
         **_per_joint("torque_Nm", stance.joint_torque),
         "uncertain": uncertain,
     }
-    plot = _save(args, leg_plots.plot_stance(stance, uncertain), columns)
+    plot = _save(args, plots.plot_stance(stance, uncertain), columns)
     _tell([*trial.notes, *doubts])
     off_sole = np.mean((pressure < 0) | (pressure > leg.lengths[2]))
     print(f"A leg of {leg.masses.sum():.1f} kg carries {trunk.mass:.1f} kg.")

@@ -26,6 +26,7 @@ def main() -> int:
     from pendular_control.core.config_file import NODES
     from pendular_control.ros.processes import (
         RECORDER,
+        ROBOTS,
         graph_settings,
         missing_ros,
         parameter_arguments,
@@ -36,7 +37,7 @@ def main() -> int:
     )
     parser.add_argument("node", choices=(*NODES, RECORDER))
     parser.add_argument(
-        "--robot", choices=("sim", "go1"), default="sim", help="go1 applies the real robot's limits"
+        "--robot", choices=ROBOTS, default="sim", help="go1 applies the real robot's limits"
     )
     parser.add_argument("--record", metavar="FILE.mcap", type=Path, help="for the recorder")
     parser.add_argument("--overwrite", action="store_true", help="let it replace the file")

@@ -11,7 +11,7 @@ from pendular_control.core.config_file import read_settings
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import new_directory, new_file
 from pendular_control.recording.run import read_run
-from pendular_control.studies.report import (
+from pendular_control.studies.report.page import (
     CLOSE_UP,
     PLOTTED,
     close_up,

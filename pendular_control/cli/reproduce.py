@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace results that are in the folder")
     add("--workers", type=int, metavar="N", help="processes for test D (default: one per core)")
     add_config_options(parser)
-    parser.epilog = "Settings apply to the closed loop: test D and Figure 7."
+    parser.epilog = "robot.model applies to every part, and other settings to the closed loops."
 
 
 def run(args: argparse.Namespace) -> int:

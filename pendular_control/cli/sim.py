@@ -13,8 +13,9 @@ from pendular_control.cli.trial_options import add_trial_options, trial_from
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import new_file
 from pendular_control.core.types import Command
+from pendular_control.model.profiles import model_of
 from pendular_control.recording.writer import Recorder, check_destination
-from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.backends import as_simulation, build_backend, in_mujoco
 from pendular_control.robot.sim.video import VideoWriter
 from pendular_control.robot.sim.viewer import Viewer
 from pendular_control.studies.trial import Observer, TrialResult, run_trial
@@ -46,20 +47,22 @@ def run(args: argparse.Namespace) -> int:
     video_path = args.video and new_file(args.video, overwrite=args.overwrite)
     if args.record:
         check_destination(args.record, args.overwrite)
-    simulator = Simulator(trial.config)
+    model = model_of(trial.config)
+    simulator = as_simulation(build_backend(trial.config, model), trial.config, model)
     command: Command | Callable[[float], Command] = trial.command
     observers: list[Observer] = []
     with ExitStack() as stack:
+        stack.callback(simulator.close)
         if args.viewer:
-            viewer = stack.enter_context(closing(Viewer(simulator, trial.config, trial.command)))
+            viewer = Viewer(in_mujoco(simulator, "--viewer"), trial.config, trial.command)
+            stack.callback(viewer.close)
             observers.append(showing(viewer))
             command = lambda _: viewer.keys.command  # noqa: E731
         if video_path:
-            observers.append(
-                filming(stack.enter_context(closing(VideoWriter(simulator, video_path, size))))
-            )
+            video = VideoWriter(in_mujoco(simulator, "--video"), video_path, size)
+            observers.append(filming(stack.enter_context(closing(video))))
         if args.record:
-            recorder = Recorder(args.record, trial.config, overwrite=args.overwrite)
+            recorder = Recorder(args.record, trial.config, model, overwrite=args.overwrite)
             observers.append(Recording(stack.enter_context(closing(recorder))))
         duration = math.inf if args.viewer and args.duration is None else trial.duration
         result = run_trial(

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pendular_control.cli.trial_options import add_trial_options, trial_from
 from pendular_control.core.errors import InputError
-from pendular_control.studies.sweep import ERROR, run_sweep
-from pendular_control.studies.sweep_grid import MAX_TRIALS, SEED, parse_grid
-from pendular_control.studies.sweep_plot import DEFAULT_FIGURES
+from pendular_control.studies.sweep.grid import MAX_TRIALS, SEED, parse_grid
+from pendular_control.studies.sweep.plot import DEFAULT_FIGURES
+from pendular_control.studies.sweep.runner import ERROR, run_sweep
 from pendular_control.studies.workers import worker_count
 
 

@@ -8,7 +8,7 @@ from pendular_control.cli.options import add_config_options, config_from
 from pendular_control.core.constants import GAITS
 from pendular_control.core.settings.sim import SCENES
 from pendular_control.core.types import Command
-from pendular_control.studies.sweep_grid import DURATION, TrialSpec
+from pendular_control.studies.sweep.grid import DURATION, TrialSpec
 
 _NUMBERS = {
     "vx": ("M/S", "forward speed"),
@@ -25,7 +25,9 @@ def add_trial_options(parser: argparse.ArgumentParser) -> None:
     for name, (unit, meaning) in _NUMBERS.items():
         flag = "--" + name.replace("_", "-")
         parser.add_argument(flag, type=float, default=0.0, metavar=unit, help=meaning)
-    parser.add_argument("--gait", choices=GAITS, help="default: the setting planner.gait")
+    parser.add_argument(
+        "--gait", help=f"{', '.join(GAITS)} or one of your own (default: the setting planner.gait)"
+    )
     parser.add_argument(
         "--duration",
         metavar="S",
@@ -40,10 +42,11 @@ def trial_from(args: argparse.Namespace) -> TrialSpec:
     """The trial that the options ask for."""
     given = {"sim.scene": args.scene, "sim.seed": args.seed}
     config = config_from(args).updated({k: v for k, v in given.items() if v is not None})
+    gait = config.updated({"planner.gait": args.gait or config.planner.gait}).planner.gait
     numbers = {name: getattr(args, name) for name in _NUMBERS}
     duration = DURATION.default if args.duration is None else args.duration
     return TrialSpec(
-        Command(gait=args.gait or config.planner.gait, **numbers),
-        float(DURATION.check("--duration", duration)),
+        Command(gait=gait, **numbers),
+        float(DURATION.check("--duration", duration)),  # type: ignore[arg-type]
         config,
     )

@@ -9,9 +9,13 @@ import time
 
 from pendular_control.cli.main import BAD_INPUT
 from pendular_control.cli.options import add_config_options, overrides_from
+from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
+from pendular_control.model.fitting import fitted
+from pendular_control.model.profiles import model_of
 from pendular_control.recording.writer import check_destination
 from pendular_control.ros.processes import (
+    ROBOTS,
     Graph,
     absolute_namespace,
     describe_exit,
@@ -24,7 +28,10 @@ _POLL = 0.1  # s
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--robot", choices=("sim", "go1"), default="sim", help="what to drive (default: sim)"
+        "--robot",
+        choices=ROBOTS,
+        default="sim",
+        help="what to drive; backend is your own robot (default: sim)",
     )
     parser.add_argument("--address", metavar="HOST:PORT", help="of the Go1, or of its emulator")
     parser.add_argument("--namespace", default="", help="of the nodes and their topics")
@@ -46,6 +53,7 @@ def run(args: argparse.Namespace) -> int:
         overrides["ros.viewer"] = True
     bridge = f"{args.robot}_bridge"
     settings = graph_settings(bridge, args.config, overrides)
+    fitted(config := Config().updated(settings), model_of(config))  # one refusal, not four
     namespace = absolute_namespace(args.namespace)
     if problem := missing_ros():
         raise InputError(problem)

@@ -7,10 +7,9 @@ own damping acts soon enough, so this sets it to balance the drive at the highes
 
 from __future__ import annotations
 
-from pendular_control.core.compiled import kernel
-from pendular_control.core.types import Array
-from pendular_control.core.vectors import clamp
-from pendular_control.model.envelope import Envelope
+from pendular_control.core.records import Record
+from pendular_control.numerics.compiled import inner
+from pendular_control.numerics.vectors import clamp
 
 MAX_DAMPING = 3.0  # N m s/rad; more would amplify the noise of a real motor's speed
 LOOK_AHEAD = 0.25  # of the way to its target speed that a joint goes before the command acts
@@ -19,10 +18,21 @@ SWING_SHARE = 0.3  # of the power that swinging legs keep, whatever the others n
 BRAKING_TIME = 0.03  # s: a joint may go at the speed that would take it to its stop in this time
 
 
-@kernel
-def govern(rows: Array, q: Array, dq: Array, limits: Envelope) -> None:
-    """Change a command in place. Its `rows` are position, velocity, kp, kd and torque."""
-    position, velocity, kp, kd, torque = rows[0], rows[1], rows[2], rows[3], rows[4]
+@inner
+def govern(command: Record, state: Record, limits: Record, scale: Record) -> None:
+    """Change a command in place."""
+    position, velocity, kp, kd, torque = (
+        command.position,
+        command.velocity,
+        command.kp,
+        command.kd,
+        command.torque,
+    )
+    q, dq, firmest = (
+        state.joint_position,
+        state.joint_velocity,
+        MAX_DAMPING * scale.torque * scale.time,
+    )
     bearing = swinging = 0.0  # W in the joints without and with a stiffness
     for j in range(12):
         most = limits.speed[j]
@@ -34,7 +44,7 @@ def govern(rows: Array, q: Array, dq: Array, limits: Envelope) -> None:
         drive = torque[j] + kp[j] * (position[j] - q[j])
         headroom = fastest - velocity[j] if drive > 0 else velocity[j] - slowest
         if abs(drive) > kd[j] * headroom:
-            kd[j] = max(min(abs(drive) / (headroom + 1e-9), MAX_DAMPING), kd[j])
+            kd[j] = max(min(abs(drive) / (headroom + 1e-9), firmest), kd[j])
             share = min(kd[j] * headroom / abs(drive), 1.0)
             kp[j], torque[j], drive = share * kp[j], share * torque[j], share * drive
         damping = kd[j] * (velocity[j] - dq[j])
@@ -44,5 +54,8 @@ def govern(rows: Array, q: Array, dq: Array, limits: Envelope) -> None:
     if bearing + swinging > limits.power:  # a late step can be made up for, but a sag cannot
         spare = max(limits.power - bearing, min(SWING_SHARE * limits.power, swinging))
         for j in range(12):
-            share = spare / swinging if kp[j] else (limits.power - spare) / bearing
+            share = (
+                spare / (swinging + 1e-9) if kp[j] else (limits.power - spare) / (bearing + 1e-9)
+            )
+            share = min(share, 1.0)
             kp[j], kd[j], torque[j] = share * kp[j], share * kd[j], share * torque[j]

@@ -1,15 +1,15 @@
-"""Notices a motor that does not deliver the torque that it is asked for."""
+"""Notices a motor that does not deliver the torque that it is asked for.
+
+It needs the torques that the motors report, and says nothing without them.
+"""
 
 from __future__ import annotations
 
 import math
 
-import numpy as np
-
-from pendular_control.core.compiled import kernel
-from pendular_control.core.constants import JOINT_NAMES
-from pendular_control.core.types import Array, State
-from pendular_control.model.description import Description
+from pendular_control.core.records import Record
+from pendular_control.core.types import Array
+from pendular_control.numerics.compiled import inner
 
 PERSISTENCE = 0.2  # s for which a motor must fall short; longer than a sensor takes to be frozen
 LEAST_SHARE = 0.35  # of the torque asked for
@@ -19,42 +19,25 @@ MAX_STEP = 0.01  # s that one sample may count for
 FADING_SPEED = 0.7  # share of the rated speed from which a sound motor weakens too
 
 
-@kernel
-def _worst(
-    failing: Array, asked: Array, reported: Array, dq: Array, rated: Array, dt: float
-) -> tuple[int, bool]:
-    """Time how long each motor has fallen short. Returns the longest, and if any delivers."""
-    worst, alive = 0, False
+@inner
+def time_shortfalls(failing: Array, asked: Array, state: Record, robot: Record, dt: float) -> bool:
+    """Add to the time for which each motor has fallen short, and say whether any delivers."""
+    alive, step = False, min(dt, MAX_STEP)
     for j in range(12):
-        wanted = abs(asked[j]) / rated[0, j]
-        if wanted > NOTICEABLE and abs(dq[j]) < FADING_SPEED * rated[1, j]:
-            delivered = math.copysign(1.0, asked[j]) * reported[j] / rated[0, j]
+        wanted = abs(asked[j]) / robot.torque_limit[j]
+        if (
+            wanted > NOTICEABLE
+            and abs(state.joint_velocity[j]) < FADING_SPEED * robot.speed_limit[j]
+        ):
+            delivered = math.copysign(1.0, asked[j]) * state.joint_torque[j] / robot.torque_limit[j]
             short = delivered < min(LEAST_SHARE * wanted, 0.9 * CERTAIN)
-            failing[j] = max(failing[j] + (dt if short else -dt), 0.0)
+            failing[j] = max(failing[j] + (step if short else -step), 0.0)
             alive = alive or not short
-        worst = j if failing[j] > failing[worst] else worst
-    return worst, alive
+    return alive
 
 
-class MotorWatch:
-    """It needs the torques that the motors report, and says nothing without them."""
-
-    def __init__(self, robot: Description) -> None:
-        self._rated = np.array([robot.torque_limit, robot.speed_limit])
-        self._failing = np.zeros(12)  # s
-
-    def reset(self) -> None:
-        """Start again, as the motors are no longer driven."""
-        self._failing[:] = 0.0
-
-    def fault(self, state: State, asked: Array, dt: float, rising: bool) -> str:
-        """Take in a state and the torques that should act in it; say which motor fails, if any."""
-        reported, speed = state.joint_torque, state.joint_velocity
-        dead, alive = _worst(self._failing, asked, reported, speed, self._rated, min(dt, MAX_STEP))
-        if rising and not alive:  # a bridge holds every command back until it is told to stand
-            self.reset()
-        if self._failing[dead] <= PERSISTENCE:
-            return ""
-        others = np.count_nonzero(self._failing > PERSISTENCE / 2) - 1
-        also = f", nor do {others} others" if others > 1 else ""
-        return f"the motor of {JOINT_NAMES[dead]} does not deliver its torque{also}"
+def describe_dead(failing: Array, joint_names: tuple[str, ...]) -> str:
+    """The fault, once a motor has fallen short for longer than `PERSISTENCE`."""
+    others = int((failing > PERSISTENCE / 2).sum()) - 1
+    also = f", nor do {others} others" if others > 1 else ""
+    return f"the motor of {joint_names[failing.argmax()]} does not deliver its torque{also}"

@@ -4,180 +4,175 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.compiled import Record, copy_into, kernel, layout
-from pendular_control.core.plan import swing_at
-from pendular_control.core.rotations import roll_pitch_yaw, turned, xyzw_from_matrix
+from pendular_control.core.records import Record, layout
 from pendular_control.core.types import Array
-from pendular_control.core.vectors import (
-    Vector,
-    add,
-    clamp,
-    cross,
-    row,
-    scale,
-    solve,
-    store,
-    subtract,
-    times,
-    transposed_times,
-    vector,
-)
 from pendular_control.model.friction import friction_torque
 from pendular_control.model.legs import (
     foot_bias_acceleration,
     foot_position,
     joint_angles,
-    leg_angles,
+    pose_leg,
+    write_jacobian,
+)
+from pendular_control.numerics.compiled import allocating, copy_into, inner
+from pendular_control.numerics.rotations import (
+    ground_axes,
+    roll_pitch_yaw,
+    turned,
+    xyzw_from_matrix,
+    yawed,
+)
+from pendular_control.numerics.splines import curve_at, interval_at
+from pendular_control.numerics.vectors import (
+    ZERO,
+    Vec3,
+    Vector,
+    clamp,
+    cross,
+    norm,
+    row,
+    solve,
+    store,
+    vec,
 )
 
 # Feedback about the plan's own prediction. It matters little between fresh plans, and holds the
 # robot on course when one is late.
 POSITION_GAIN, VELOCITY_GAIN = 50.0, 5.0  # 1/s², 1/s
 ATTITUDE_GAIN, SPIN_GAIN = 100.0, 20.0
+SKID = (0.4, 0.9)  # m/s of a planted foot over which its cone closes
 EARLY = 0.005  # s before its first knot at which a plan is still near enough
 
+FOOT = layout(
+    planted=float,
+    force=(3,),
+    axes=(3, 3),  # rows: forward, left, and the axis of its cone
+    friction=float,
+    position_body=(3,),
+    jacobian=(3, 3),
+    task_body=(3,),  # wanted acceleration, less the part that velocities alone give
+)
 TARGETS = layout(
     net_force=(3,),
     hdot=(3,),
     com=(3,),
     trunk_acceleration=(3,),  # angular, in odom
-    rate_body=(3,),  # the trunk's planned angular velocity
+    steadiness=float,
     attitude=(3, 3),
     configuration=(19,),  # these two as `Dynamics` takes them
     velocity=(18,),
-    stance=(4,),
-    forces=(4, 3),
-    feet_body=(4, 3),
-    jacobians=(4, 3, 3),
-    foot_task_body=(4, 3),  # wanted acceleration, less the part that velocities alone give
+    feet=(FOOT, (4,)),
     friction_torque=(12,),
 )
 
 
-@kernel
-def _interval(knot_times: Array, time: float) -> int:
-    index = 0
-    while index < len(knot_times) - 2 and knot_times[index + 1] <= time:
-        index += 1
-    return index
+@inner
+def _sampled(values: Array, knots: Array, time: float) -> Vector:
+    k = interval_at(knots, time)
+    share = max(time - knots[k], 0.0) / (knots[k + 1] - knots[k])
+    return (1 - share) * row(values, k) + share * row(values, k + 1)
 
 
-@kernel
-def _between(values: Array, index: int, share: float) -> Vector:
-    return add(scale(1 - share, row(values, index)), scale(share, row(values, index + 1)))
-
-
-@kernel
-def _slope(values: Array, knot_times: Array, index: int) -> Vector:
-    span = knot_times[index + 1] - knot_times[index]
-    return scale(1 / span, subtract(row(values, index + 1), row(values, index)))
-
-
-@kernel
-def aim_body(
-    targets: Record,
-    plan: Record,
-    age: float,
-    latency: float,
-    mass: float,
-    inertia: Array,
-    com: Array,
-    com_velocity: Array,
-    rotation: Array,
-    rate_body: Array,
-) -> None:
-    """The net force and moment, and the trunk's turning, for a plan that is `age` seconds old."""
-    knots = plan.knot_times[:]
-    now, then = _interval(knots, age), _interval(knots, age + latency)
-    share = max(age - knots[now], 0.0) / (knots[now + 1] - knots[now])
-    force = (0.0, 0.0, 0.0)  # per kilogram
+@allocating
+def aim_body(targets: Record, plan: Record, state: Record, latency: float, pace: float) -> None:
+    """The net force and moment, and the trunk's pose and motion. `pace` is its scale of time."""
+    knots, age, rotation = plan.knot_times, state.time - plan.time, state.rotation
+    then, rate = interval_at(knots, age + latency), vec(state.angular_velocity_body)
+    force = ZERO
     for leg in range(4):
-        force = add(force, scale(1 / mass, row(plan.forces[then], leg)))
-    hdot = _slope(plan.angular_momentum[:], knots, then)
-    spin = solve(inertia, _between(plan.angular_momentum[:], now, share))
-    turning = solve(inertia, hdot)
+        force += row(plan.forces[then], leg)
+    momentum = plan.angular_momentum
+    hdot = (row(momentum, then + 1) - row(momentum, then)) / (knots[then + 1] - knots[then])
+    turning = solve(state.inertia, hdot)
     # The plan says where the robot should be only from its first knot, one delay after its stamp.
     if age >= knots[0] - EARLY:
-        short = subtract(spin, times(rotation, vector(rate_body)))
-        turning = add(turning, scale(SPIN_GAIN, short))
-        lag = subtract(_between(plan.com[:], now, share), vector(com))
-        slow = subtract(_between(plan.com_velocity[:], now, share), vector(com_velocity))
-        force = add(force, add(scale(POSITION_GAIN, lag), scale(VELOCITY_GAIN, slow)))
+        lag = _sampled(plan.com, knots, age) - state.com
+        slow = _sampled(plan.com_velocity, knots, age) - state.com_velocity
+        force += state.mass * (POSITION_GAIN / pace**2 * lag + VELOCITY_GAIN / pace * slow)
         angles = roll_pitch_yaw(rotation)
-        roll, pitch, yaw = subtract(_between(plan.roll_pitch_yaw[:], now, share), vector(angles))
-        sin, cos = math.sin(angles[2]), math.cos(angles[2])
-        tilt = (cos * roll - sin * pitch, sin * roll + cos * pitch, math.sin(yaw))
-        turning = add(turning, scale(ATTITUDE_GAIN, tilt))
-    store(targets.net_force[:], scale(mass, force))
-    store(targets.hdot[:], hdot)
-    store(targets.com[:], add(vector(com), scale(latency, vector(com_velocity))))
-    store(targets.trunk_acceleration[:], turning)
-    share = (age + latency - knots[then]) / (knots[then + 1] - knots[then])
-    spin = solve(inertia, _between(plan.angular_momentum[:], then, share))
-    short = subtract(transposed_times(rotation, spin), vector(rate_body))
-    store(targets.rate_body[:], add(vector(rate_body), scale(plan.steadiness, short)))
+        roll, pitch, yaw = _sampled(plan.roll_pitch_yaw, knots, age) - angles
+        tilt = yawed(Vec3(roll, pitch, math.sin(yaw)), angles.z)
+        short = solve(state.inertia, _sampled(momentum, knots, age)) - rotation @ rate
+        turning += ATTITUDE_GAIN / pace**2 * tilt + SPIN_GAIN / pace * short
+    store(targets.net_force, force)
+    store(targets.hdot, hdot)
+    store(targets.com, state.com + latency * vec(state.com_velocity))
+    store(targets.trunk_acceleration, turning)
+    targets.steadiness = plan.steadiness
+
+    # The trunk is taken to turn at nearly the planned rate, not the measured one, so the motors'
+    # own damping steadies it.
+    planned = solve(state.inertia, _sampled(momentum, knots, age + latency)) @ rotation
+    rate += plan.steadiness * (planned - rate)
+    copy_into(targets.attitude, turned(rotation, latency * rate))
+    store(targets.configuration, state.position + latency * vec(state.velocity))
+    store(targets.velocity, vec(state.velocity) @ targets.attitude)
+    quaternion = xyzw_from_matrix(targets.attitude)
+    for i in range(4):
+        targets.configuration[3 + i] = quaternion[i]
+    for i in range(3):
+        targets.velocity[3 + i] = rate[i]
 
 
-@kernel
-def aim_legs(
-    targets: Record,
-    plan: Record,
-    robot: Record,
-    age: float,
-    latency: float,
-    position: Array,
-    velocity: Array,
-    rotation: Array,
-    damping: Array,
-) -> None:
-    """Pose the robot as it should be after `latency`, with each foot where the plan has it.
+@inner
+def aim_contacts(targets: Record, plan: Record, state: Record, time: float, unit: float) -> None:
+    """Which feet are planted `time` seconds into the plan, with what force, and in what cone.
 
-    The trunk is taken to turn at nearly the planned rate, not the measured one, so the motors' own
-    damping steadies it.
+    A foot that skids, as off the edge of a step, would be flung further by any force along the
+    ground. So its cone closes. `unit` is the robot's scale of speed.
     """
-    time, rate = age + latency, vector(targets.rate_body[:])
-    interval = _interval(plan.knot_times[:], time)
-    attitude = turned(rotation, scale(latency, rate))
-    origin = add(vector(position), scale(latency, vector(velocity)))
-    velocity_body = transposed_times(attitude, vector(velocity))
-    copy_into(targets.attitude[:], attitude)
-    copy_into(targets.stance[:], plan.stance[interval])
-    copy_into(targets.forces[:], plan.forces[interval])
-    store(targets.configuration[:], origin)
-    copy_into(targets.configuration[3:7], xyzw_from_matrix(attitude))
-    store(targets.velocity[:], velocity_body)
-    store(targets.velocity[3:], rate)
+    k, heading = (
+        interval_at(plan.knot_times, time),
+        math.atan2(plan.ground_axes[0, 1], plan.ground_axes[0, 0]),
+    )
     for leg in range(4):
-        geometry, jacobian = robot.geometry[leg], targets.jacobians[leg]
-        place, motion, acceleration = (
-            row(plan.feet[interval], leg),
-            (0.0, 0.0, 0.0),
-            (0.0, 0.0, 0.0),
-        )
-        if not targets.stance[leg]:
-            place, motion, acceleration = swing_at(
-                plan.swing_times[leg], plan.swing_points[leg], plan.swing_velocities[leg], time
-            )
-        lower, upper = (
-            leg_angles(robot.command_lower[:], leg),
-            leg_angles(robot.command_upper[:], leg),
-        )
-        q = joint_angles(
-            geometry, transposed_times(attitude, subtract(place, origin)), lower, upper
-        )
-        foot = foot_position(geometry, q, jacobian)
-        carried = add(velocity_body, cross(rate, foot))
-        dq = solve(jacobian, subtract(transposed_times(attitude, motion), carried))
-        for i in range(3):
-            j = 3 * leg + i
-            # A joint at its limit may move only away from it.
-            slowest = 0.0 if q[i] <= lower[i] else -robot.speed_limit[j]
-            fastest = 0.0 if q[i] >= upper[i] else robot.speed_limit[j]
-            speed = clamp(dq[i], slowest, fastest)
-            targets.configuration[7 + j], targets.velocity[6 + j] = q[i], speed
-            targets.friction_torque[j] = friction_torque(speed, damping[j], robot.dry_friction[j])
-        dq = leg_angles(targets.velocity[6:], leg)
-        bias = cross(rate, add(carried, scale(2.0, times(jacobian, dq))))
-        bias = add(bias, foot_bias_acceleration(geometry, q, dq))
-        store(targets.feet_body[leg], foot)
-        store(targets.foot_task_body[leg], subtract(transposed_times(attitude, acceleration), bias))
+        foot, normal = targets.feet[leg], row(plan.normals[k], leg)
+        foot.planted, foot.friction = plan.stance[k, leg], plan.frictions[k, leg]
+        if normal.z == 0:
+            normal, foot.friction = row(plan.ground_axes, 2), plan.friction
+        motion = row(state.foot_velocity, leg)
+        skid = norm(motion - (motion @ normal) * normal) / unit
+        foot.friction *= clamp((SKID[1] - skid) / (SKID[1] - SKID[0]), 0.05, 1.0)
+        store(foot.force, row(plan.forces[k], leg))
+        for index, axis in enumerate(ground_axes(normal, heading)):
+            store(foot.axes[index], axis)
+
+
+@inner
+def aim_leg(
+    targets: Record, index: int, plan: Record, time: float, robot: Record, limits: Record
+) -> None:
+    """Pose a leg so that its foot is where the plan has it."""
+    leg, foot, attitude, hip = robot.legs[index], targets.feet[index], targets.attitude, 3 * index
+    place, motion, acceleration = (
+        row(plan.feet[interval_at(plan.knot_times, time)], index),
+        ZERO,
+        ZERO,
+    )
+    if not foot.planted:
+        swing = plan.swing_times[index], plan.swing_points[index], plan.swing_velocities[index]
+        place, motion, acceleration = curve_at(swing[0], swing[1], swing[2], time)
+    lower, upper = vec(limits.planned_lower, hip), vec(limits.planned_upper, hip)
+    q = joint_angles(leg, (place - vec(targets.configuration, 0)) @ attitude, lower, upper)
+    links, rate = pose_leg(leg, q), vec(targets.velocity, 3)
+    write_jacobian(leg, links, foot.jacobian)
+    store(foot.position_body, foot_position(leg, links))
+    carried = vec(targets.velocity, 0) + cross(rate, vec(foot.position_body))
+    wanted = solve(foot.jacobian, motion @ attitude - carried)
+    for i in range(3):
+        most = limits.planned_speed[hip + i]
+        # A joint at its limit may move only away from it.
+        speed = clamp(wanted[i], -most * (q[i] > lower[i]), most * (q[i] < upper[i]))
+        targets.configuration[7 + hip + i], targets.velocity[6 + hip + i] = q[i], speed
+    dq = vec(targets.velocity, 6 + hip)
+    bias = cross(rate, carried + 2.0 * (foot.jacobian @ dq)) + foot_bias_acceleration(
+        leg, links, dq
+    )
+    store(foot.task_body, acceleration @ attitude - bias)
+
+
+@inner
+def aim_friction(targets: Record, damping: Array, dry: Array) -> None:
+    """The torque that each joint will lose at its target speed."""
+    for j in range(12):
+        targets.friction_torque[j] = friction_torque(targets.velocity[6 + j], damping[j], dry[j])

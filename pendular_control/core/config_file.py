@@ -12,6 +12,7 @@ from pendular_control.core.config import Config, find_setting
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import read_text
 from pendular_control.core.settings.declare import Value
+from pendular_control.core.settings.robot import SHIPPED
 
 MAX_FILE_BYTES = 1_000_000  # a file with every setting is a few kilobytes
 MAX_DEPTH = 12  # stops an alias that contains itself
@@ -19,6 +20,7 @@ PARAMETERS = "ros__parameters"
 NODES = (
     "sim_bridge",
     "go1_bridge",
+    "backend_bridge",
     "state_estimator",
     "centroidal_planner",
     "whole_body_controller",
@@ -31,15 +33,19 @@ def load_config(
 ) -> Config:
     """The defaults, changed by the file at `path` and then by `overrides`."""
     from_file = {} if path is None else read_settings(path)
-    return Config().updated(from_file).updated(overrides or {})
+    return Config().updated({**from_file, **(overrides or {})})
 
 
 def read_settings(path: str | PathLike[str]) -> dict[str, Value]:
     """The checked values that a file sets. A node's own section wins over a wildcard's."""
     try:
-        return _collect(_parse(read_text(Path(path), MAX_FILE_BYTES)))
+        values = _collect(_parse(read_text(Path(path), MAX_FILE_BYTES)))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    model = str(values.get("robot.model", SHIPPED[0]))
+    if model not in SHIPPED:  # a path counts from the file that gives it
+        values["robot.model"] = str(Path(path).absolute().parent / Path(model).expanduser())
+    return values
 
 
 def _parse(text: str) -> yaml.Node | None:
@@ -82,7 +88,7 @@ def _collect(root: yaml.Node | None) -> dict[str, Value]:
             if (node, key) in seen:
                 raise InputError(f"{key} is given twice")
             seen.add((node, key))
-            given = leaf.value if isinstance(leaf, yaml.ScalarNode) else ["..."]
+            given = _given(leaf)
             value = find_setting(key, given).check(key, given)
             values = shared if node.endswith("*") else own
             if values.setdefault(key, value) != value:
@@ -90,6 +96,13 @@ def _collect(root: yaml.Node | None) -> dict[str, Value]:
         except InputError as error:
             raise InputError(f"line {leaf.start_mark.line + 1}: {error}") from None
     return shared | own
+
+
+def _given(leaf: yaml.Node) -> object:
+    """A value's text, or a list of those."""
+    if isinstance(leaf, yaml.SequenceNode):
+        return [item.value if isinstance(item, yaml.ScalarNode) else "..." for item in leaf.value]
+    return leaf.value if isinstance(leaf, yaml.ScalarNode) else ["..."]
 
 
 def _split(path: tuple[str, ...]) -> tuple[str, str]:

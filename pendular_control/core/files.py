@@ -9,8 +9,8 @@ from pathlib import Path
 from pendular_control.core.errors import InputError
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """A file's text, however an editor encoded it. The caller adds the path to an error."""
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """A file's content. The caller adds the path to an error."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -18,6 +18,12 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"cannot be read: {error.strerror}") from None
     if len(data) > max_bytes:
         raise InputError(f"is too large: the limit is {max_bytes / 1e6:g} MB")
+    return data
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """The same as text, however an editor encoded it."""
+    data = read_bytes(path, max_bytes)
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", errors="replace")
     try:

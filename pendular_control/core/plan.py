@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pendular_control.core.compiled import kernel, layout_of
-from pendular_control.core.types import Array, array_field
-from pendular_control.core.vectors import Vector, add, clamp, row, scale, subtract
+from pendular_control.core.records import Packed, array_field, packed
+from pendular_control.core.types import Array
 
 # Intervals that a plan carries: enough to outlast `control.plan_timeout`.
 PLAN_INTERVALS = 6
+JOINT_KNOTS = 4
 
 
-@dataclass(slots=True)
-class Plan:
+@packed
+@dataclass
+class Plan(Packed):
     """Contacts, forces and references for the near future, in `odom`.
 
     Times other than `time` are seconds after it. Contacts and forces are constant between knots.
@@ -42,6 +43,25 @@ class Plan:
     ground_axes: Array = array_field(3, 3)  # rows: forward, left, and the axis of the cones
     steadiness: float = 0.0  # from 0 to 1: how far a still trunk outranks a small Ḣ
     friction: float = 0.0  # the coefficient of the cones
+    normals: Array = array_field(
+        PLAN_INTERVALS, 4, 3
+    )  # of each foot's cone; zero is the axis above
+    frictions: Array = array_field(PLAN_INTERVALS, 4)  # of each, where it has a normal of its own
+    tilt: float = 0.0  # rad that the behaviour needs, where that is more than usual
+    # A `direct` plan is a motion of the joints, and has no forces.
+    direct: bool = False
+    joint_times: Array = array_field(JOINT_KNOTS)
+    joint_position: Array = array_field(JOINT_KNOTS, 12)
+    joint_velocity: Array = array_field(JOINT_KNOTS, 12)
+    joint_kp: Array = array_field(JOINT_KNOTS, 12)
+    joint_kd: Array = array_field(JOINT_KNOTS, 12)
+    joint_torque: Array = array_field(JOINT_KNOTS, 12)
+
+    @property
+    def curves(self) -> tuple[Array, ...]:
+        """A direct plan's times, then its five commands at each."""
+        gains = self.joint_kp, self.joint_kd
+        return self.joint_times, self.joint_position, self.joint_velocity, *gains, self.joint_torque
 
     @property
     def footholds(self) -> Array:
@@ -51,23 +71,3 @@ class Plan:
     def interval_at(self, time: float) -> int:
         """Index into `stance` and `forces` for a sensor stamp."""
         return int(np.searchsorted(self.knot_times[1:-1], time - self.time, side="right"))
-
-
-PLAN = layout_of(Plan)
-
-
-@kernel
-def swing_at(
-    times: Array, points: Array, velocities: Array, time: float
-) -> tuple[Vector, Vector, Vector]:
-    """Position, velocity and acceleration on one leg's swing, which is held at its ends."""
-    piece = 0 if time < times[1] else 1
-    span = max(times[piece + 1] - times[piece], 1e-6)
-    s = clamp(time - times[piece], 0.0, span)
-    start, v0, v1 = row(points, piece), row(velocities, piece), row(velocities, piece + 1)
-    mean = scale(1 / span, subtract(row(points, piece + 1), start))
-    second = scale(1 / span, subtract(scale(3.0, mean), add(scale(2.0, v0), v1)))
-    third = scale(1 / span**2, subtract(add(v0, v1), scale(2.0, mean)))
-    position = add(start, scale(s, add(v0, scale(s, add(second, scale(s, third))))))
-    velocity = add(v0, scale(s, add(scale(2.0, second), scale(3 * s, third))))
-    return position, velocity, add(scale(2.0, second), scale(6 * s, third))

@@ -1,7 +1,7 @@
 """What flows from the robot through the stages and back.
 
-SI units. Per-leg and per-joint arrays follow `LEGS` and `JOINT_NAMES`. Vectors are in `odom`
-unless their name or comment says otherwise. No stage changes an array that it has handed out.
+SI units. Per-leg and per-joint arrays follow `LEGS` and the model's `joint_names`. Vectors are in
+`odom` unless their name or comment says otherwise. No stage changes an array once it is handed out.
 """
 
 from __future__ import annotations
@@ -15,15 +15,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pendular_control.core.constants import GAITS
+from pendular_control.core.constants import KNOWN_GAITS
 from pendular_control.core.errors import InputError
+from pendular_control.core.records import Packed, array_field, packed
 
 Array = NDArray[np.float64]
 
 
-def array_field(*shape: int) -> Any:
-    """A dataclass field of zeros that records its shape, so that messages can be derived."""
-    return field(default_factory=lambda: np.zeros(shape), metadata={"shape": shape})
+def _per_joint() -> Any:
+    return field(default_factory=lambda: np.zeros(12))
 
 
 _SENSOR_SIZES = (
@@ -39,13 +39,13 @@ _SENSOR_SIZES = (
 
 @dataclass(slots=True, kw_only=True)
 class Sensors:
-    """One sample of what a Go1 senses. A wrong shape raises; a NaN is the estimator's to skip."""
+    """One sample of what a robot senses. A wrong shape raises; a NaN is the estimator's to skip."""
 
     time: float  # s, any epoch
     joint_position: Array
     joint_velocity: Array
     joint_torque: Array | None = None
-    orientation_xyzw: Array | None = None  # body to world
+    orientation_xyzw: Array | None = None  # IMU to world
     angular_velocity: Array  # IMU frame
     linear_acceleration: Array  # IMU frame, +9.81 on z at rest
     foot_force: Array | None = None  # roughly newtons, badly calibrated
@@ -85,8 +85,8 @@ class Command:
             value = getattr(self, name)
             if not isinstance(value, Real) or not math.isfinite(value):
                 raise InputError(f"Command.{name} must be a finite number, not {value!r}")
-        if self.gait not in GAITS:
-            raise InputError(f"Command.gait {self.gait!r} is not one of {', '.join(GAITS)}")
+        if self.gait not in KNOWN_GAITS:
+            raise InputError(f"Command.gait {self.gait!r} is not one of {', '.join(KNOWN_GAITS)}")
 
 
 @dataclass(slots=True)
@@ -94,11 +94,11 @@ class JointCommand:
     """Each motor applies torque + kp (position − q) + kd (velocity − q̇)."""
 
     time: float = 0.0  # stamp of the sample that this answers
-    position: Array = array_field(12)
-    velocity: Array = array_field(12)
-    kp: Array = array_field(12)
-    kd: Array = array_field(12)
-    torque: Array = array_field(12)
+    position: Array = _per_joint()
+    velocity: Array = _per_joint()
+    kp: Array = _per_joint()
+    kd: Array = _per_joint()
+    torque: Array = _per_joint()
 
     @classmethod
     def damping(cls, time: float, kd: float, position: Array) -> JointCommand:
@@ -106,8 +106,9 @@ class JointCommand:
         return cls(time=time, position=position.copy(), kd=np.full(12, kd))
 
 
-@dataclass(slots=True)
-class State:
+@packed
+@dataclass
+class State(Packed):
     """The estimator's belief at one sample."""
 
     time: float = 0.0

@@ -1,6 +1,6 @@
 """An error-state Kalman filter for the trunk, on the IMU and leg kinematics.
 
-It tracks the IMU itself, so that the accelerometer needs no lever-arm correction; the lever arm
+It tracks the IMU's place, so that the accelerometer needs no lever-arm correction; the lever arm
 enters where legs are compared with it. The error state is velocity, attitude (in the body frame),
 both biases and position. Nothing observes position, but a corrected velocity also mends the
 distance that was integrated from it.
@@ -10,35 +10,20 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
-from pendular_control.core.compiled import kernel
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.rotations import (
-    matrix_from_roll_pitch_yaw,
+from pendular_control.core.records import Record, layout
+from pendular_control.core.types import Array
+from pendular_control.numerics.compiled import allocating, copy_into, inner
+from pendular_control.numerics.rotations import (
     matrix_from_xyzw,
     turn_between,
     turned,
     xyzw_from_matrix,
 )
-from pendular_control.core.types import Array
-from pendular_control.core.vectors import (
-    Vector,
-    add,
-    cross,
-    dot,
-    norm,
-    row,
-    scale,
-    store,
-    subtract,
-    times,
-    vector,
-)
+from pendular_control.numerics.vectors import UP, ZERO, Vector, basis, cross, norm, row, store, vec
 
-# Rows of the mean, and the offsets of the same quantities in the error state.
-POSITION, VELOCITY, ACCEL_BIAS, GYRO_BIAS, LAST_FORCE, LAST_RATE = range(6)
-D_VELOCITY, D_ATTITUDE, D_ACCEL_BIAS, D_GYRO_BIAS, D_POSITION, SIZE = 0, 3, 6, 9, 12, 15
+# Where each part of the error state begins.
+VELOCITY, ATTITUDE, ACCEL_BIAS, GYRO_BIAS, POSITION, SIZE = 0, 3, 6, 9, 12, 15
 
 INITIAL_SIGMA = (0.3, 0.03, 0.1, 0.005, 0.0)  # m/s, rad, m/s², rad/s, m
 ACCEL_BIAS_WALK = 0.003  # m/s² per √s
@@ -48,149 +33,131 @@ SETTLING_SPEED = 1.0  # m/s at which a foot may still sink just after it lands
 SETTLING_TIME = 0.02  # s, decay of that
 SLIP_SPEED = 0.1  # m/s of disagreement at which a foot is half distrusted
 
+FILTER = layout(
+    position=(3,),  # of the IMU, in `odom`
+    velocity=(3,),
+    rotation=(3, 3),  # of the trunk, in whose axes the next four are
+    accel_bias=(3,),
+    gyro_bias=(3,),
+    force=(3,),  # the last readings
+    rate=(3,),
+    covariance=(SIZE, SIZE),
+    error=(SIZE,),  # found by this sample's observations so far
+    gain=(SIZE,),  # workspace
+)
 
-@kernel
-def _unit(axis: int) -> Vector:
-    return 1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2)
 
-
-@kernel
-def predict(
-    mean: Array,
-    rotation: Array,
-    covariance: Array,
-    gyro: Array,
-    accelerometer: Array,
-    dt: float,
-    accel_noise: float,
-    gyro_noise: float,
-) -> Array:
-    """Integrate the IMU by the trapezoid rule; return the new attitude."""
-    force = scale(0.5, add(vector(accelerometer), row(mean, LAST_FORCE)))
-    force = subtract(force, row(mean, ACCEL_BIAS))
-    rate = subtract(scale(0.5, add(vector(gyro), row(mean, LAST_RATE))), row(mean, GYRO_BIAS))
-    jump = norm(subtract(vector(accelerometer), row(mean, LAST_FORCE)))
-    store(mean[LAST_FORCE], vector(accelerometer))
-    store(mean[LAST_RATE], vector(gyro))
-    midway = turned(rotation, scale(dt / 2, rate))
-    change = scale(dt, add(times(midway, force), (0.0, 0.0, -GRAVITY)))
-    step = scale(dt, add(row(mean, VELOCITY), scale(0.5, change)))
-    store(mean[POSITION], add(row(mean, POSITION), step))
-    store(mean[VELOCITY], add(row(mean, VELOCITY), change))
-
-    transition = np.zeros((SIZE, SIZE))
-    for j in range(3):
-        by_attitude, turning = times(midway, cross(_unit(j), force)), cross(_unit(j), rate)
-        for i in range(3):
-            transition[D_VELOCITY + i, D_ATTITUDE + j] = dt * by_attitude[i]
-            transition[D_VELOCITY + i, D_ACCEL_BIAS + j] = -dt * midway[i, j]
-            transition[D_ATTITUDE + i, D_ATTITUDE + j] = dt * turning[i]
-        transition[D_ATTITUDE + j, D_GYRO_BIAS + j] = -dt
-        transition[D_POSITION + j, D_VELOCITY + j] = dt
+@inner
+def start(trunk: Record, rotation: Array, gyro: Vector, accelerometer: Vector) -> None:
+    """Set a zeroed filter at rest."""
+    copy_into(trunk.rotation, rotation)
+    store(trunk.force, accelerometer)
+    store(trunk.rate, gyro)
     for i in range(SIZE):
-        transition[i, i] += 1
-    half = np.zeros((SIZE, SIZE))
-    for i in range(SIZE):
-        for j in range(SIZE):
-            for k in range(SIZE):
-                half[i, j] += transition[i, k] * covariance[j, k]
-    for i in range(SIZE):
-        for j in range(i + 1):
-            total = 0.0
-            for k in range(SIZE):
-                total += half[i, k] * transition[j, k]
-            covariance[i, j] = covariance[j, i] = total
+        trunk.covariance[i, i] = INITIAL_SIGMA[i // 3] ** 2
+
+
+@allocating
+def predict(trunk: Record, gyro: Vector, accelerometer: Vector, dt: float, noise: Record) -> None:
+    """Integrate the IMU by the trapezoid rule."""
+    force = 0.5 * (accelerometer + trunk.force) - trunk.accel_bias
+    rate = 0.5 * (gyro + trunk.rate) - trunk.gyro_bias
+    jump = norm(accelerometer - trunk.force)
+    midway = turned(trunk.rotation, dt / 2 * rate)
+    change = dt * (midway @ force - GRAVITY * UP)
+    store(trunk.position, trunk.position + dt * (trunk.velocity + 0.5 * change))
+    store(trunk.velocity, trunk.velocity + change)
+    store(trunk.force, accelerometer)
+    store(trunk.rate, gyro)
+    copy_into(trunk.rotation, turned(trunk.rotation, dt * rate))
+
+    covariance = trunk.covariance
+    for _ in range(2):  # P ← F P Fᵀ, as F (F P)ᵀ
+        for column in range(SIZE):
+            _advance_error(covariance[column], midway, force, rate, dt)
+        for i in range(SIZE):
+            for j in range(i):
+                covariance[i, j], covariance[j, i] = covariance[j, i], covariance[i, j]
     for i in range(3):
-        covariance[D_VELOCITY + i, D_VELOCITY + i] += accel_noise**2 * dt
-        covariance[D_VELOCITY + i, D_VELOCITY + i] += (ALIASING * jump * dt) ** 2
-        covariance[D_ATTITUDE + i, D_ATTITUDE + i] += gyro_noise**2 * dt
-        covariance[D_ACCEL_BIAS + i, D_ACCEL_BIAS + i] += ACCEL_BIAS_WALK**2 * dt
-        covariance[D_GYRO_BIAS + i, D_GYRO_BIAS + i] += GYRO_BIAS_WALK**2 * dt
-    return turned(rotation, scale(dt, rate))
+        covariance[VELOCITY + i, VELOCITY + i] += (
+            noise.accel_noise**2 * dt + (ALIASING * jump * dt) ** 2
+        )
+        covariance[ATTITUDE + i, ATTITUDE + i] += noise.gyro_noise**2 * dt
+        covariance[ACCEL_BIAS + i, ACCEL_BIAS + i] += ACCEL_BIAS_WALK**2 * dt
+        covariance[GYRO_BIAS + i, GYRO_BIAS + i] += GYRO_BIAS_WALK**2 * dt
 
 
-@kernel
+@inner
+def _advance_error(error: Array, rotation: Array, force: Vector, rate: Vector, dt: float) -> None:
+    """δx ← F δx."""
+    velocity, attitude = vec(error, VELOCITY), vec(error, ATTITUDE)
+    speeding = rotation @ (cross(attitude, force) - vec(error, ACCEL_BIAS))
+    turning = cross(attitude, rate) - vec(error, GYRO_BIAS)
+    for i in range(3):
+        error[POSITION + i] += dt * velocity[i]
+        error[VELOCITY + i] += dt * speeding[i]
+        error[ATTITUDE + i] += dt * turning[i]
+
+
+@inner
 def _observe(
-    error: Array, covariance: Array, by_velocity: Vector, by_attitude: Vector, z: float, var: float
+    trunk: Record, by_velocity: Vector, by_attitude: Vector, z: float, variance: float
 ) -> None:
     """One scalar update, for z = by_velocity · δv + by_attitude · δθ + noise."""
-    gain = np.empty(SIZE)
+    covariance, error, gain = trunk.covariance, trunk.error, trunk.gain
     for i in range(SIZE):
-        gain[i] = _project(covariance[i], by_velocity, by_attitude)
-    spread = var + _project(gain, by_velocity, by_attitude)
-    innovation = z - _project(error, by_velocity, by_attitude)
+        gain[i] = by_velocity @ vec(covariance[i], VELOCITY) + by_attitude @ vec(
+            covariance[i], ATTITUDE
+        )
+    spread = variance + by_velocity @ vec(gain, VELOCITY) + by_attitude @ vec(gain, ATTITUDE)
+    innovation = z - by_velocity @ vec(error, VELOCITY) - by_attitude @ vec(error, ATTITUDE)
     for i in range(SIZE):
-        error[i] += gain[i] * innovation / spread
+        share = gain[i] / spread
+        error[i] += share * innovation
         for j in range(SIZE):
-            covariance[i, j] -= gain[i] * gain[j] / spread
+            covariance[i, j] -= share * gain[j]
 
 
-@kernel
-def _project(values: Array, by_velocity: Vector, by_attitude: Vector) -> float:
-    velocity, attitude = vector(values[D_VELOCITY:]), vector(values[D_ATTITUDE:])
-    return dot(by_velocity, velocity) + dot(by_attitude, attitude)
+@inner
+def observe_foot(
+    trunk: Record, sole_velocity_body: Vector, contact: float, age: float, noise: float
+) -> None:
+    """A planted sole is at rest. Its velocity is given relative to the IMU."""
+    slip = trunk.velocity + trunk.rotation @ sole_velocity_body
+    # Cauchy weighting lets a sliding foot count for little, yet never locks the legs out.
+    doubt = (1 + slip @ slip / SLIP_SPEED**2) / contact**4
+    settling = SETTLING_SPEED * math.exp(-age / SETTLING_TIME)
+    for axis in range(3):
+        sigma = noise + settling * (1.0 if axis == 2 else 0.3)
+        by_attitude = cross(sole_velocity_body, row(trunk.rotation, axis))
+        _observe(trunk, basis(axis), by_attitude, -slip[axis], doubt * sigma**2)
 
 
-@kernel
-def correct(
-    mean: Array,
-    rotation: Array,
-    covariance: Array,
-    sole_velocity_body: Array,
-    contact: Array,
-    contact_age: Array,
-    held: bool,
-    orientation_xyzw: Array,
-    leg_noise: float,
-    orientation_noise: float,
-) -> Array:
-    """Planted soles are at rest, and so is a trunk that is `held` by something other than its legs.
+@inner
+def observe_rest(trunk: Record, noise: float) -> None:
+    """A trunk that something other than its legs holds is at rest."""
+    for axis in range(3):
+        _observe(trunk, basis(axis), ZERO, -trunk.velocity[axis], noise**2)
 
-    The attitude is the IMU's own, unless `orientation_xyzw` is empty.
-    """
-    error = np.zeros(SIZE)
-    for leg in range(4):
-        if contact[leg] < 0.5:
-            continue
-        relative = row(sole_velocity_body, leg)
-        slip = add(row(mean, VELOCITY), times(rotation, relative))
-        # Cauchy weighting lets a sliding foot count for little, yet never locks the legs out.
-        doubt = (1 + dot(slip, slip) / SLIP_SPEED**2) / contact[leg] ** 4
-        settling = SETTLING_SPEED * math.exp(-contact_age[leg] / SETTLING_TIME)
-        for axis in range(3):
-            sigma = leg_noise + settling * (1.0 if axis == 2 else 0.3)
-            by_attitude = cross(relative, row(rotation, axis))
-            _observe(error, covariance, _unit(axis), by_attitude, -slip[axis], doubt * sigma**2)
-    if held:
-        for axis in range(3):
-            speed = mean[VELOCITY, axis]
-            _observe(error, covariance, _unit(axis), (0.0, 0.0, 0.0), -speed, leg_noise**2)
-    if len(orientation_xyzw):
-        miss = turn_between(rotation, matrix_from_xyzw(orientation_xyzw))
-        for axis in range(3):
-            variance = orientation_noise**2
-            _observe(error, covariance, (0.0, 0.0, 0.0), _unit(axis), miss[axis], variance)
-    for i in range(3):
-        mean[POSITION, i] += error[D_POSITION + i]
-        mean[VELOCITY, i] += error[D_VELOCITY + i]
-        mean[ACCEL_BIAS, i] += error[D_ACCEL_BIAS + i]
-        mean[GYRO_BIAS, i] += error[D_GYRO_BIAS + i]
+
+@inner
+def observe_attitude(trunk: Record, rotation: Array, noise: float) -> None:
+    """The attitude is the one that the IMU reports."""
+    miss = turn_between(trunk.rotation, rotation)
+    for axis in range(3):
+        _observe(trunk, ZERO, basis(axis), miss[axis], noise**2)
+
+
+@allocating
+def apply_error(trunk: Record) -> None:
+    """Move the estimate by what the observations have found."""
+    error = trunk.error
+    store(trunk.position, trunk.position + vec(error, POSITION))
+    store(trunk.velocity, trunk.velocity + vec(error, VELOCITY))
+    store(trunk.accel_bias, trunk.accel_bias + vec(error, ACCEL_BIAS))
+    store(trunk.gyro_bias, trunk.gyro_bias + vec(error, GYRO_BIAS))
     # Passing through a quaternion removes the rounding that repeated products gather.
-    return matrix_from_xyzw(xyzw_from_matrix(turned(rotation, vector(error[D_ATTITUDE:]))))
-
-
-@kernel
-def start(
-    mean: Array, covariance: Array, gyro: Array, accelerometer: Array, orientation_xyzw: Array
-) -> Array:
-    """Set a zeroed filter at rest; return its attitude, from gravity if the IMU gives none."""
-    store(mean[LAST_FORCE], vector(accelerometer))
-    store(mean[LAST_RATE], vector(gyro))
+    rotation = turned(trunk.rotation, vec(error, ATTITUDE))
+    copy_into(trunk.rotation, matrix_from_xyzw(xyzw_from_matrix(rotation)))
     for i in range(SIZE):
-        covariance[i, i] = INITIAL_SIGMA[i // 3] ** 2
-    if len(orientation_xyzw):
-        return matrix_from_xyzw(orientation_xyzw)
-    x, y, z = vector(accelerometer)
-    tilt = np.empty(3)
-    store(tilt, (math.atan2(y, z), math.atan2(-x, math.hypot(y, z)), 0.0))
-    return matrix_from_roll_pitch_yaw(tilt)
+        error[i] = 0.0

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.compiled import Record, kernel, layout
-from pendular_control.core.types import Array
-from pendular_control.core.vectors import clamp, dot, scale, store, vector
+from pendular_control.core.constants import GRAVITY
+from pendular_control.core.records import Record, layout
+from pendular_control.numerics.compiled import inner
+from pendular_control.numerics.vectors import clamp, row, store, vec
 
+PLAN_LIFETIME = 0.3  # s after which a plan says nothing about contact
 THRESHOLD = 0.11  # share of the robot's weight above which a foot counts as loaded
 SOFTNESS = 0.03  # share of the weight per unit of log-odds
 STANCE_ODDS, SWING_ODDS = 1.0, -4.0
@@ -33,26 +35,28 @@ CONTACTS = layout(
 )
 
 
-@kernel
-def read_schedule(contacts: Record, liftoff: Array, touchdown: Array, time: float) -> None:
-    """Take in the planned swings; the arrays are empty if there is no plan."""
+@inner
+def read_schedule(contacts: Record, plan: Record, now: float) -> None:
+    """Take in the planned swings, unless the plan is too old."""
+    time, liftoff, touchdown = now - plan.time, plan.liftoff, plan.touchdown
+    current = 0 <= time <= PLAN_LIFETIME
     for leg in range(4):
-        contacts.prior[leg], contacts.airborne[leg] = STANCE_ODDS if len(liftoff) else 0.0, 0.0
-        if len(liftoff) and liftoff[leg] < time < touchdown[leg]:
+        contacts.prior[leg], contacts.airborne[leg] = STANCE_ODDS if current else 0.0, 0.0
+        if current and liftoff[leg] < time < touchdown[leg]:
             progress = (time - liftoff[leg]) / (touchdown[leg] - liftoff[leg])
             # A foot that is coming down may meet higher ground at any time.
             contacts.prior[leg] = SWING_ODDS * clamp(2.3 - 2.6 * progress, 0.25, 1.0)
             contacts.airborne[leg] = 0.2 < progress < 0.7
 
 
-@kernel
-def read_sensors(contacts: Record, reading: Array, weight: float, dt: float) -> None:
-    """Zero and scale each foot sensor by its own recent extremes; `reading` may be empty."""
+@inner
+def read_sensors(contacts: Record, sample: Record, weight: float, dt: float) -> None:
+    """Zero and scale each foot sensor by its own recent extremes."""
     for leg in range(4):
         contacts.trust[leg] = contacts.load[leg] = 0.0
-        if not len(reading):
+        if not sample.has_feet:
             continue
-        value, low, high = reading[leg], contacts.low[leg], contacts.high[leg]
+        value, low, high = sample.foot_force[leg], contacts.low[leg], contacts.high[leg]
         low += (
             (value - low) * dt / (dt + (ZEROING_TIME if contacts.airborne[leg] else ENVELOPE_TIME))
         )
@@ -63,21 +67,23 @@ def read_sensors(contacts: Record, reading: Array, weight: float, dt: float) -> 
         contacts.load[leg] = (value - contacts.low[leg]) * clamp(span, *PEAK_LOAD) / span
 
 
-@kernel
-def fuse(contacts: Record, state: Record, has_torque: bool, weight: float, dt: float) -> None:
+@inner
+def fuse(contacts: Record, state: Record, robot: Record, has_torque: float, dt: float) -> None:
     """Set the probabilities, and without joint torques the foot forces too."""
-    normal, lowest = vector(state.ground_normal[:]), math.inf
+    normal, lowest, weight = vec(state.ground_normal), math.inf, robot.mass * GRAVITY
     for leg in range(4):
-        lowest = min(lowest, dot(normal, vector(state.foot_position[leg])))
+        lowest = min(lowest, normal @ row(state.foot_position, leg))
     for leg in range(4):
         sensed = (contacts.load[leg] / weight - THRESHOLD) / SOFTNESS
         odds = contacts.prior[leg] + contacts.trust[leg] * clamp(sensed, -SENSOR_ODDS, SENSOR_ODDS)
         if has_torque:
-            implied = (dot(vector(state.foot_force[leg]), normal) / weight - THRESHOLD) / SOFTNESS
+            implied = (normal @ row(state.foot_force, leg) / weight - THRESHOLD) / SOFTNESS
             odds += clamp(implied, -TORQUE_ODDS, TORQUE_ODDS)
         else:  # height misleads on uneven ground, so it only stands in for the others
-            low = 1 - (dot(normal, vector(state.foot_position[leg])) - lowest) / CLEARANCE
+            low = 1 - (normal @ row(state.foot_position, leg) - lowest) / (
+                CLEARANCE * robot.scale.length
+            )
             odds += (1 - contacts.trust[leg]) * HEIGHT_ODDS * max(low, -1.0)
-            store(state.foot_force[leg], scale(contacts.load[leg], normal))
+            store(state.foot_force[leg], contacts.load[leg] * normal)
         state.contact[leg] = 1 / (1 + math.exp(-odds))
         contacts.age[leg] = contacts.age[leg] + dt if odds >= 0 else 0.0

@@ -4,22 +4,9 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
-from pendular_control.core.compiled import Record, copy_into, kernel, layout, layout_of
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.rotations import matrix_from_xyzw, turn_between
+from pendular_control.core.records import Cell, Record, layout
 from pendular_control.core.types import Array, State
-from pendular_control.core.vectors import (
-    add,
-    norm,
-    row,
-    store,
-    subtract,
-    times,
-    transposed_times,
-    vector,
-)
 from pendular_control.estimation import (
     base_filter,
     contact,
@@ -28,227 +15,206 @@ from pendular_control.estimation import (
     loads,
     sensor_watch,
 )
-from pendular_control.estimation.base_filter import (
-    ACCEL_BIAS,
-    GYRO_BIAS,
-    LAST_FORCE,
-    POSITION,
-    VELOCITY,
-)
+from pendular_control.estimation.sample import SAMPLE, is_usable
 from pendular_control.model.payload import add_payload
-from pendular_control.model.record import ROBOT
+from pendular_control.model.robot_model import ROBOT
+from pendular_control.numerics.compiled import copy_into, inner, kernel
+from pendular_control.numerics.rotations import (
+    matrix_from_roll_pitch_yaw,
+    matrix_from_xyzw,
+    times_transposed,
+    turn_between,
+)
+from pendular_control.numerics.vectors import Vec3, norm, row, store, vec
 
 FIRST_STEP = 0.002  # s assumed before the first sample
 MAX_STEP = 0.05  # s; an IMU sample says nothing about a longer gap
 LONGEST_FLIGHT = 0.4  # s; with no foot down for longer, the robot is on its belly or hung up
 RESTING_TIME = 0.25  # s on all four feet
-STANDING_HEIGHT = 0.8  # thigh lengths; any lower and the trunk or knees may bear weight
+RAISED = 0.64  # share of its usual height; any lower and the trunk or knees may bear weight
 MOSTLY_CARRIED = 0.6  # share of the weight, which no error of the model explains
 MAX_ATTITUDE_MISS = 0.3  # rad; no bias explains a larger gap to the IMU's own orientation
 GLITCH_TIME = 0.009  # s for which such an orientation is ignored, before it is believed
-# Beyond these a reading is corrupt, not merely large.
-MAX_ANGLE, MAX_RATE, MAX_FORCE = 10.0, 1e3, 1e5
 
-STATE = layout_of(State)
 SETTINGS = layout(
     accel_noise=float,
     gyro_noise=float,
     leg_noise=float,
     orientation_noise=float,
-    level_floor=bool,
-    adapt=bool,
+    level_floor=float,
+    adapt=float,
     max_friction=float,
 )
 BELIEF = layout(
-    state=STATE,
-    mean=(6, 3),
-    covariance=(base_filter.SIZE, base_filter.SIZE),
+    state=State.LAYOUT,
+    trunk=base_filter.FILTER,
     legs=kinematics.LEGS,
     contacts=contact.CONTACTS,
     loads=loads.LOADS,
     ground=ground.GROUND,
     watch=sensor_watch.WATCH,
+    reported=(3, 3),  # the trunk's attitude, by the IMU's own orientation
     dt=float,
     unsupported=float,  # s with no foot down
     astray=float,  # s for which the IMU's orientation has contradicted the filter
 )
-MEMORY = layout(robot=ROBOT, settings=SETTINGS, belief=BELIEF)
+MEMORY = layout(robot=ROBOT, settings=SETTINGS, sample=SAMPLE, belief=BELIEF)
 
 
 @kernel
-def _within(values: Array, limit: float) -> bool:
-    inside = True
-    for value in values:
-        inside = inside and abs(value) <= limit  # a NaN fails too
-    return inside
+def has_usable_sample(memory: Cell) -> bool:
+    return is_usable(memory[0].sample)
 
 
 @kernel
-def is_usable(
-    q: Array,
-    dq: Array,
-    torque: Array,
-    orientation: Array,
-    gyro: Array,
-    accelerometer: Array,
-    foot_force: Array,
-) -> bool:
-    """Whether every reading is plausible. One that the robot lacks is an empty array."""
-    return (
-        _within(q, MAX_ANGLE)
-        and _within(dq, MAX_RATE)
-        and _within(torque, MAX_RATE)
-        and _within(orientation, 10.0)
-        and not (len(orientation) and _within(orientation, 0.01))
-        and _within(gyro, MAX_RATE)
-        and _within(accelerometer, MAX_RATE)
-        and _within(foot_force, MAX_FORCE)
+def predict(memory: Cell) -> bool:
+    """Advance the filter by the sample's IMU, and pose the legs. False if the sample is unusable.
+
+    A zeroed belief starts afresh.
+    """
+    belief, robot, sample = memory[0].belief, memory[0].robot, memory[0].sample
+    state, trunk = belief.state, belief.trunk
+    if not is_usable(sample) or (state.valid and sample.time == state.time):
+        return False
+    copy_into(state.joint_position, sample.q)
+    copy_into(state.joint_velocity, sample.dq)
+    copy_into(state.joint_torque, sample.torque)
+    gyro, force = (
+        robot.imu_rotation @ vec(sample.gyro),
+        robot.imu_rotation @ vec(sample.accelerometer),
     )
-
-
-@kernel
-def _start(belief: Record, robot: Record, gyro: Array, accelerometer: Array, xyzw: Array) -> None:
-    """Put the trunk origin above the state's x and y, and the lowest foot on the ground."""
-    state, mean = belief.state, belief.mean[:]
-    rotation = base_filter.start(mean, belief.covariance[:], gyro, accelerometer, xyzw)
-    copy_into(state.rotation[:], rotation)
-    copy_into(state.joint_damping[:], robot.damping[:])
-    kinematics.measure(belief.legs, state, robot, gyro, mean)
-    lowest = math.inf
-    for leg in range(4):
-        lowest = min(lowest, times(rotation, vector(belief.legs.position_body[leg]))[2])
-        belief.contacts.age[leg] = 1.0
-    store(
-        mean[POSITION],
-        add(vector(state.position[:]), times(rotation, vector(robot.imu_position[:]))),
-    )
-    mean[POSITION, 2] += robot.foot_radius - lowest
-    kinematics.place(belief.legs, state, robot, mean)
-    copy_into(belief.loads.last_velocity[:], belief.legs.velocity[:])
-    ground.forget(belief.ground, state)
-
-
-@kernel
-def predict(
-    memory: np.ndarray,
-    time: float,
-    q: Array,
-    dq: Array,
-    torque: Array,
-    orientation: Array,
-    gyro: Array,
-    accelerometer: Array,
-) -> None:
-    """Advance the filter by the IMU, and pose the legs. A zeroed belief starts afresh."""
-    belief, robot, settings = memory[0].belief, memory[0].robot, memory[0].settings
-    state, mean = belief.state, belief.mean[:]
-    for j in range(12):
-        state.joint_position[j], state.joint_velocity[j] = q[j], dq[j]
-        state.joint_torque[j] = torque[j] if len(torque) else 0.0
-    belief.dt = min(time - state.time, MAX_STEP) if state.valid else FIRST_STEP
+    if sample.has_orientation:
+        reported = matrix_from_xyzw(sample.orientation_xyzw)
+        copy_into(belief.reported, times_transposed(reported, robot.imu_rotation))
     if state.valid:
-        rotation = base_filter.predict(
-            mean,
-            state.rotation[:],
-            belief.covariance[:],
-            gyro,
-            accelerometer,
-            belief.dt,
-            settings.accel_noise,
-            settings.gyro_noise,
-        )
-        copy_into(state.rotation[:], rotation)
+        belief.dt = min(sample.time - state.time, MAX_STEP)
+        base_filter.predict(trunk, gyro, force, belief.dt, memory[0].settings)
     else:
-        _start(belief, robot, gyro, accelerometer, orientation)
-    imu, since = (orientation, gyro, accelerometer), belief.dt * state.valid
-    rated = robot.torque_limit[:]
-    state.sensor_fault = sensor_watch.find_frozen(belief.watch, state, imu, rated, since)
-    state.time, state.valid = time, True
-    kinematics.measure(belief.legs, state, robot, gyro, mean)
-    kinematics.place(belief.legs, state, robot, mean)
+        belief.dt = FIRST_STEP
+        if not sample.has_orientation:
+            roll, pitch = (
+                math.atan2(force.y, force.z),
+                math.atan2(-force.x, math.hypot(force.y, force.z)),
+            )
+            copy_into(belief.reported, matrix_from_roll_pitch_yaw(Vec3(roll, pitch, 0.0)))
+        base_filter.start(trunk, belief.reported, gyro, force)
+    kinematics.measure(belief.legs, state, robot, trunk)
+    if not state.valid:
+        _put_on_the_ground(belief, robot)
+    kinematics.place(belief.legs, state, robot, trunk)
+    if not state.valid:
+        copy_into(belief.loads.velocity, belief.legs.velocity)
+        ground.forget(belief.ground, state)
+    since = belief.dt * state.valid
+    state.sensor_fault = sensor_watch.find_frozen(belief.watch, sample, state.contact, robot, since)
+    state.time, state.valid = sample.time, 1.0
+    return True
+
+
+@inner
+def _put_on_the_ground(belief: Record, robot: Record) -> None:
+    """The trunk origin goes above the state's x and y, and the lowest foot on the ground."""
+    trunk, lowest = belief.trunk, math.inf
+    for leg in range(4):
+        lowest = min(lowest, row(trunk.rotation, 2) @ row(belief.legs.position_body, leg))
+        belief.contacts.age[leg] = 1.0
+    store(trunk.position, belief.state.position + trunk.rotation @ vec(robot.imu_position))
+    trunk.position[2] += robot.foot_radius - lowest
+    copy_into(belief.state.joint_damping, robot.damping)
 
 
 @kernel
-def _follow_jump(belief: Record, xyzw: Array) -> bool:
+def correct(memory: Cell, plan: Cell, mass_matrix: Array, bias: Array) -> None:
+    """Find the contacts, correct the filter by them, and learn the ground and the load."""
+    m = memory[0]
+    belief, state, velocity = m.belief, m.belief.state, m.belief.legs.velocity
+    add_payload(mass_matrix, bias, state, state.rotation, velocity)
+    state.mass = mass_matrix[0, 0]
+    _feel(m, plan[0], mass_matrix, bias)
+    held = belief.unsupported > LONGEST_FLIGHT
+    jumped = m.sample.has_orientation and _follow_jump(belief)
+    _observe(m, held)
+    kinematics.place(belief.legs, state, m.robot, belief.trunk)
+    kinematics.read_centroid(state, mass_matrix, velocity)
+    if held or jumped:
+        ground.forget(belief.ground, state)
+    _learn(m)
+
+
+@inner
+def _feel(m: Record, plan: Record, mass_matrix: Array, bias: Array) -> None:
+    """The foot forces, the contacts, and whether the feet bear the robot."""
+    belief, robot, sample = m.belief, m.robot, m.sample
+    state, contacts, dt = belief.state, belief.contacts, belief.dt
+    force, up = vec(belief.trunk.force) - belief.trunk.accel_bias, row(state.rotation, 2)
+    if sample.has_torque:
+        lever = vec(robot.imu_position)
+        loads.differentiate(belief.loads, belief.legs.velocity, force - GRAVITY * up, lever, dt)
+        loads.filter_residual(
+            belief.loads, sample.torque, robot.dry_friction, mass_matrix, bias, dt
+        )
+        loads.read_foot_forces(belief.loads, state, belief.legs, dt)
+    contact.read_schedule(contacts, plan, state.time)
+    contact.read_sensors(contacts, sample, robot.mass * GRAVITY, dt)
+    contact.fuse(contacts, state, robot, sample.has_torque, dt)
+    if sample.has_torque or sample.has_feet:
+        loads.weigh_support(belief.loads, state, sample, force @ up, dt)
+    age = contacts.age
+    belief.unsupported = 0.0 if max(age[0], age[1], age[2], age[3]) > 0 else belief.unsupported + dt
+
+
+@inner
+def _follow_jump(belief: Record) -> bool:
     """Take over an orientation that has jumped and stayed, as after a gap; say if it did."""
-    rotation, reported = belief.state.rotation[:], matrix_from_xyzw(xyzw)
-    contradicted = norm(turn_between(rotation, reported)) > MAX_ATTITUDE_MISS
+    trunk = belief.trunk
+    contradicted = norm(turn_between(trunk.rotation, belief.reported)) > MAX_ATTITUDE_MISS
     belief.astray = belief.astray + belief.dt if contradicted else 0.0
     if belief.astray <= GLITCH_TIME:
         return False
-    velocity_body = transposed_times(rotation, row(belief.mean[:], VELOCITY))
-    store(belief.mean[VELOCITY], times(reported, velocity_body))
-    copy_into(rotation, reported)
+    store(trunk.velocity, belief.reported @ (vec(trunk.velocity) @ trunk.rotation))
+    copy_into(trunk.rotation, belief.reported)
     belief.astray = 0.0
     return True
 
 
-@kernel
-def correct(
-    memory: np.ndarray,
-    mass_matrix: Array,
-    bias: Array,
-    has_torque: bool,
-    orientation: Array,
-    foot_force: Array,
-    liftoff: Array,
-    touchdown: Array,
-    plan_age: float,
-) -> None:
-    """Find the contacts, correct the filter by them, and learn the ground and the load."""
-    belief, robot, settings = memory[0].belief, memory[0].robot, memory[0].settings
-    state, legs, contacts, mean = belief.state, belief.legs, belief.contacts, belief.mean[:]
-    dt, weight, age = belief.dt, robot.mass * GRAVITY, contacts.age[:]
-    moment, velocity = state.payload_moment_body[:], legs.velocity[:]
-    add_payload(mass_matrix, bias, state.payload, moment, state.rotation[:], velocity)
-    force = subtract(row(mean, LAST_FORCE), row(mean, ACCEL_BIAS))
-    if has_torque:
-        loads.filter_residual(belief.loads, state, robot, velocity, force, mass_matrix, bias, dt)
-        loads.read_foot_forces(belief.loads, state, legs, dt)
-    contact.read_schedule(contacts, liftoff, touchdown, plan_age)
-    contact.read_sensors(contacts, foot_force, weight, dt)
-    contact.fuse(contacts, state, has_torque, weight, dt)
-    supported = max(age[0], age[1], age[2], age[3]) > 0
-    belief.unsupported = 0.0 if supported else belief.unsupported + dt
-    held = belief.unsupported > LONGEST_FLIGHT
-    if has_torque or len(foot_force):
-        loads.weigh_support(belief.loads, state, force, foot_force, has_torque, dt)
+@inner
+def _observe(m: Record, held: bool) -> None:
+    belief, noise = m.belief, m.settings.leg_noise
+    state, trunk = belief.state, belief.trunk
+    for leg in range(4):
+        if state.contact[leg] >= 0.5:
+            sole = row(belief.legs.sole_velocity_body, leg)
+            base_filter.observe_foot(
+                trunk, sole, state.contact[leg], belief.contacts.age[leg], noise
+            )
+    if held:
+        base_filter.observe_rest(trunk, noise)
+    if m.sample.has_orientation and not belief.astray:
+        base_filter.observe_attitude(trunk, belief.reported, m.settings.orientation_noise)
+    base_filter.apply_error(trunk)
+    store(state.gyro_bias, vec(trunk.gyro_bias))
+    store(state.accel_bias, vec(trunk.accel_bias))
 
-    jumped = len(orientation) > 0 and _follow_jump(belief, orientation)
-    rotation = base_filter.correct(
-        mean,
-        state.rotation[:],
-        belief.covariance[:],
-        legs.sole_velocity_body[:],
-        state.contact[:],
-        age,
-        held,
-        orientation[:0] if belief.astray else orientation,
-        settings.leg_noise,
-        settings.orientation_noise,
-    )
-    copy_into(state.rotation[:], rotation)
-    store(state.gyro_bias[:], row(mean, GYRO_BIAS))
-    store(state.accel_bias[:], row(mean, ACCEL_BIAS))
-    kinematics.place(legs, state, robot, mean)
-    kinematics.read_centroid(state, mass_matrix, velocity)
 
-    if held or jumped:
-        ground.forget(belief.ground, state)
-    ground.fit_plane(belief.ground, state, age, dt)
+@inner
+def _learn(m: Record) -> None:
+    """The ground, the load and the joints' damping."""
+    belief, robot, settings = m.belief, m.robot, m.settings
+    state, age, dt = belief.state, belief.contacts.age, belief.dt
+    ground.fit_plane(belief.ground, state, age, robot.scale, dt)
     if settings.level_floor:
-        mean[POSITION, 2] += ground.level(belief.ground, state, dt)
-    raised = state.position[2] - state.ground_point[2] > STANDING_HEIGHT * robot.thigh_length
+        belief.trunk.position[2] += ground.level(belief.ground, state, robot.scale, dt)
+    raised = state.position[2] - state.ground_point[2] > RAISED * (robot.height - robot.foot_radius)
     if not raised:  # the height drifts while it lies, and the footprints would show that as steps
-        state.ground_roughness = 0.0
-        belief.loads.usual_reading = 0.0
+        state.ground_roughness = belief.loads.usual_reading = 0.0
+    learning = m.sample.has_torque != 0 and settings.adapt != 0
+    on_its_feet = raised and belief.unsupported == 0 and state.carried < MOSTLY_CARRIED
     at_rest = min(age[0], age[1], age[2], age[3]) > RESTING_TIME
-    learning = has_torque and settings.adapt
-    on_its_feet = raised and supported and state.carried < MOSTLY_CARRIED
     loads.learn_loads(belief.loads, state, robot, learning and on_its_feet, at_rest)
+    friction = math.inf
     if learning:
-        loads.learn_damping(belief.loads, state.joint_damping[:], contacts.airborne[:], dt)
-        ground.learn_friction(state, legs, mean, age, dt)
-    state.ground_friction = min(
-        state.ground_friction if learning else math.inf, settings.max_friction
-    )
+        loads.learn_damping(
+            belief.loads, state.joint_damping, belief.contacts.airborne, robot.scale, dt
+        )
+        friction = ground.learnt_friction(state, belief.legs, vec(belief.trunk.velocity), age, dt)
+    state.ground_friction = min(friction, settings.max_friction)

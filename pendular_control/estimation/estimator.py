@@ -8,17 +8,19 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.constants import GRAVITY, LONGEST_GAP
+from pendular_control.core.constants import LONGEST_GAP
 from pendular_control.core.plan import Plan
+from pendular_control.core.records import fill, new_cell
 from pendular_control.core.sensor_faults import BLIND_SAMPLES, UNUSABLE
 from pendular_control.core.types import Sensors, State
 from pendular_control.estimation import cycle
-from pendular_control.model.description import go1_description
+from pendular_control.estimation.sample import write_sample
 from pendular_control.model.dynamics import Dynamics
-from pendular_control.model.record import robot_record
+from pendular_control.model.profiles import model_of
+from pendular_control.model.resting import resting_sample
+from pendular_control.model.robot_model import RobotModel
 
-PLAN_LIFETIME = 0.3  # s after which a plan says nothing about contact
-_ABSENT = np.empty(0)
+_NO_PLAN = Plan(time=math.inf)
 
 
 class StateEstimator:
@@ -31,35 +33,27 @@ class StateEstimator:
 
     state: State
     skipped: int
+    _time: float
 
-    def __init__(self, config: Config | None = None) -> None:
-        description = go1_description()
-        self._dynamics = Dynamics(description)
-        self._memory = np.zeros(1, cycle.MEMORY)
-        self._memory["robot"] = robot_record(description)
+    def __init__(self, config: Config | None = None, model: RobotModel | None = None) -> None:
+        config = config or Config()
+        model = model_of(config, model)
+        self._dynamics = Dynamics(model)
+        self._memory = new_cell(cycle.MEMORY, robot=model.cell)
         belief = self._memory["belief"]
-        self._belief_bytes = belief.view(np.uint8)
-        self._state_bytes = belief["state"].view(np.uint8).data
+        self._sample = self._memory["sample"].view(np.float64)
+        self._belief, self._state = belief.view(np.float64), belief["state"].view(np.float64)
         self._configuration = belief["legs"]["configuration"][0]
         self._velocity = belief["legs"]["velocity"][0]
-        self.configure(config or Config())
+        self.configure(config)
         self.reset()
-        self.update(  # compiles every kernel now, not while the robot moves
-            Sensors(
-                time=0.0,
-                joint_position=description.home,
-                joint_velocity=np.zeros(12),
-                angular_velocity=np.zeros(3),
-                linear_acceleration=np.array([0.0, 0.0, GRAVITY]),
-            )
-        )
+        self.update(resting_sample(model))  # compiles every kernel now, not while the robot moves
         self.reset()
 
     def configure(self, config: Config) -> None:
         """Use new settings from the next sample on."""
-        values = asdict(config.estimator) | {"max_friction": config.planner.friction}
-        for name, value in values.items():
-            self._memory["settings"][name] = value
+        settings = self._memory["settings"]
+        fill(settings, **asdict(config.estimator), max_friction=config.planner.friction)
 
     def reset(self) -> None:
         """Forget everything."""
@@ -68,35 +62,15 @@ class StateEstimator:
 
     def update(self, sensors: Sensors, plan: Plan | None = None) -> State:
         """The state at `sensors`, or the previous one if the sample is skipped."""
-        time, torque, xyzw = sensors.time, sensors.joint_torque, sensors.orientation_xyzw
-        xyzw = _ABSENT if xyzw is None else xyzw
-        foot_force = _ABSENT if sensors.foot_force is None else sensors.foot_force
-        readings = (
-            sensors.joint_position,
-            sensors.joint_velocity,
-            _ABSENT if torque is None else torque,
-            xyzw,
-            sensors.angular_velocity,
-            sensors.linear_acceleration,
-        )
-        repeated = self.state.valid and time == self.state.time
-        if repeated or not math.isfinite(time) or not cycle.is_usable(*readings, foot_force):
+        write_sample(sensors, self._sample)
+        if not 0 <= sensors.time - self._time <= LONGEST_GAP:
+            return self._start_afresh(sensors, plan)
+        if not cycle.predict(self._memory):
             return self.skip()
-        self._blind = 0
-        if not 0 <= time - self.state.time <= LONGEST_GAP:
-            place = self.state.position[:2] * (time > self.state.time)
-            self._forget()
-            self._memory["belief"]["state"]["position"][0, :2] = place
-
-        cycle.predict(self._memory, time, *readings)
+        self._time, self._blind = sensors.time, 0
         mass_matrix, bias = self._dynamics.equations_of_motion(self._configuration, self._velocity)
-        schedule = (_ABSENT, _ABSENT, 0.0)
-        if plan is not None and 0 <= time - plan.time <= PLAN_LIFETIME:
-            schedule = (plan.liftoff, plan.touchdown, time - plan.time)
-        cycle.correct(
-            self._memory, mass_matrix, bias, torque is not None, xyzw, foot_force, *schedule
-        )
-        self.state = State(*np.ndarray((), cycle.STATE, bytearray(self._state_bytes)).item())
+        cycle.correct(self._memory, (plan or _NO_PLAN).cell, mass_matrix, bias)
+        self.state = State.of(self._state.copy())
         return self.state
 
     def skip(self) -> State:
@@ -107,7 +81,14 @@ class StateEstimator:
             self.state = replace(self.state, sensor_fault=UNUSABLE)
         return self.state
 
+    def _start_afresh(self, sensors: Sensors, plan: Plan | None) -> State:
+        if not cycle.has_usable_sample(self._memory):
+            return self.skip()
+        place = self.state.position[:2] * (sensors.time > self._time)
+        self._forget()
+        self._time, State.of(self._state).position[:2] = sensors.time, place
+        return self.update(sensors, plan)
+
     def _forget(self) -> None:
-        self._blind = 0
-        self._belief_bytes[:] = 0
+        self._belief[:], self._blind, self._time = 0.0, 0, -math.inf
         self.state = State()

@@ -4,85 +4,78 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.compiled import Record, copy_into, kernel, layout
+from pendular_control.core.constants import GRAVITY
+from pendular_control.core.records import Record, layout
 from pendular_control.core.types import Array
-from pendular_control.core.vectors import (
-    add,
-    clamp,
-    dot,
-    norm,
-    row,
-    scale,
-    store,
-    subtract,
-    times,
-    vector,
-)
-from pendular_control.estimation.base_filter import VELOCITY
+from pendular_control.numerics.compiled import copy_into, inner
+from pendular_control.numerics.vectors import UP, ZERO, Vec3, Vector, clamp, norm, row, store, vec
 
 PLANTED_AGE = 0.025  # s of contact after which a foot has found its level
 PLANTED_SPEED = 0.4  # m/s; a faster foot has met another leg, not the ground
 SLOPE_TIME = 0.12  # s, smoothing of the plane's slope
+RIDGE = 0.005  # m², which covers footprints that fall in a line
 MAX_SLOPE = 0.8
 ROUGHNESS_TIME = 2.5  # s in which rough ground is forgotten
 LEVEL_SLOPE = 0.06  # rad; joint offsets alone tilt a real floor by half of this
 LEVEL_STEP = 0.025  # m
 LEVELLING_TIME = 0.3  # s
 SLIDING_SPEED = 0.3  # m/s
-SLIDING_LOAD = 25.0  # N, below which a force's direction is mostly noise
+SLIDING_LOAD = 0.2  # weights, below which a force's direction is mostly noise
 SLIP_TIME = 0.04  # s of sliding in which the coefficient is learnt
 REGRIP_RATE = 0.03  # per second by which the coefficient recovers
 GRIP_RATE = 0.6  # the same, while a foot holds near the edge of its cone
+UNKNOWN = 10.0  # a coefficient above any setting
 MIN_FRICTION = 0.15
 
 GROUND = layout(prints=(4, 3), floor=float)  # where each foot last stood, and the level floor's z
 
 
-@kernel
+@inner
 def forget(ground: Record, state: Record) -> None:
     """Start again from level ground at the feet."""
-    copy_into(ground.prints[:], state.foot_position[:])
-    store(state.ground_normal[:], (0.0, 0.0, 1.0))
-    ground.floor, state.ground_friction, state.ground_roughness = math.inf, math.inf, 0.0
+    copy_into(ground.prints, state.foot_position)
+    store(state.ground_normal, UP)
+    ground.floor, state.ground_friction, state.ground_roughness = math.inf, UNKNOWN, 0.0
 
 
-@kernel
-def fit_plane(ground: Record, state: Record, age: Array, dt: float) -> None:
+@inner
+def fit_plane(ground: Record, state: Record, age: Array, scale: Record, dt: float) -> None:
     """Fit a plane to the latest footprints by least squares, and note how far new ones miss it."""
-    normal, centre = vector(state.ground_normal[:]), (0.0, 0.0, 0.0)
+    normal, centre = vec(state.ground_normal), ZERO
     for leg in range(4):
-        centre = add(centre, scale(0.25, vector(ground.prints[leg])))
+        centre += 0.25 * row(ground.prints, leg)
     state.ground_roughness *= 1 - dt / ROUGHNESS_TIME
     for leg in range(4):
-        foot = vector(state.foot_position[leg])
-        if age[leg] >= PLANTED_AGE and norm(vector(state.foot_velocity[leg])) < PLANTED_SPEED:
+        foot = row(state.foot_position, leg)
+        if age[leg] >= PLANTED_AGE and norm(row(state.foot_velocity, leg)) < PLANTED_SPEED:
             if age[leg] < 3 * PLANTED_AGE:
-                miss = abs(dot(subtract(foot, centre), normal))
+                miss = abs((foot - centre) @ normal)
                 state.ground_roughness = max(state.ground_roughness, miss)
             store(ground.prints[leg], foot)
     slope_x, slope_y = -normal[0] / normal[2], -normal[1] / normal[2]
-    xx, yy, xy, xz, yz = 0.005, 0.005, 0.0, 0.0, 0.0  # the ridge covers prints that fall in a line
+    xx = yy = RIDGE * scale.length**2
+    xy = xz = yz = 0.0
     for leg in range(4):
-        x, y, z = subtract(vector(ground.prints[leg]), centre)
+        x, y, z = row(ground.prints, leg) - centre
         z -= slope_x * x + slope_y * y
         xx, yy, xy, xz, yz = xx + x * x, yy + y * y, xy + x * y, xz + x * z, yz + y * z
     gain = dt / (SLOPE_TIME + dt) / (xx * yy - xy * xy)
     slope_x = clamp(slope_x + gain * (yy * xz - xy * yz), -MAX_SLOPE, MAX_SLOPE)
     slope_y = clamp(slope_y + gain * (xx * yz - xy * xz), -MAX_SLOPE, MAX_SLOPE)
-    upward = (-slope_x, -slope_y, 1.0)
-    store(state.ground_normal[:], scale(1 / norm(upward), upward))
-    store(state.ground_point[:], centre)
+    upward = Vec3(-slope_x, -slope_y, 1.0)
+    store(state.ground_normal, upward / norm(upward))
+    store(state.ground_point, centre)
 
 
-@kernel
-def level(ground: Record, state: Record, dt: float) -> float:
+@inner
+def level(ground: Record, state: Record, scale: Record, dt: float) -> float:
     """Height to add to the estimate, so that a floor which seems level stays at one height.
 
     Soft feet lose a few millimetres at every step, and legs alone cannot tell that from a gentle
     descent. Steps and real slopes are left alone.
     """
     miss = ground.floor - state.ground_point[2]
-    if abs(miss) > LEVEL_STEP or state.ground_normal[2] < math.cos(LEVEL_SLOPE):
+    if abs(miss) > LEVEL_STEP * scale.length or state.ground_normal[2] < math.cos(LEVEL_SLOPE):
         ground.floor = state.ground_point[2]
         return 0.0
     shift = miss * dt / (LEVELLING_TIME + dt)
@@ -91,22 +84,23 @@ def level(ground: Record, state: Record, dt: float) -> float:
     return shift
 
 
-@kernel
-def learn_friction(state: Record, legs: Record, mean: Array, age: Array, dt: float) -> None:
+@inner
+def learnt_friction(
+    state: Record, legs: Record, imu_velocity: Vector, age: Array, dt: float
+) -> float:
     """A loaded foot that slides shows the coefficient in the direction of its force."""
-    up, friction = vector(state.ground_normal[:]), state.ground_friction
+    up, friction = vec(state.ground_normal), state.ground_friction
     for leg in range(4):
-        force = vector(state.foot_force[leg])
-        load = dot(force, up)
-        if age[leg] < PLANTED_AGE or load < SLIDING_LOAD:
+        force = row(state.foot_force, leg)
+        load = force @ up
+        if age[leg] < PLANTED_AGE or load < SLIDING_LOAD * (state.mass - state.payload) * GRAVITY:
             continue
-        relative = times(state.rotation[:], vector(legs.sole_velocity_body[leg]))
-        slide = add(row(mean, VELOCITY), relative)
-        if abs(dot(slide, up)) > 0.5 * SLIDING_SPEED:  # landing, lifting, or off an edge
+        slide = imu_velocity + state.rotation @ row(legs.sole_velocity_body, leg)
+        if abs(slide @ up) > 0.5 * SLIDING_SPEED:  # landing, lifting, or off an edge
             continue
-        shear = subtract(force, scale(load, up))
-        if norm(slide) > SLIDING_SPEED and dot(shear, slide) < -0.7 * norm(shear) * norm(slide):
+        shear = force - load * up
+        if norm(slide) > SLIDING_SPEED and shear @ slide < -0.7 * norm(shear) * norm(slide):
             friction += min(norm(shear) / load - friction, 0.0) * dt / (SLIP_TIME + dt)
         elif norm(slide) < 0.3 * SLIDING_SPEED and norm(shear) > 0.75 * friction * load:
             friction += GRIP_RATE * dt
-    state.ground_friction = max(friction + REGRIP_RATE * dt, MIN_FRICTION)
+    return max(friction + REGRIP_RATE * dt, MIN_FRICTION)

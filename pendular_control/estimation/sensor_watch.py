@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.compiled import Record, kernel, layout
+from pendular_control.core.records import Record, layout
 from pendular_control.core.sensor_faults import ALL_FROZEN, ENCODERS_FROZEN, IMU_FROZEN
 from pendular_control.core.types import Array
+from pendular_control.numerics.compiled import inner
 
 FROZEN_TIME = 0.18  # s of repeats; the controller rides out a hiccup of 0.1 s
 NOISY = 1e-5  # mean change of a live reading; a simulator that comes to rest makes far smaller ones
@@ -29,7 +30,7 @@ _JOINT = layout(
 WATCH = layout(imu=(_READING, (3,)), joints=(_JOINT, (12,)))
 
 
-@kernel
+@inner
 def _follow(reading: Record, values: Array, dt: float, evidence: float) -> None:
     change = 0.0
     for i in range(len(values)):
@@ -44,17 +45,17 @@ def _follow(reading: Record, values: Array, dt: float, evidence: float) -> None:
         reading.evidence += evidence
 
 
-@kernel
-def _joint_is_frozen(joint: Record, state: Record, j: int, rated: float, dt: float) -> bool:
+@inner
+def _joint_is_frozen(joint: Record, sample: Record, j: int, rated: float, dt: float) -> bool:
     angle, speed, torque = joint.angle, joint.speed, joint.torque
-    dq, hip = state.joint_velocity[:], j - j % 3
-    step = state.joint_position[j] - angle.last[0]
+    dq, hip = sample.dq, j - j % 3
+    step = sample.q[j] - angle.last[0]
     if step and dt:
         joint.repeats = joint.repeats * math.exp(-dt / REPEAT_MEMORY) + (angle.held > 0)
-        joint.torque_when_held = state.joint_torque[j]
-    _follow(angle, state.joint_position[j : j + 1], dt, max(abs(dq[j]) - 0.3, 0.0) * dt)
+        joint.torque_when_held = sample.torque[j]
+    _follow(angle, sample.q[j : j + 1], dt, max(abs(dq[j]) - 0.3, 0.0) * dt)
     _follow(speed, dq[j : j + 1], dt, step - dq[j] * dt)
-    _follow(torque, state.joint_torque[j : j + 1], dt, (abs(dq[hip + 1]) + abs(dq[hip + 2])) * dt)
+    _follow(torque, sample.torque[j : j + 1], dt, (abs(dq[hip + 1]) + abs(dq[hip + 2])) * dt)
     if angle.held < FROZEN_TIME:
         return speed.held >= FROZEN_TIME and abs(speed.evidence) > TRAVEL
     never_still = angle.liveliness > NOISY and joint.repeats < SELDOM and dq[j] != 0
@@ -63,28 +64,23 @@ def _joint_is_frozen(joint: Record, state: Record, j: int, rated: float, dt: flo
     return never_still or angle.evidence > TRAVEL or strained or silent
 
 
-@kernel
-def find_frozen(
-    watch: Record,
-    state: Record,
-    imu: tuple[Array, Array, Array],
-    rated_torque: Array,
-    dt: float,
-) -> int:
+@inner
+def find_frozen(watch: Record, sample: Record, contact: Array, robot: Record, dt: float) -> int:
     """The code of what is frozen, or zero. `dt` is zero for the first sample."""
     frozen = held = first = 0
     supporting = 0.0  # rad turned by the joints of feet on the ground, which must move the trunk
     for j in range(12):
-        if _joint_is_frozen(watch.joints[j], state, j, rated_torque[j], dt):
+        if _joint_is_frozen(watch.joints[j], sample, j, robot.torque_limit[j], dt):
             frozen, first = frozen + 1, first or j + 1
         held += watch.joints[j].angle.held >= FROZEN_TIME
-        if state.contact[j // 3] > 0.9:
-            supporting += max(abs(state.joint_velocity[j]) - 0.3, 0.0) * dt
-    for index in range(3):
-        _follow(watch.imu[index], imu[index], dt, supporting)
-    for index in range(3):
+        if contact[j // 3] > 0.9:
+            supporting += max(abs(sample.dq[j]) - 0.3, 0.0) * dt
+    _follow(watch.imu[0], sample.gyro[:], dt, supporting)
+    _follow(watch.imu[1], sample.accelerometer[:], dt, supporting)
+    _follow(watch.imu[2], sample.orientation_xyzw[:], dt, supporting)
+    for index in range(3 if sample.has_orientation else 2):
         reading = watch.imu[index]
         suspect = reading.liveliness > NOISY or reading.evidence > 4 * TRAVEL
-        if len(imu[index]) and reading.held >= FROZEN_TIME and suspect:
+        if reading.held >= FROZEN_TIME and suspect:
             return ALL_FROZEN if held == 12 else IMU_FROZEN
     return ENCODERS_FROZEN if frozen and held == 12 else first

@@ -8,27 +8,30 @@ from pendular_control.core.errors import InputError
 from pendular_control.core.types import Array
 from pendular_control.messages.cdr import Reader, Writer, doubles, pack_stamp, read_stamp
 from pendular_control.messages.joint_state import JointStateCodec
-from pendular_control.messages.topics import ODOM_FRAME
 
 XYZ = ("x", "y", "z")
 TIMING_LABELS = ("mean", "max")  # seconds, since the previous message
-_VECTOR_HEAD = Writer().string(ODOM_FRAME).align(8).data
+
+
+def type_for(labels: Sequence[str]) -> str:
+    """The message that carries values with these labels."""
+    is_vector = tuple(labels) == XYZ
+    return "geometry_msgs/msg/Vector3Stamped" if is_vector else "sensor_msgs/msg/JointState"
 
 
 class MonitorCodec:
     """Values labelled `XYZ` are a `Vector3Stamped`; others a `JointState`'s name and position."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
+    def __init__(self, labels: Sequence[str], frame: str = "odom") -> None:
+        self._head = Writer().string(frame).align(8).data
         self._named = None if tuple(labels) == XYZ else JointStateCodec(labels)
-        self.type = (
-            "sensor_msgs/msg/JointState" if self._named else "geometry_msgs/msg/Vector3Stamped"
-        )
+        self.type = type_for(labels)
 
     def encode(self, stamp: int, values: object) -> bytes:
         """One message, from a number or an array with one number per label."""
         if self._named:
             return self._named.encode(stamp, values)
-        return pack_stamp(stamp) + _VECTOR_HEAD + doubles(values)
+        return pack_stamp(stamp) + self._head + doubles(values)
 
     def decode(self, data: bytes) -> tuple[int, Array]:
         """The stamp, and the values in the order of the labels."""

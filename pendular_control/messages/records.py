@@ -1,4 +1,4 @@
-"""`state`, `plan` and `control_status`: a dataclass as one `std_msgs/Float64MultiArray`.
+"""`state`, `plan` and `control_status`: a packed value as one `std_msgs/Float64MultiArray`.
 
 The array has one dimension, whose label lists what it holds, such as
 `sec nanosec valid mass position[3] rotation[3,3]`. Matrices go row by row. Readers match fields by
@@ -10,146 +10,124 @@ from __future__ import annotations
 import math
 import re
 import struct
-from dataclasses import dataclass, field, fields
-from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass, fields
+from typing import Generic, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pendular_control.core.errors import InputError
 from pendular_control.core.plan import Plan
-from pendular_control.core.types import Array, ControlStatus, State
-from pendular_control.messages.cdr import (
-    DOUBLE,
-    NANOSECONDS,
-    PREAMBLE,
-    Reader,
-    Writer,
-    doubles,
-    to_time,
-)
+from pendular_control.core.records import Packed, Value, array_field, packed
+from pendular_control.core.types import Array, ControlStatus, Mode, State
+from pendular_control.messages.cdr import DOUBLE, NANOSECONDS, PREAMBLE, Reader, Writer, to_time
 
-Record = TypeVar("Record")
 Shape = tuple[int, ...]
 _STAMP_FIELDS = ["sec", "nanosec"]
 _STAMP = struct.Struct("<dd")
-_DTYPE_OF = attrgetter("dtype")
 _FIELD = re.compile(r"(\w+)(?:\[(\d+(?:,\d+)*)\])?")
 
 
-@dataclass(frozen=True, eq=False)
-class ControlReport(ControlStatus):
+@packed
+@dataclass
+class ControlReport(Packed):
     """The whole-body controller's status, with what it last asked of the feet."""
 
     time: float = 0.0
-    forces: Array = field(default_factory=lambda: np.zeros((4, 3)), metadata={"shape": (4, 3)})
+    mode: Mode = Mode.PASSIVE
+    latency: float = 0.0
+    forces: Array = array_field(4, 3)
+
+    @property
+    def status(self) -> ControlStatus:
+        return ControlStatus(self.mode, self.latency)
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """Where a sender put the fields that we know."""
+class _Layout(NamedTuple):
+    """Where a sender put the numbers that we know."""
 
     head: bytes
-    dtype: np.dtype[Any]  # of all the numbers, so that one call makes every array
-    names: tuple[str, ...]
-    conversions: list[tuple[str, Any]]  # the scalars that are not floats, and their types
+    size: int
+    theirs: NDArray[np.intp]
+    ours: NDArray[np.intp]
 
 
-class RecordCodec(Generic[Record]):
-    """Writes and reads one dataclass of numbers. Its `time` travels as the stamp."""
+class RecordCodec(Generic[Value]):
+    """Writes and reads one kind of `Packed`. Its first field, `time`, travels as the stamp."""
 
-    def __init__(self, record_type: type[Record]) -> None:
-        self._type = record_type
-        self._defaults = record_type()
-        names = [item.name for item in fields(record_type) if item.name != "time"]  # type: ignore
-        shapes = {name: np.shape(getattr(self._defaults, name)) for name in names}
-        self.shapes: dict[str, Shape] = dict(sorted(shapes.items(), key=lambda item: bool(item[1])))
-        self._values = attrgetter(*self.shapes)
-        self._scalar_count = list(shapes.values()).count(())
-        self._scalars = struct.Struct(f"<{len(_STAMP_FIELDS) + self._scalar_count}d")
+    def __init__(self, kind: type[Value]) -> None:
+        self._kind, self._defaults = kind, kind().values
+        self.shapes: dict[str, Shape] = {n: kind.LAYOUT[n].shape for n in kind.LAYOUT.names[1:]}  # type: ignore[index]
+        self._whole = [f.name for f in fields(kind) if isinstance(f.default, int)]  # type: ignore[arg-type]
         words = [
             f"{name}[{','.join(map(str, shape))}]" if shape else name
             for name, shape in self.shapes.items()
         ]
-        size = len(_STAMP_FIELDS) + sum(math.prod(shape) for shape in self.shapes.values())
+        size = len(self._defaults) + 1
         writer = Writer(len(PREAMBLE)).count(1).string(" ".join(_STAMP_FIELDS + words))
         self._head = PREAMBLE + writer.count(size).count(size).count(0).count(size).align(8).data
-        self._length = len(self._head) + 8 * size
-        self._seen = self._read_layout(self._head + bytes(8 * size))
+        self._own = self._seen = self._read_layout(self._head + bytes(8 * size))
 
-    def encode(self, stamp: int, record: Record) -> bytes:
+    def encode(self, stamp: int, record: Value) -> bytes:
         """One message."""
-        values, count = self._values(record), self._scalar_count
-        scalars, arrays = (
-            self._scalars.pack(*divmod(stamp, NANOSECONDS), *values[:count]),
-            values[count:],
-        )
-        exact = set(map(type, arrays)) == {np.ndarray} and set(map(_DTYPE_OF, arrays)) == {DOUBLE}
-        data = b"".join(
-            (self._head, scalars, *map(np.ndarray.tobytes if exact else doubles, arrays))
-        )
-        if len(data) != self._length:
-            raise InputError(f"an array of this {self._type.__name__} has the wrong shape")
-        return data
+        stamp_bytes = _STAMP.pack(*divmod(stamp, NANOSECONDS))
+        return b"".join((self._head, stamp_bytes, record.values.data[1:]))
 
     def stamp(self, data: bytes) -> int:
-        """The stamp alone, which is much cheaper than `decode`."""
+        """The stamp alone."""
         if not data.startswith(self._seen.head):
-            self._seen = self._read_layout(data)
+            self._seen = self._own if data.startswith(self._head) else self._read_layout(data)
         start = len(self._seen.head)
-        if len(data) < start + self._seen.dtype.itemsize:
+        if len(data) < start + 8 * self._seen.size:
             raise InputError("the message is cut short")
         seconds, nanoseconds = _STAMP.unpack_from(data, start)
         if not abs(seconds) + abs(nanoseconds) < 2**32:
             raise InputError("the stamp is out of range")
         return int(seconds) * NANOSECONDS + int(nanoseconds)
 
-    def decode(self, data: bytes) -> Record:
+    def decode(self, data: bytes) -> Value:
         """The record. A field that the sender did not have keeps its default."""
         return self.decode_stamped(data)[1]
 
-    def decode_stamped(self, data: bytes) -> tuple[int, Record]:
+    def decode_stamped(self, data: bytes) -> tuple[int, Value]:
         """The exact stamp, which `time` only rounds, and the record."""
-        stamp = self.stamp(data)
-        layout = self._seen
-        numbers = np.frombuffer(bytearray(data[len(layout.head) :]), layout.dtype, 1).item()
-        values: dict[str, Any] = dict(zip(layout.names, numbers, strict=True), time=to_time(stamp))
-        for name, kind in layout.conversions:
+        stamp, layout = self.stamp(data), self._seen
+        numbers = np.frombuffer(data, DOUBLE, layout.size, len(layout.head))
+        if layout is self._own:
+            values = numbers[1:].copy()
+        else:
+            values = self._defaults.copy()
+            values[layout.ours] = numbers[layout.theirs]
+        values[0] = to_time(stamp)
+        record = self._kind.of(values)
+        for name in self._whole:
             try:
-                values[name] = kind(values[name])
+                getattr(record, name)
             except (ValueError, OverflowError):
-                raise InputError(f"{name} cannot be {values[name]}") from None
-        return stamp, self._type(**values)
+                raise InputError(f"{name} cannot be {record.cell[name].item()}") from None
+        return stamp, record
 
     def _read_layout(self, data: bytes) -> _Layout:
         reader = Reader(data, len(PREAMBLE))
         words = reader.string().split() if data[:2] == PREAMBLE[:2] and reader.count() == 1 else []
         matches = [match for word in words if (match := _FIELD.fullmatch(word))]
         if words[:2] != _STAMP_FIELDS or len(matches) != len(words):
-            raise InputError(f"the array's label does not list the fields of {self._type.__name__}")
-        offsets, index = {}, 0
+            raise InputError(f"the array's label does not list the fields of {self._kind.__name__}")
+        pairs, index = [], 0
         for match in matches:
             name, shape = match[1], tuple(map(int, match[2].split(","))) if match[2] else ()
             if self.shapes.get(name, shape) != shape:
                 raise InputError(f"{name} has shape {shape}, not {self.shapes[name]}")
-            offsets[name] = 8 * index
+            if name in self.shapes:
+                start = self._kind.LAYOUT.fields[name][1] // 8  # type: ignore[index]
+                pairs += [(index + k, start + k) for k in range(math.prod(shape))]
             index += math.prod(shape)
         *_, size = (reader.count() for _ in ("size", "stride", "data_offset", "length"))
         if size != index:
             raise InputError(f"the array has {size} numbers, but its label lists {index}")
         reader.doubles(size)
-        names = tuple(name for name in self.shapes if name in offsets)
-        dtype = np.dtype(
-            {
-                "names": names,
-                "formats": [(DOUBLE, self.shapes[name]) for name in names],
-                "offsets": [offsets[name] for name in names],
-                "itemsize": 8 * size,
-            }
-        )
-        kinds = [(name, type(getattr(self._defaults, name))) for name in names]
-        conversions = [(name, kind) for name, kind in kinds if issubclass(kind, int)]
-        return _Layout(data[: reader.offset - 8 * size], dtype, names, conversions)
+        theirs, ours = np.array(pairs, np.intp).reshape(-1, 2).T
+        return _Layout(data[: reader.offset - 8 * size], size, theirs, ours)
 
 
 STATE_CODEC = RecordCodec(State)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from pendular_control.core.constants import JOINT_NAMES, LEGS
+from pendular_control.core.constants import LEGS
 from pendular_control.core.errors import InputError
-from pendular_control.core.types import Array, JointCommand, Sensors
+from pendular_control.core.types import Array, JointCommand, Sensors, State
 from pendular_control.messages.cdr import (
     DOUBLE,
     STAMP_END,
@@ -17,127 +17,121 @@ from pendular_control.messages.cdr import (
     read_stamp,
     to_time,
 )
+from pendular_control.messages.frames import Frames
 from pendular_control.messages.joint_state import JointStateCodec
-from pendular_control.messages.topics import BASE_FRAME, IMU_FRAME, ODOM_FRAME
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.rotations import xyzw_from_matrix
+from pendular_control.robot.simulation import Truth
 
 FOOT_NAMES = tuple(f"{leg}_foot" for leg in LEGS)
-GAIN_NAMES = tuple(f"{joint}/gains" for joint in JOINT_NAMES)
 
-_JOINTS = JointStateCodec(JOINT_NAMES)
-_FEET = JointStateCodec(FOOT_NAMES)
-_COMMANDS = JointStateCodec(JOINT_NAMES + GAIN_NAMES)
-_IMU_HEAD = Writer().string(IMU_FRAME).align(8).data
-_IMU_START = STAMP_END + len(_IMU_HEAD)
-_ODOM_HEAD = Writer().string(ODOM_FRAME).string(BASE_FRAME).align(8).data
 _UNKNOWN_3X3 = doubles(np.zeros(9))  # ROS reads a covariance of zeros as unknown
 _UNKNOWN_6X6 = doubles(np.zeros(36))
 _ABSENT = -1.0  # as a covariance's first element: the sensor does not measure this
 _NO_ORIENTATION = doubles([0, 0, 0, 1, _ABSENT] + [0] * 8)
-_NO_EFFORT = doubles(np.zeros(len(GAIN_NAMES)))
+_NO_EFFORT = doubles(np.zeros(12))
 _IMU_DOUBLES = 37  # orientation, gyro and accelerometer, each with its covariance
 
 
-def encode_joint_states(stamp: int, sensors: Sensors) -> bytes:
-    """`joint_states`."""
-    return _JOINTS.encode(
-        stamp, sensors.joint_position, sensors.joint_velocity, sensors.joint_torque
-    )
+class RobotCodec:
+    """Joints and frames have the names that the robot's URDF gives them."""
 
+    def __init__(self, robot: RobotModel, prefix: str = "") -> None:
+        names, frames = robot.joint_names, Frames(robot, prefix)
+        self.joints, self._feet = JointStateCodec(names), JointStateCodec(FOOT_NAMES)
+        self._commands = JointStateCodec((*names, *(f"{joint}/gains" for joint in names)))
+        self._imu_head = Writer().string(frames.imu).align(8).data
+        self._odom_head = Writer().string(frames.odom).string(frames.base).align(8).data
 
-def encode_imu(stamp: int, sensors: Sensors) -> bytes:
-    """`imu/data`."""
-    orientation = sensors.orientation_xyzw
-    return b"".join(
-        (
-            pack_stamp(stamp),
-            _IMU_HEAD,
-            _NO_ORIENTATION if orientation is None else doubles(orientation) + _UNKNOWN_3X3,
-            doubles(sensors.angular_velocity),
-            _UNKNOWN_3X3,
-            doubles(sensors.linear_acceleration),
-            _UNKNOWN_3X3,
+    def encode_joint_states(self, stamp: int, sensors: Sensors) -> bytes:
+        """`joint_states`."""
+        return self.joints.encode(
+            stamp, sensors.joint_position, sensors.joint_velocity, sensors.joint_torque
         )
-    )
 
-
-def encode_foot_forces(stamp: int, sensors: Sensors) -> bytes:
-    """`foot_forces`, in `effort`, which is empty for a robot without foot sensors."""
-    return _FEET.encode(stamp, effort=sensors.foot_force)
-
-
-def decode_sensors(joint_states: bytes, imu: bytes, foot_forces: bytes | None = None) -> Sensors:
-    """One sample from its three messages, at the time of `joint_states`."""
-    stamp, position, velocity, torque = _JOINTS.decode(joint_states)
-    if position is None or velocity is None:
-        raise InputError("joint_states needs both position and velocity")
-    if len(imu) == _IMU_START + 8 * _IMU_DOUBLES and imu.startswith(_IMU_HEAD, STAMP_END):
-        values = np.frombuffer(imu, DOUBLE, _IMU_DOUBLES, _IMU_START)
-    else:
-        reader = Reader(imu)
-        reader.string()
-        values = reader.doubles(_IMU_DOUBLES)
-    return Sensors(
-        time=to_time(stamp),
-        joint_position=position,
-        joint_velocity=velocity,
-        joint_torque=torque,
-        orientation_xyzw=None if values.item(4) == _ABSENT else values[:4],
-        angular_velocity=values[13:16],
-        linear_acceleration=values[25:28],
-        foot_force=None if foot_forces is None else _FEET.decode(foot_forces)[3],
-    )
-
-
-def encode_joint_commands(stamp: int, command: JointCommand) -> bytes:
-    """`joint_commands`. An entry `<joint>/gains` has kp as its position and kd as its velocity."""
-    return _COMMANDS.join(
-        stamp,
-        doubles(command.position) + doubles(command.kp),
-        doubles(command.velocity) + doubles(command.kd),
-        doubles(command.torque) + _NO_EFFORT,
-    )
-
-
-def decode_joint_commands(data: bytes) -> JointCommand:
-    """The inverse of `encode_joint_commands`."""
-    stamp, position, velocity, effort = _COMMANDS.decode(data)
-    if position is None or velocity is None or effort is None:
-        raise InputError("joint_commands needs position, velocity and effort")
-    joints = len(JOINT_NAMES)
-    return JointCommand(
-        time=to_time(stamp),
-        position=position[:joints],
-        velocity=velocity[:joints],
-        kp=position[joints:],
-        kd=velocity[joints:],
-        torque=effort[:joints],
-    )
-
-
-def encode_odometry(
-    stamp: int,
-    position: Array,
-    orientation_xyzw: Array,
-    velocity_body: Array,
-    angular_velocity_body: Array,
-) -> bytes:
-    """`odom` or `ground_truth/odom`: the pose in `odom` and the twist in `base_link`."""
-    return b"".join(
-        (
-            pack_stamp(stamp),
-            _ODOM_HEAD,
-            doubles(position),
-            doubles(orientation_xyzw),
-            _UNKNOWN_6X6,
-            doubles(velocity_body),
-            doubles(angular_velocity_body),
-            _UNKNOWN_6X6,
+    def encode_imu(self, stamp: int, sensors: Sensors) -> bytes:
+        """`imu/data`."""
+        orientation = sensors.orientation_xyzw
+        return b"".join(
+            (
+                pack_stamp(stamp),
+                self._imu_head,
+                _NO_ORIENTATION if orientation is None else doubles(orientation) + _UNKNOWN_3X3,
+                doubles(sensors.angular_velocity),
+                _UNKNOWN_3X3,
+                doubles(sensors.linear_acceleration),
+                _UNKNOWN_3X3,
+            )
         )
-    )
+
+    def encode_foot_forces(self, stamp: int, sensors: Sensors) -> bytes:
+        """`foot_forces`, in `effort`, which is empty for a robot without foot sensors."""
+        return self._feet.encode(stamp, effort=sensors.foot_force)
+
+    def decode_sensors(self, joint_states: bytes, imu: bytes, feet: bytes | None = None) -> Sensors:
+        """One sample from its three messages, at the time of `joint_states`."""
+        stamp, position, velocity, torque = self.joints.decode(joint_states)
+        if position is None or velocity is None:
+            raise InputError("joint_states needs both position and velocity")
+        start = STAMP_END + len(self._imu_head)
+        if len(imu) == start + 8 * _IMU_DOUBLES and imu.startswith(self._imu_head, STAMP_END):
+            values = np.frombuffer(imu, DOUBLE, _IMU_DOUBLES, start)
+        else:
+            reader = Reader(imu)
+            reader.string()
+            values = reader.doubles(_IMU_DOUBLES)
+        return Sensors(
+            time=to_time(stamp),
+            joint_position=position,
+            joint_velocity=velocity,
+            joint_torque=torque,
+            orientation_xyzw=None if values.item(4) == _ABSENT else values[:4],
+            angular_velocity=values[13:16],
+            linear_acceleration=values[25:28],
+            foot_force=None if feet is None else self._feet.decode(feet)[3],
+        )
+
+    def encode_joint_commands(self, stamp: int, command: JointCommand) -> bytes:
+        """`joint_commands`. An entry `<joint>/gains` has kp as position and kd as velocity."""
+        return self._commands.join(
+            stamp,
+            doubles(command.position) + doubles(command.kp),
+            doubles(command.velocity) + doubles(command.kd),
+            doubles(command.torque) + _NO_EFFORT,
+        )
+
+    def decode_joint_commands(self, data: bytes) -> tuple[int, JointCommand]:
+        """The arguments of `encode_joint_commands`."""
+        stamp, position, velocity, effort = self._commands.decode(data)
+        if position is None or velocity is None or effort is None:
+            raise InputError("joint_commands needs position, velocity and effort")
+        return stamp, JointCommand(
+            time=to_time(stamp),
+            position=position[:12],
+            velocity=velocity[:12],
+            kp=position[12:],
+            kd=velocity[12:],
+            torque=effort[:12],
+        )
+
+    def encode_odometry(self, stamp: int, body: State | Truth) -> bytes:
+        """`odom` or `ground_truth/odom`: the pose in `odom`, and the twist in the trunk's frame."""
+        return b"".join(
+            (
+                pack_stamp(stamp),
+                self._odom_head,
+                doubles(body.position),
+                doubles(xyzw_from_matrix(body.rotation)),
+                _UNKNOWN_6X6,
+                doubles(body.velocity.dot(body.rotation)),
+                doubles(body.angular_velocity_body),
+                _UNKNOWN_6X6,
+            )
+        )
 
 
 def decode_odometry(data: bytes) -> tuple[int, Array, Array, Array, Array]:
-    """The arguments of `encode_odometry`."""
+    """The stamp, position, xyzw orientation, and the linear and angular twist."""
     stamp = read_stamp(data)
     reader = Reader(data)
     reader.string()

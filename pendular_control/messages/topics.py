@@ -1,4 +1,4 @@
-"""Names and types of the topics. All but `/diagnostics` and `/tf` are relative."""
+"""Names and types of the topics. All but `/diagnostics` and the transforms are relative."""
 
 JOINT_STATES = "joint_states"
 IMU = "imu/data"
@@ -18,15 +18,11 @@ MARKERS = "markers"
 SETTINGS = "settings"
 BATTERY, TEMPERATURES, LINK = "battery_state", "motor_temperatures", "link_quality"  # a real Go1's
 DIAGNOSTICS = "/diagnostics"
-TF = "/tf"
+TF, TF_STATIC = "/tf", "/tf_static"
 TIMING = "monitor/timing/"  # followed by estimator, planner, whole_body or latency
 
 SERVICES = ("stand", "lie_down", "estop", "clear_fault")  # the bridge's, all of type Trigger
 CONTROLLER = "whole_body_controller"  # under this name it serves the same four, for the bridge
-
-ODOM_FRAME = "odom"
-BASE_FRAME = "base_link"
-IMU_FRAME = "imu_link"
 
 TYPES = {
     JOINT_STATES: "sensor_msgs/msg/JointState",
@@ -47,4 +43,5 @@ TYPES = {
     MARKERS: "visualization_msgs/msg/MarkerArray",
     DIAGNOSTICS: "diagnostic_msgs/msg/DiagnosticArray",
     TF: "tf2_msgs/msg/TFMessage",
+    TF_STATIC: "tf2_msgs/msg/TFMessage",
 }

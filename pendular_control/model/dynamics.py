@@ -11,35 +11,46 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
-from pendular_control.core.constants import JOINT_NAMES
-from pendular_control.core.rotations import xyzw_from_matrix
 from pendular_control.core.types import Array, State
-from pendular_control.model.description import Description
-from pendular_control.model.legs import foot_position, leg_angles, leg_geometry
+from pendular_control.model.legs import pose_leg, write_jacobian
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.model.skeleton import Part
+from pendular_control.numerics.rotations import xyzw_from_matrix
+from pendular_control.numerics.vectors import vec
 
-TRUNK = 1  # Pinocchio's index of the floating joint
+_ALIGNED = {(1, 0, 0): pin.JointModelRX, (0, 1, 0): pin.JointModelRY}  # these are quicker
 
 
-def _build_model(description: Description) -> Any:
-    # The URDF parser sorts the legs by name; rebuilding in our order saves permuting every tick.
-    parsed = pin.buildModelFromXML(description.urdf, pin.JointModelFreeFlyer())
+def _build_model(robot: RobotModel) -> Any:
+    """Each joint's frame has the trunk's axes while every angle is zero."""
     model = pin.Model()
-    for name in (parsed.names[TRUNK], *JOINT_NAMES):
-        old = parsed.getJointId(name)
-        parent = model.getJointId(parsed.names[parsed.parents[old]])
-        new = model.addJoint(parent, parsed.joints[old], parsed.jointPlacements[old], name)
-        model.appendBodyToJoint(new, parsed.inertias[old], pin.SE3.Identity())
-    model.armature = np.r_[np.zeros(6), np.full(12, description.armature)]
+
+    def add(parent: int, joint: Any, name: str, part: Part, origin: Array, above: Array) -> int:
+        index = model.addJoint(parent, joint, pin.SE3(np.eye(3), origin - above), name)
+        inertia = pin.Inertia(part.mass, part.com - origin, part.inertia)
+        model.appendBodyToJoint(index, inertia, pin.SE3.Identity())
+        return int(index)
+
+    centre = np.zeros(3)
+    trunk = add(0, pin.JointModelFreeFlyer(), "root_joint", robot.skeleton.trunk, centre, centre)
+    for leg in robot.skeleton.legs:
+        parent, above = trunk, centre
+        for index, part in enumerate(leg.parts):
+            aligned = _ALIGNED.get(tuple(leg.axis(index).round(9)))
+            joint = aligned() if aligned else pin.JointModelRevoluteUnaligned(leg.axis(index))
+            parent = add(parent, joint, leg.joints[index].name, part, part.origin, above)
+            above = part.origin
+    model.armature = np.r_[np.zeros(6), robot.armature]
     return model
 
 
 class Dynamics:
     """The Pinocchio model. Returned arrays are its workspace: valid until the next call."""
 
-    def __init__(self, description: Description) -> None:
-        self.model = _build_model(description)
+    def __init__(self, robot: RobotModel) -> None:
+        self.model = _build_model(robot)
         self.data = self.model.createData()
-        self._geometry = leg_geometry(description)
+        self._legs = robot.legs
         self._mass_matrix, self._bias = self.data.M.T, self.data.nle  # views of the workspace
 
     def equations_of_motion(self, configuration: Array, velocity: Array) -> tuple[Array, Array]:
@@ -86,7 +97,8 @@ class Dynamics:
         gravity = self.inverse_dynamics(q, rest, rest)[6:].copy()
         contact, jacobian = np.empty((4, 3)), np.empty((3, 3))
         for leg in range(4):
-            foot_position(self._geometry[leg], leg_angles(state.joint_position, leg), jacobian)
+            links = pose_leg(self._legs[leg], vec(state.joint_position, 3 * leg))
+            write_jacobian(self._legs[leg], links, jacobian)
             contact[leg] = -jacobian.T @ to_body @ state.foot_force[leg]
         return {
             "inertia": self.inverse_dynamics(q, rest, a)[6:] - gravity,

@@ -1,83 +1,109 @@
 """Closed-form kinematics of one leg, in the trunk frame.
 
-A `geometry` row is the hip's x, y and z, the signed thigh offset, and the thigh and calf lengths.
+Whatever a URDF's zeros and signs, a leg is taken in its own angles θ = sign (q − zero). The hip
+rolls about an axis that points forward. Thigh and knee pitch about one that points left, so a
+positive angle moves the foot back. At θ = 0 the leg hangs straight down.
 """
 
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
-import numpy as np
-
-from pendular_control.core.compiled import kernel
+from pendular_control.core.records import Record, layout
 from pendular_control.core.types import Array
-from pendular_control.core.vectors import Vector, add, clamp, cross, scale, store, subtract, vector
-from pendular_control.model.description import Description
+from pendular_control.numerics.compiled import inner
+from pendular_control.numerics.rotations import rotated
+from pendular_control.numerics.vectors import Vec3, Vector, clamp, cross, store, vec
+
+LEG = layout(
+    hip=(3,),
+    roll_axis=(3,),
+    pitch_axis=(3,),  # this and the next two are at θ = 0
+    down=(3,),
+    offset=(3,),  # from the hip to where the thigh's axis meets the plane in which the foot moves
+    thigh=float,  # lengths in that plane
+    calf=float,
+    sign=(3,),
+    zero=(3,),
+    bend=float,  # the sign of the knee's θ: −1 if the knee points backwards
+)
 
 
-def leg_geometry(description: Description) -> Array:
-    """One `geometry` row per leg."""
-    lengths = np.tile([description.thigh_length, description.calf_length], (4, 1))
-    return np.column_stack([description.hip_position, description.thigh_offset, lengths])
+class Links(NamedTuple):
+    """A posed leg: the pitch axis, and the vectors along its three links."""
+
+    axis: Vector
+    offset: Vector
+    thigh: Vector
+    calf: Vector
 
 
-@kernel
-def leg_angles(joints: Array, leg: int) -> Vector:
-    """One leg's three entries of a per-joint array."""
-    return joints[3 * leg], joints[3 * leg + 1], joints[3 * leg + 2]
+@inner
+def pose_leg(leg: Record, q: Vector) -> Links:
+    roll, pitch, knee = (q - leg.zero) * leg.sign
+    about, sin, cos = vec(leg.roll_axis), math.sin(roll), math.cos(roll)
+    axis = rotated(vec(leg.pitch_axis), about, sin, cos)
+    down = rotated(vec(leg.down), about, sin, cos)
+    back = cross(axis, down)
+    thigh = leg.thigh * (math.cos(pitch) * down + math.sin(pitch) * back)
+    calf = leg.calf * (math.cos(pitch + knee) * down + math.sin(pitch + knee) * back)
+    return Links(axis, rotated(vec(leg.offset), about, sin, cos), thigh, calf)
 
 
-@kernel
-def _links(geometry: Array, q: Vector) -> tuple[Vector, Vector, Vector, Vector]:
-    """The pitch axis, and the vectors along the offset, the thigh and the calf."""
-    sin, cos = math.sin(q[0]), math.cos(q[0])
-    axis = (0.0, cos, sin)
-    thigh = (-math.sin(q[1]), sin * math.cos(q[1]), -cos * math.cos(q[1]))
-    calf = (-math.sin(q[1] + q[2]), sin * math.cos(q[1] + q[2]), -cos * math.cos(q[1] + q[2]))
-    return axis, scale(geometry[3], axis), scale(geometry[4], thigh), scale(geometry[5], calf)
+@inner
+def foot_position(leg: Record, links: Links) -> Vector:
+    """The centre of the foot."""
+    return links.offset + links.thigh + links.calf + leg.hip
 
 
-@kernel
-def foot_position(geometry: Array, q: Vector, jacobian: Array) -> Vector:
-    """The centre of the foot. Its 3 × 3 Jacobian is written to `jacobian`."""
-    axis, offset, thigh, calf = _links(geometry, q)
-    from_thigh = add(thigh, calf)
-    from_hip = add(offset, from_thigh)
-    by_hip = cross((1.0, 0.0, 0.0), from_hip)
-    by_thigh, by_calf = cross(axis, from_thigh), cross(axis, calf)
+@inner
+def write_jacobian(leg: Record, links: Links, jacobian: Array) -> None:
+    """The 3 × 3 derivative of `foot_position` by q."""
+    by_hip = cross(vec(leg.roll_axis), links.offset + links.thigh + links.calf)
+    by_thigh, by_knee = cross(links.axis, links.thigh + links.calf), cross(links.axis, links.calf)
     for i in range(3):
-        store(jacobian[i], (by_hip[i], by_thigh[i], by_calf[i]))
-    return add(vector(geometry), from_hip)
+        store(jacobian[i], Vec3(by_hip[i], by_thigh[i], by_knee[i]) * leg.sign)
 
 
-@kernel
-def calf_angular_velocity(q: Vector, dq: Vector) -> Vector:
+@inner
+def calf_angular_velocity(leg: Record, links: Links, dq: Vector) -> Vector:
     """Relative to the trunk."""
-    return dq[0], math.cos(q[0]) * (dq[1] + dq[2]), math.sin(q[0]) * (dq[1] + dq[2])
+    roll, pitch, knee = dq * leg.sign
+    return roll * vec(leg.roll_axis) + (pitch + knee) * links.axis
 
 
-@kernel
-def foot_bias_acceleration(geometry: Array, q: Vector, dq: Vector) -> Vector:
+@inner
+def foot_bias_acceleration(leg: Record, links: Links, dq: Vector) -> Vector:
     """J̇ q̇: the foot's acceleration relative to the trunk at constant joint speeds."""
-    axis, offset, thigh, calf = _links(geometry, q)
-    hip_rate = (dq[0], 0.0, 0.0)
-    total = cross(hip_rate, cross(hip_rate, offset))
-    for link, pitch_rate in ((thigh, dq[1]), (calf, dq[1] + dq[2])):
-        rate = add(hip_rate, scale(pitch_rate, axis))
-        acceleration = scale(pitch_rate, cross(hip_rate, axis))
-        total = add(total, add(cross(acceleration, link), cross(rate, cross(rate, link))))
+    roll, pitch, knee = dq * leg.sign
+    hip_rate = roll * vec(leg.roll_axis)
+    total = cross(hip_rate, cross(hip_rate, links.offset))
+    for link, pitch_rate in ((links.thigh, pitch), (links.calf, pitch + knee)):
+        rate = hip_rate + pitch_rate * links.axis
+        turning = pitch_rate * cross(hip_rate, links.axis)
+        total = total + cross(turning, link) + cross(rate, cross(rate, link))
     return total
 
 
-@kernel
-def joint_angles(geometry: Array, foot: Vector, lower: Vector, upper: Vector) -> Vector:
-    """Inverse kinematics, knee backwards. A foot out of reach gives a near pose within limits."""
-    x, y, z = subtract(foot, vector(geometry))
-    z = min(z, -abs(geometry[3]))  # level with the hip, the leg would flip over
-    offset, thigh, calf = geometry[3], geometry[4], geometry[5]
-    down = math.sqrt(max(y * y + z * z - offset * offset, 1e-4))
-    hip = math.atan2(y, -z) - math.atan2(offset, down)
-    cosine = (x * x + down * down - thigh * thigh - calf * calf) / (2 * thigh * calf)
-    knee = clamp(-math.acos(clamp(cosine, -1.0, 1.0)), lower[2], upper[2])
-    pitch = math.atan2(-x, down) - math.atan2(calf * math.sin(knee), thigh + calf * math.cos(knee))
-    return clamp(hip, lower[0], upper[0]), clamp(pitch, lower[1], upper[1]), knee
+@inner
+def joint_angles(leg: Record, foot: Vector, lower: Vector, upper: Vector) -> Vector:
+    """Inverse kinematics. A foot out of reach gives a near pose within the limits."""
+    about, axis, place = vec(leg.roll_axis), vec(leg.pitch_axis), foot - leg.hip
+    # The foot lies in the leg's plane: across cos θ + above sin θ = aside.
+    along = (about @ axis) * about
+    aside, across = axis @ leg.offset - along @ place, (axis - along) @ place
+    above = min(cross(about, axis) @ place, -abs(aside))  # level with the hip, it would flip over
+    below = math.sqrt(max(across**2 + above**2 - aside**2, 1e-4))
+    roll = math.atan2(across, -above) - math.atan2(aside, below)
+
+    lifted = cross(about, axis) @ place - above
+    reach = place - lifted * cross(about, axis)
+    reach = rotated(reach, about, -math.sin(roll), math.cos(roll)) - leg.offset
+    down, back = reach @ leg.down, reach @ cross(axis, vec(leg.down))
+    cosine = (down**2 + back**2 - leg.thigh**2 - leg.calf**2) / (2 * leg.thigh * leg.calf)
+    knee = leg.bend * math.acos(clamp(cosine, -1.0, 1.0))
+    knee = (clamp(leg.zero[2] + leg.sign[2] * knee, lower[2], upper[2]) - leg.zero[2]) * leg.sign[2]
+    lead = math.atan2(leg.calf * math.sin(knee), leg.thigh + leg.calf * math.cos(knee))
+    q = Vec3(roll, math.atan2(back, down) - lead, knee) * leg.sign + leg.zero
+    return Vec3(clamp(q[0], lower[0], upper[0]), clamp(q[1], lower[1], upper[1]), q[2])

@@ -2,40 +2,33 @@
 
 from __future__ import annotations
 
-from pendular_control.core.compiled import kernel
 from pendular_control.core.constants import GRAVITY
+from pendular_control.core.records import Record
 from pendular_control.core.types import Array
-from pendular_control.core.vectors import add, cross, row, scale, vector
+from pendular_control.numerics.compiled import inner
+from pendular_control.numerics.vectors import cross, norm, row, vec
 
 GYRATION = 0.05  # m: a load is taken to be a compact box
+FURTHEST = 0.3  # m; a moment with too little mass to explain it is a shifted centre of mass
 
 
-@kernel
-def add_payload(
-    mass_matrix: Array,
-    bias: Array,
-    mass: float,
-    moment_body: Array,
-    rotation: Array,
-    velocity: Array,
-) -> None:
-    """Add a rigid body to M and h, given its mass and its first moment about the trunk origin.
-
-    Of its offset, only the height counts towards its inertia.
-    """
-    moment, rate = vector(moment_body), vector(velocity[3:])
-    own = max(mass, 0.0) * GYRATION**2
-    raised = moment[2] ** 2 / max(mass, 1e-9)
-    inertia = (own + raised, own + raised, own)
-    specific_force = add(cross(rate, vector(velocity)), scale(GRAVITY, row(rotation, 2)))
-    force = add(scale(mass, specific_force), cross(rate, cross(rate, moment)))
-    spin = (inertia[0] * rate[0], inertia[1] * rate[1], inertia[2] * rate[2])
-    torque = add(cross(moment, specific_force), cross(rate, spin))
+@inner
+def add_payload(mass_matrix: Array, bias: Array, state: Record, attitude: Array, v: Array) -> None:
+    """Add the state's payload to the M and h of this attitude and generalised velocity."""
+    mass, moment, rate = state.payload, vec(state.payload_moment_body), vec(v, 3)
+    own, per_kg = max(mass, 0.0) * GYRATION**2, 1 / max(mass, norm(moment) / FURTHEST, 1e-9)
+    specific_force = cross(rate, vec(v)) + GRAVITY * row(attitude, 2)
+    force = mass * specific_force + cross(rate, cross(rate, moment))
+    torque = cross(moment, specific_force) + cross(
+        rate, own * rate + per_kg * cross(moment, cross(rate, moment))
+    )
     for i in range(3):
         bias[i] += force[i]
         bias[3 + i] += torque[i]
         mass_matrix[i, i] += mass
-        mass_matrix[3 + i, 3 + i] += inertia[i]
+        mass_matrix[3 + i, 3 + i] += own + per_kg * (moment @ moment)
+        for j in range(3):
+            mass_matrix[3 + i, 3 + j] -= per_kg * moment[i] * moment[j]
         j, k = (i + 1) % 3, (i + 2) % 3
         for linear, angular, value in ((j, k, moment[i]), (k, j, -moment[i])):
             mass_matrix[linear, 3 + angular] += value

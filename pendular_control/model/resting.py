@@ -1,30 +1,25 @@
-"""A made-up state for warming kernels up and for tests."""
+"""A made-up state and sample for warming kernels up and for tests."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.types import State
-from pendular_control.model.description import Description
+from pendular_control.core.types import Sensors, State
 from pendular_control.model.dynamics import Dynamics
-from pendular_control.model.legs import foot_position, leg_angles, leg_geometry
+from pendular_control.model.robot_model import RobotModel
 
 
-def resting_state(description: Description, friction: float = 0.6) -> State:
+def resting_state(robot: RobotModel, friction: float = 0.6) -> State:
     """The robot standing still in its home pose, on level ground at height zero."""
-    geometry, home = leg_geometry(description), description.home
-    feet = np.array(
-        [foot_position(geometry[leg], leg_angles(home, leg), np.empty((3, 3))) for leg in range(4)]
-    )
-    position = np.array([0.0, 0.0, description.foot_radius - feet[0, 2]])
-    mass, com, _, _, inertia = Dynamics(description).centroidal(
+    home, feet, position = robot.home, robot.home_feet, np.array([0.0, 0.0, robot.height])
+    mass, com, _, _, inertia = Dynamics(robot).centroidal(
         np.r_[position, 0.0, 0.0, 0.0, 1.0, home], np.zeros(18)
     )
     return State(
         valid=True,
         position=position,
-        joint_position=home.copy(),
+        joint_position=home,
         foot_position=feet + position,
         foot_force=np.tile([0.0, 0.0, mass * GRAVITY / 4], (4, 1)),
         contact=np.ones(4),
@@ -32,7 +27,18 @@ def resting_state(description: Description, friction: float = 0.6) -> State:
         com=com,
         inertia=inertia,
         ground_normal=np.array([0.0, 0.0, 1.0]),
-        ground_point=np.array([0.0, 0.0, description.foot_radius]),
+        ground_point=np.array([0.0, 0.0, robot.foot_radius]),
         ground_friction=friction,
-        joint_damping=description.damping.copy(),
+        joint_damping=robot.damping,
+    )
+
+
+def resting_sample(robot: RobotModel) -> Sensors:
+    """What a robot with only the sensors that it must have senses then."""
+    return Sensors(
+        time=0.0,
+        joint_position=robot.home,
+        joint_velocity=np.zeros(12),
+        angular_velocity=np.zeros(3),
+        linear_acceleration=GRAVITY * robot.imu_rotation[2],
     )

@@ -1,18 +1,15 @@
-"""When each foot lifts and lands.
-
-One phase, in strides, drives all legs, so a change of period re-times everything at once. Each
-leg lengthens or shortens its next stride a little to reach its place in the gait. That is why
-any gait can follow any other at any moment.
-"""
+"""Gaits as data: the shipped ones, and those that the settings define."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-import numpy as np
-
-from pendular_control.core.types import Array
+from pendular_control.core.config import Config
+from pendular_control.core.errors import InputError
+from pendular_control.core.scale import Scale
+from pendular_control.core.settings.robot import GAIT_SETTINGS
 
 
 @dataclass(frozen=True)
@@ -25,137 +22,59 @@ class Gait:
     width: float  # stance width, as a share of the setting
     top_speed: float  # m/s
     agility: float  # share of a trot's sideways speed and turning that it can manage
+    # Each leg's time on the ground, over `stance_time`. Zero holds the leg up.
+    stances: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
 
 
-GAIT_TABLE = {
+GAIT_TABLE = {  # for a Go1
     "walk": Gait((0.75, 0.25, 0.5, 0.0), 0.45, 0.15, 1.0, 0.7, 0.35),
     "trot": Gait((0.0, 0.5, 0.5, 0.0), 0.16, 0.16, 1.0, math.inf, 1.0),
     "pace": Gait((0.0, 0.5, 0.0, 0.5), 0.14, 0.14, 0.7, 1.8, 0.35),
     "bound": Gait((0.0, 0.0, 0.5, 0.5), 0.11, 0.15, 1.0, 2.2, 0.4),
     "pronk": Gait((0.0, 0.0, 0.0, 0.0), 0.16, 0.15, 1.0, 1.2, 0.4),
+    "gallop": Gait((0.5, 0.62, 0.12, 0.0), 0.11, 0.16, 1.0, 2.5, 0.4),
 }
-MAX_CORRECTION = 0.17  # share by which one stride may stretch or shrink to change gait
-RETIMING = 0.05  # s, smoothing of stance and swing times
-FIRST_LIFTOFF = 0.03  # s after the request, so that the planner can unload the foot
-SPELLS = 3  # spells of contact in view for each leg: the present one and the next two
-NEVER = 1e3  # s
 
 
-class GaitSchedule:
-    """The legs' timetable."""
-
-    def __init__(self) -> None:
-        self.stepping = False
-        self.swinging = [False] * 4
-        self._gait = GAIT_TABLE["trot"]
-        self._offsets = list(self._gait.offsets)
-        self.stance_time, self.swing_time = self._gait.stance_time, self._gait.swing_time
-        self._phase = 0.0
-        self._landed = [0.0] * 4  # phases of the last touchdown, and of the current or next swing
-        self._lift = [math.inf] * 4
-        self._land = [math.inf] * 4
-        self._due = [math.inf] * 4  # the touchdown in the rhythm, which a wait parts from `_land`
-
-    @property
-    def moving(self) -> bool:
-        return self.stepping or any(self.swinging)
-
-    @property
-    def period(self) -> float:
-        return self.stance_time + self.swing_time
-
-    def start(self, gait: Gait, stance_time: float, swing_time: float) -> None:
-        """Begin stepping from all four feet down."""
-        self.stepping, self._gait, self._offsets = True, gait, list(gait.offsets)
-        self.stance_time, self.swing_time = stance_time, swing_time
-        first = min(gait.offsets)
-        self._phase = first + (stance_time - FIRST_LIFTOFF) / self.period
-        self._landed = [first + (offset - first) % 1 for offset in gait.offsets]
-        for leg in range(4):
-            self._book(leg)
-
-    def halt(self) -> None:
-        """Let swinging feet land, and lift no more."""
-        self.stepping = False
-        for leg in range(4):
-            if not self.swinging[leg]:
-                self._book(leg)
-
-    def advance(self, dt: float) -> None:
-        """Let time pass."""
-        self._phase += dt / self.period
-        for leg in range(4):
-            if self._phase >= self._land[leg]:
-                self.land(leg)
-            self.swinging[leg] = self._phase >= self._lift[leg]
-
-    def retime(self, gait: Gait, stance_time: float, swing_time: float, dt: float) -> None:
-        """Head for this pattern and timing."""
-        if gait is not self._gait:
-            self._gait, self._offsets = gait, self._nearest_alignment(gait)
-        blend = dt / (RETIMING + dt)
-        self.stance_time += blend * (stance_time - self.stance_time)
-        self.swing_time += blend * (swing_time - self.swing_time)
-        for leg in range(4):
-            if not self.swinging[leg]:
-                self._book(leg)
-
-    def progress(self, leg: int, ahead: float = 0.0) -> float:
-        """Share of its swing that a leg has done, `ahead` seconds from now."""
-        phase = self._phase + ahead / self.period
-        return (phase - self._lift[leg]) / (self._land[leg] - self._lift[leg])
-
-    def land(self, leg: int) -> None:
-        """End a swing now. Its stance ends when it would have, so the rhythm is kept."""
-        self.swinging[leg], self._landed[leg] = False, self._due[leg]
-        self._book(leg)
-
-    def time_to_land(self, leg: int) -> float:
-        return (self._land[leg] - self._phase) * self.period
-
-    def wait_for(self, late_leg: int, seconds: float) -> None:
-        """Hold the rhythm back for one leg. Other swinging feet still land on time."""
-        delay = seconds / self.period
-        self._phase -= delay
-        for leg in range(4):
-            if self.swinging[leg]:
-                self._lift[leg] -= delay
-                self._land[leg] -= 0.0 if leg == late_leg else delay
-
-    def spells(self) -> tuple[Array, Array]:
-        """Start and end of each leg's spells of contact, in seconds from now; (4, SPELLS) each.
-
-        Spell 0 is the present one, which for a swinging leg ended in the past.
-        """
-        starts, ends = [], []
-        for leg in range(4):
-            lift, land = self._next_swing(leg, self._due[leg])
-            last_lift, _ = self._next_swing(leg, land)
-            starts.append((-math.inf, self._land[leg], land))
-            ends.append((self._lift[leg], lift, last_lift))
-        times = (np.array((starts, ends)) - self._phase) * self.period
-        np.minimum(times, NEVER, out=times)
-        return times[0], times[1]
-
-    def _book(self, leg: int) -> None:
-        lift, land = self._next_swing(leg, self._landed[leg])
-        # A liftoff that re-timing has moved into the past happens now, with its swing whole.
-        late = max(self._phase - lift, 0.0)
-        self._lift[leg], self._land[leg] = lift + late, land + late
-        self._due[leg] = land + late
-
-    def _next_swing(self, leg: int, landed: float) -> tuple[float, float]:
-        if not self.stepping:
-            return math.inf, math.inf
-        error = math.remainder(self._offsets[leg] - landed, 1.0)
-        stride = 1 + min(max(error, -MAX_CORRECTION), MAX_CORRECTION)
-        return landed + stride * self.stance_time / self.period, landed + stride
-
-    def _nearest_alignment(self, gait: Gait) -> list[float]:
-        """The gait's offsets, shifted so that the legs have least to correct."""
-        gaps = [old - new for old, new in zip(self._offsets, gait.offsets, strict=True)]
-        shift = min(
-            (step / 16 + gaps[0] for step in range(16)),
-            key=lambda trial: sum(math.remainder(gap - trial, 1.0) ** 2 for gap in gaps),
+def gaits_for(config: Config, scale: Scale) -> dict[str, Gait]:
+    """The shipped gaits at this robot's size, and the user's as they were given."""
+    table = {
+        name: replace(
+            gait,
+            stance_time=gait.stance_time * scale.time,
+            swing_time=gait.swing_time * scale.time,
+            top_speed=gait.top_speed * scale.speed,
         )
-        return [offset + shift for offset in gait.offsets]
+        for name, gait in GAIT_TABLE.items()
+    }
+    given = dict(config.gaits)
+    for name in {key.split(".")[1] for key in given}:
+        values = {field: given.get(f"gaits.{name}.{field}") for field in GAIT_SETTINGS}
+        table[name] = _defined(name, values, scale)
+    return table
+
+
+def _defined(name: str, values: dict[str, Any], scale: Scale) -> Gait:
+    for field in ("phase", "duty"):
+        if values[field] is None:
+            raise InputError(
+                f"gaits.{name}.{field} is missing; give a number for FR, FL, RR and RL"
+            )
+    for field, setting in GAIT_SETTINGS.items():
+        if values[field] is None:
+            values[field] = setting.default * scale.of(setting.unit)  # type: ignore[operator]
+    used = [duty for duty in values["duty"] if duty]
+    if len(used) < 2:
+        raise InputError(
+            f"gaits.{name}.duty holds {4 - len(used)} legs up; two must reach the ground"
+        )
+    duty, period = sum(used) / len(used), values["period"]
+    return Gait(
+        offsets=values["phase"],
+        stance_time=duty * period,
+        swing_time=(1 - duty) * period,
+        width=values["width"],
+        top_speed=values["top_speed"],
+        agility=values["agility"],
+        stances=tuple(each / duty for each in values["duty"]),  # type: ignore[arg-type]
+    )

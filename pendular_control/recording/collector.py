@@ -9,17 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pendular_control.core.constants import JOINT_NAMES, LEGS
+from pendular_control.core.constants import LEGS
 from pendular_control.core.errors import InputError
 from pendular_control.core.plan import Plan
-from pendular_control.core.rotations import xyzw_from_matrix
 from pendular_control.core.types import Mode, State
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import read_stamp, to_stamp
 from pendular_control.messages.joint_state import JointStateCodec
-from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
+from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec, type_for
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC
 from pendular_control.messages.robot import decode_odometry
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.rotations import xyzw_from_matrix
 from pendular_control.recording import types
 from pendular_control.recording.replay import Replay
 from pendular_control.recording.series import TWIST_LABELS, Series, SeriesBuilder, motion_series
@@ -29,8 +30,7 @@ REPLAY = "replay/odom"
 MODE = "mode"  # the source of the events that are changes of mode
 TIMINGS = tuple(topics.TIMING + name for name in ("estimator", "planner", "whole_body", "latency"))
 PARAMETER_EVENTS = "/parameter_events"
-_MONITOR_LABELS = {topic: each.labels for topic, each in QUANTITIES.items()}
-_MONITOR_LABELS |= dict.fromkeys(TIMINGS, TIMING_LABELS)
+_TIMING_LABELS = dict.fromkeys(TIMINGS, TIMING_LABELS)
 ROBOT_TOPICS = {  # those that are read, with the types that they may have
     **{
         topic: (topics.TYPES[topic],)
@@ -40,7 +40,8 @@ ROBOT_TOPICS = {  # those that are read, with the types that they may have
         )
     },
     topics.CMD_VEL: (topics.TYPES[topics.CMD_VEL], types.TWIST_STAMPED),
-    **{topic: (MonitorCodec(labels).type,) for topic, labels in _MONITOR_LABELS.items()},
+    **{topic: (type_for(each.labels),) for topic, each in QUANTITIES.items()},
+    **dict.fromkeys(TIMINGS, (type_for(TIMING_LABELS),)),
 }
 SHARED_TOPICS = {
     topics.DIAGNOSTICS: (topics.TYPES[topics.DIAGNOSTICS],),
@@ -50,9 +51,7 @@ _SPACING = to_stamp(0.95 * PERIOD)  # ns; faster topics are thinned to the monit
 _PLANNED = "monitor/force/planned"
 _FROM_STATE_ALONE = ("/measured", "/torque/", "/dcm", "/contact", "/roll_pitch_yaw")
 _PARAMETER_FIELDS = {1: "bool_value", 2: "integer_value", 3: "double_value", 4: "string_value"}
-_JOINT_LABELS = tuple(
-    f"{joint}_{column}" for column in ("position", "velocity", "effort") for joint in JOINT_NAMES
-)
+_COLUMNS = ("position", "velocity", "effort")
 
 
 class Event(NamedTuple):
@@ -70,7 +69,7 @@ class Collector:
     worked out from `state`, `plan` and `control_status`.
     """
 
-    def __init__(self, replay: Replay | None, derive: Collection[str]) -> None:
+    def __init__(self, robot: RobotModel, replay: Replay | None, derive: Collection[str]) -> None:
         self._derive = [topic for topic in QUANTITIES if topic in derive]
         self.counts: Counter[str] = Counter()
         self.unreadable: dict[str, str] = {}  # the first reason, by topic
@@ -86,9 +85,11 @@ class Collector:
         self._parameters: dict[str, object] = {}
         self._plan: Plan | None = None
         self._forces, self._mode = np.zeros((4, 3)), -1
-        self._monitor = Monitor()
-        self._codecs = {topic: MonitorCodec(labels) for topic, labels in _MONITOR_LABELS.items()}
-        self._joints = JointStateCodec(JOINT_NAMES)
+        self.robot, self._monitor = robot, Monitor(robot)
+        self._labels = self._monitor.labels | _TIMING_LABELS
+        self._codecs = {topic: MonitorCodec(labels) for topic, labels in self._labels.items()}
+        self._joints = JointStateCodec(robot.joint_names)
+        self._joint_labels = tuple(f"{j}_{name}" for name in _COLUMNS for j in robot.joint_names)
         self._handlers: dict[str, Callable[[str, str, bytes], None]] = {
             **dict.fromkeys(self._codecs, self._monitored),
             **dict.fromkeys((topics.JOINT_STATES, topics.IMU, topics.FOOT_FORCES), self._sensor),
@@ -147,7 +148,7 @@ class Collector:
         stamp, values = self._codecs[topic].decode(data)
         if stamp or not topic.startswith(topics.TIMING):  # a node has no stamp before its input
             self._due(topic, stamp)
-            self._keep(topic, _MONITOR_LABELS[topic], stamp, values)
+            self._keep(topic, self._labels[topic], stamp, values)
 
     def _sensor(self, topic: str, _: str, data: bytes) -> None:
         if self.replay:
@@ -157,9 +158,9 @@ class Collector:
             self.sample_stamps.append(stamp := read_stamp(data))
             if self._due(topic, stamp):
                 columns = self._joints.decode(data)[1:]
-                blank = np.full(len(JOINT_NAMES), np.nan)
+                blank = np.full(12, np.nan)
                 self._keep(
-                    topic, _JOINT_LABELS, stamp, [blank if c is None else c for c in columns]
+                    topic, self._joint_labels, stamp, [blank if c is None else c for c in columns]
                 )
 
     def _run_replay(self, drain: bool = False) -> None:
@@ -190,7 +191,7 @@ class Collector:
         if not has_odom:
             self._keep_motion(topics.ODOM, stamp, state)
         for name, values in self._monitor.measure(state, self._plan, self._forces, wanted).items():
-            self._keep(name, _MONITOR_LABELS[name], stamp, values, derived=True)
+            self._keep(name, self._labels[name], stamp, values, derived=True)
 
     def _derivable(self, topic: str) -> bool:
         if topic == _PLANNED:

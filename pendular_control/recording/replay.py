@@ -3,32 +3,34 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import TypeVar
 
 from pendular_control.core.config import Config
 from pendular_control.core.plan import Plan
 from pendular_control.core.types import State
-from pendular_control.estimation.estimator import StateEstimator
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import read_stamp
-from pendular_control.messages.robot import decode_sensors
+from pendular_control.messages.robot import RobotCodec
+from pendular_control.messages.synchroniser import Synchroniser
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.stages import build_stage
 
 # A recorder takes topics from separate queues, so the parts of one sample may arrive out of step.
 _BACKLOG = 25  # samples
-Item = TypeVar("Item")
 
 
 class Replay:
     """Feed it the sensor topics and the plans in the order of the file."""
 
-    def __init__(self, config: Config) -> None:
-        self.estimator = StateEstimator(config)
+    def __init__(self, config: Config, robot: RobotModel) -> None:
+        self.estimator = build_stage("estimator", config, robot)
+        self._synchroniser = Synchroniser(RobotCodec(robot))
         self._joint_states: deque[tuple[int, bytes]] = deque()
         self._others: dict[str, deque[tuple[int, bytes]]] = {
             topics.IMU: deque(maxlen=100 * _BACKLOG),
             topics.FOOT_FORCES: deque(maxlen=100 * _BACKLOG),
         }
         self._plans: deque[tuple[int, Plan]] = deque(maxlen=100 * _BACKLOG)
+        self._plan: Plan | None = None
 
     def add_sensor(self, topic: str, data: bytes) -> None:
         """Take a message of `joint_states`, `imu/data` or `foot_forces`."""
@@ -45,16 +47,14 @@ class Replay:
     def step(self) -> tuple[int, State | None]:
         """The oldest sample's stamp, and its estimate if it had one."""
         stamp, joint_states = self._joint_states.popleft()
-        imu, feet = (_newest(queue, stamp) for queue in self._others.values())
-        if imu is None:
+        parts = self._synchroniser.imu, self._synchroniser.feet
+        for queue, readings in zip(self._others.values(), parts, strict=True):
+            while queue and queue[0][0] <= stamp:
+                readings.add(queue.popleft()[1])
+        sensors = self._synchroniser.sample(stamp, joint_states)
+        if sensors is None:
             return stamp, None
-        sensors = decode_sensors(joint_states, imu, feet)
-        state = self.estimator.update(sensors, _newest(self._plans, stamp - 1))
+        while self._plans and self._plans[0][0] < stamp:
+            self._plan = self._plans.popleft()[1]
+        state = self.estimator.update(sensors, self._plan)
         return stamp, state if state.valid else None
-
-
-def _newest(queue: deque[tuple[int, Item]], stamp: int) -> Item | None:
-    """The last item that is not later than `stamp`. Earlier ones are dropped."""
-    while len(queue) > 1 and queue[1][0] <= stamp:
-        queue.popleft()
-    return queue[0][1] if queue and queue[0][0] <= stamp else None

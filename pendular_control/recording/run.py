@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,19 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import Array
 from pendular_control.messages import topics
+from pendular_control.model.profiles import load_model
+from pendular_control.model.published import published_model
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.recording import types
 from pendular_control.recording.collector import ROBOT_TOPICS, SHARED_TOPICS, Collector, Event
+from pendular_control.recording.mcap_scan import Message
 from pendular_control.recording.replay import Replay
 from pendular_control.recording.series import Series
 from pendular_control.recording.storage import Storage
 
 _LONGEST_FIRST = sorted(ROBOT_TOPICS, key=len, reverse=True)  # ground_truth/odom before odom
 _MAX_NAMESPACES = 32
+_LOOK_AHEAD = 5000  # messages among which a robot's description is sought; it is latched
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Run:
     """What was read. Series are keyed by topic, without the namespace, at 50 Hz or less."""
 
     name: str
+    robot: RobotModel
     series: dict[str, Series]
     events: list[Event]
     sample_intervals: Array  # s between the stamps of `joint_states`, unthinned
@@ -59,8 +67,10 @@ def read_run(
     collectors: dict[str, Collector] = {}
     routes: dict[tuple[str, str], tuple[str, str] | None] = {}
     early: list[tuple[str, str, bytes]] = []  # shared messages from before a robot's first
+    messages = iter(storage)
+    first = list(islice(messages, _LOOK_AHEAD))
     for name, type_name, data in tqdm(
-        storage, unit=" messages", delay=2, leave=False, disable=None
+        chain(first, messages), unit=" messages", delay=2, leave=False, disable=None
     ):
         if type_name in SHARED_TOPICS.get(name, ()):
             for collector in collectors.values():
@@ -75,8 +85,11 @@ def read_run(
         if route[0] not in collectors:
             if len(collectors) == _MAX_NAMESPACES:
                 raise InputError(f"{path} holds too many robots: choose one with --namespace")
-            replayer = None if replay is None else Replay(_recorded_config(storage).updated(replay))
-            collectors[route[0]] = Collector(replayer, derive)
+            robot = _recorded_robot(first, route[0], storage.warnings)
+            replayer = None
+            if replay is not None:
+                replayer = Replay(_recorded_config(storage).updated(replay), robot)
+            collectors[route[0]] = Collector(robot, replayer, derive)
             for message in early:
                 collectors[route[0]].add(*message)
         collectors[route[0]].add(route[1], type_name, data)
@@ -113,6 +126,18 @@ def _route(name: str, type_name: str, warnings: list[str]) -> tuple[str, str] | 
     return None
 
 
+def _recorded_robot(messages: list[Message], namespace: str, warnings: list[str]) -> RobotModel:
+    """That of `robot_description`, or else a Go1. A recorded path is never opened."""
+    wanted = (f"{namespace}/{topics.ROBOT_DESCRIPTION}".strip("/"), "std_msgs/msg/String")
+    for name, type_name, data in messages:
+        if (name.strip("/"), type_name) == wanted:
+            try:
+                return published_model(types.decode(type_name, data).data) or load_model()
+            except InputError as error:
+                warnings.append(f"{name} is left out, and the robot taken for a Go1: {error}")
+    return load_model()
+
+
 def _recorded_settings(storage: Storage) -> dict[str, object]:
     try:
         return dict(json.loads(storage.about.get("settings", "{}")))
@@ -122,8 +147,11 @@ def _recorded_settings(storage: Storage) -> dict[str, object]:
 
 
 def _recorded_config(storage: Storage) -> Config:
+    """What the estimator reads of the settings. None of that names code."""
     config = Config()
     for key, value in _recorded_settings(storage).items():
+        if not key.startswith(("estimator.", "planner.friction")):
+            continue
         try:
             config = config.updated({key: value})
         except InputError as error:
@@ -147,6 +175,7 @@ def _assemble(storage: Storage, collector: Collector, replayed: bool) -> Run:
         )
     return Run(
         name=storage.path.absolute().name,
+        robot=collector.robot,
         series=series,
         events=sorted(events, key=lambda event: event.time),
         sample_intervals=np.diff(collector.sample_stamps) / 1e9,

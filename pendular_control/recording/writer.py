@@ -13,12 +13,18 @@ from pendular_control import __version__
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import new_file
+from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
-from pendular_control.recording.types import definition
+from pendular_control.model.fitting import fitted
+from pendular_control.model.profiles import model_of
+from pendular_control.model.published import published_text
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.recording.types import definition, encode_text
 
 FORMAT_VERSION = 1  # raised only when older readers would misread a file
 METADATA_NAME = "pendular_control"
 FLUSH_PERIOD = NANOSECONDS // 2  # the most that a killed run loses
+_DESCRIPTION = topics.ROBOT_DESCRIPTION, topics.TYPES[topics.ROBOT_DESCRIPTION]
 
 
 def check_destination(path: str | Path, overwrite: bool = False) -> Path:
@@ -29,9 +35,17 @@ def check_destination(path: str | Path, overwrite: bool = False) -> Path:
 
 
 class Recorder:
-    """Streams serialised messages into a ROS 2 MCAP file that also holds the settings."""
+    """Streams CDR messages into a ROS 2 MCAP file that also holds the settings and the robot."""
 
-    def __init__(self, path: str | Path, config: Config, *, overwrite: bool = False) -> None:
+    def __init__(
+        self,
+        path: str | Path,
+        config: Config,
+        model: RobotModel | None = None,
+        *,
+        overwrite: bool = False,
+    ) -> None:
+        self.robot = model_of(config, model)
         self.path = check_destination(path, overwrite)
         try:
             self._file = self.path.open("wb" if overwrite else "xb")
@@ -42,7 +56,7 @@ class Recorder:
         about = {
             "format_version": str(FORMAT_VERSION),
             "package_version": __version__,
-            "settings": json.dumps(config.as_dict()),
+            "settings": json.dumps(fitted(config, self.robot).as_dict()),
         }
         self._writer.add_metadata(METADATA_NAME, about)
         self.flush()
@@ -52,6 +66,9 @@ class Recorder:
 
     def write(self, topic: str, type_name: str, stamp: int, data: bytes) -> None:
         """Add one CDR message at `stamp` nanoseconds. A relative topic goes under `/`."""
+        if not self._channels:
+            self._channels[_DESCRIPTION[0]] = self._add_channel(*_DESCRIPTION)
+            self.write(*_DESCRIPTION, stamp, encode_text(published_text(self.robot)))
         channel = self._channels.get(topic)
         if channel is None:
             channel = self._channels[topic] = self._add_channel(topic, type_name)

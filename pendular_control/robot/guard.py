@@ -5,15 +5,19 @@ from __future__ import annotations
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.constants import JOINT_NAMES
-from pendular_control.core.types import Array, JointCommand, Sensors
-from pendular_control.model.description import go1_description
-from pendular_control.robot.guard_kernels import DRIVING, PASSIVE, clamp, moderate
+from pendular_control.core.errors import InputError
+from pendular_control.core.records import Cell, new_cell
+from pendular_control.core.types import JointCommand, Sensors
+from pendular_control.model.fitting import fitted
+from pendular_control.model.motors import COMMAND, FIELDS, as_cell, from_cell
+from pendular_control.model.profiles import model_of
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.robot.guard_kernels import DRIVING, JOINTS, PASSIVE, clamp, moderate
 from pendular_control.robot.guard_limits import Limits, defect_of
 
 MAX_KP = 200.0  # N m/rad; the stiffest published Go1 controllers use 80
 MAX_KD = 10.0  # N m s/rad; they use 7
-_FIELDS = ("position", "velocity", "kp", "kd", "torque")
+_DRIVES = np.repeat([name not in ("position", "kd") for name in FIELDS], 12)  # unless it is zero
 _UNMEASURED = np.full(12, np.nan)
 
 
@@ -25,38 +29,39 @@ class Guard:
     steady clock in seconds.
     """
 
-    def __init__(self, config: Config | None = None) -> None:
+    def __init__(self, config: Config | None = None, model: RobotModel | None = None) -> None:
+        config = config or Config()
         self.fault = ""  # the first reason to stop, until `clear`
         self.trips = 0  # counts every reason to stop, those that find it latched too
         self.armed = True  # while false, commands are ignored
-        self._robot = go1_description()
+        self._robot = model_of(config, model)
         self._limits = Limits(self._robot)
-        self._command: Array | None = None  # rows as in _FIELDS; None while damping
+        self._command: Cell | None = None  # None while damping
         self._command_stamp = 0.0
         self._commanded_at = 0.0
         self._sample: Sensors | None = None  # the newest sound one
-        self._joints = np.zeros((3, 12))  # its position, velocity and torque
-        self._effort = np.zeros(12)
+        self._joints = new_cell(JOINTS)
+        self._measured = self._joints.view(float)[:36]
+        self._sent = new_cell(COMMAND)
         self._sampled_at = 0.0
         self._defect = ""  # of the newest sample
         self._driven_for = 0.0
-        self.configure(config or Config())
+        self.configure(config)
 
     def configure(self, config: Config) -> None:
         """Apply new settings. A latched fault stays."""
+        config = fitted(config, self._robot)
         self._settings, self._damping = config.guard, config.control.damping
         self._limits.configure(config.guard)
         robot, zero = self._robot, np.zeros(12)
         torque = config.guard.torque_fraction * robot.torque_limit
         # At the full rating, the motors' own saturation is the cap.
         self._cap = torque if config.guard.torque_fraction < 1 else zero + np.inf
-        self._low = np.array([robot.command_lower, -robot.speed_limit, zero, zero, -torque])
-        self._high = np.array(
-            [robot.command_upper, robot.speed_limit, zero + MAX_KP, zero + MAX_KD, torque]
-        )
-        rows = np.zeros((5, 12))  # compile now, not while the robot moves
-        clamp(rows, self._low, self._high)
-        moderate(rows, self._joints, 1.0, self._damping, self._cap, self._effort)
+        kp, kd = zero + MAX_KP * robot.scale.of("N m"), zero + MAX_KD * robot.scale.of("N m s")
+        self._low = np.r_[robot.command_lower, -robot.speed_limit, zero, zero, -torque]
+        self._high = np.r_[robot.command_upper, robot.speed_limit, kp, kd, torque]
+        clamp(np.zeros(60), self._low, self._high, _DRIVES)  # compile now, not while it moves
+        moderate(new_cell(COMMAND), new_cell(COMMAND), new_cell(JOINTS), 1.0, 1.0, self._cap)
 
     @property
     def driving(self) -> bool:
@@ -85,19 +90,18 @@ class Guard:
             self._release_motors()
             return
         try:
-            rows = np.array([getattr(command, name) for name in _FIELDS], dtype=np.float64)
-        except (TypeError, ValueError):
-            rows = np.empty(0)
-        if rows.shape != self._low.shape:
-            self.trip("the command does not hold 12 numbers in every field")
+            cell = as_cell(command)
+        except InputError as error:
+            self.trip(str(error))
             return
-        result = clamp(rows, self._low, self._high)
+        result = clamp(np.frombuffer(cell), self._low, self._high, _DRIVES)
         if result == DRIVING:
-            self._command, self._command_stamp, self._commanded_at = rows, command.time, now
+            self._command, self._command_stamp, self._commanded_at = cell, command.time, now
         elif result == PASSIVE:
             self._release_motors()
         else:
-            self.trip(f"non-finite command: {_FIELDS[result // 12]} of {JOINT_NAMES[result % 12]}")
+            field, joint = divmod(result, 12)
+            self.trip(f"non-finite command: {FIELDS[field]} of {self._robot.joint_names[joint]}")
 
     def output(self, sensors: Sensors | None, now: float) -> JointCommand:
         """What the motors get now, given the newest sample, or None if there has been none."""
@@ -107,14 +111,12 @@ class Guard:
         sample = self._sample
         if self._command is not None and sample is not None:
             self._driven_for += elapsed
-            rows, ramp = self._command.copy(), self._settings.ramp_time
+            ramp = self._settings.ramp_time
             share = self._driven_for / ramp if self._driven_for < ramp else 1.0
-            moderate(rows, self._joints, share, self._damping, self._cap, self._effort)
-            reason = self._silence(now) or self._limits.exceeded(
-                sample, self._joints, self._effort, elapsed
-            )
+            moderate(self._command, self._sent, self._joints, share, self._damping, self._cap)
+            reason = self._silence(now) or self._limits.exceeded(sample, self._joints, elapsed)
             if not reason:
-                return JointCommand(self._command_stamp, *rows)
+                return from_cell(self._command_stamp, self._sent)
             self.trip(reason)
         return JointCommand.damping(sample.time if sample else 0.0, self._damping, self._robot.home)
 
@@ -133,7 +135,7 @@ class Guard:
             return 0.0
         self._sample, self._sampled_at = sensors, now
         torque = _UNMEASURED if sensors.joint_torque is None else sensors.joint_torque
-        self._joints = np.array((sensors.joint_position, sensors.joint_velocity, torque), float)
+        np.concatenate((sensors.joint_position, sensors.joint_velocity, torque), out=self._measured)
         return 0.0 if previous is None else max(sensors.time - previous.time, 0.0)
 
     def _silence(self, now: float) -> str:

@@ -6,14 +6,17 @@ import math
 
 import numpy as np
 
-from pendular_control.core.constants import GRAVITY, JOINT_NAMES
+from pendular_control.core.constants import GRAVITY
+from pendular_control.core.records import Cell, new_cell
 from pendular_control.core.settings.guard import GuardSettings
 from pendular_control.core.types import Array, Sensors
-from pendular_control.model.description import Description
-from pendular_control.robot.guard_kernels import IMPOSSIBLE_ANGLE, offenders
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.vectors import Vector
+from pendular_control.robot.guard_kernels import BOUNDS, IMPOSSIBLE_ANGLE, JOINTS, offenders
 
 PERSISTENCE = 0.01  # s for which a limit must be exceeded, so that one touchdown does not trip it
 LONGEST_STEP = 0.004  # s that one sample may count for, so that a gap does not make a spike trip
+PUSHING = 2.0  # N m that drive a Go1's joint into its stop
 GRAVITY_FILTER = 0.3  # s; about a stride, over which the accelerometer averages to gravity
 
 
@@ -37,63 +40,74 @@ def up_in_body(orientation_xyzw: Array) -> tuple[float, float, float]:
     return 2 * (x * z - w * y), 2 * (y * z + w * x), w * w + z * z - x * x - y * y
 
 
-def tilt_of(up: tuple[float, float, float] | Array) -> float:
-    """The angle between the body's z axis and `up`."""
-    return math.atan2(math.hypot(up[0], up[1]), up[2])
+def tilt_of(up: Vector, level: Vector = (0.0, 0.0, 1.0)) -> float:
+    """The angle between `up` and the unit vector that is up while the trunk is level."""
+    along = up[0] * level[0] + up[1] * level[1] + up[2] * level[2]
+    return math.acos(min(max(along / (math.hypot(*up) or 1.0), -1.0), 1.0))
 
 
 class Limits:
     """Joint range, joint speed, power and tilt, each of which must be exceeded for a moment."""
 
-    def __init__(self, robot: Description) -> None:
-        self._robot = robot
+    def __init__(self, robot: RobotModel) -> None:
+        self._robot, self._up = robot, robot.imu_rotation[2].tolist()  # in the IMU's frame
         self.configure(GuardSettings())
         self.reset()
 
     def configure(self, settings: GuardSettings) -> None:
         """Apply new limits."""
         self._settings = settings
-        robot, speed = self._robot, settings.speed_fraction * self._robot.speed_limit
-        self._table = np.array([robot.lower, robot.upper, speed, robot.torque_limit])
-        self._joints(np.zeros((3, 12)), np.zeros(12))  # compile now, not while the robot moves
+        robot = self._robot
+        self._speed = settings.speed_fraction * robot.speed_limit
+        self._bounds = new_cell(
+            BOUNDS,
+            lower=robot.lower,
+            upper=robot.upper,
+            speed=self._speed,
+            torque=robot.torque_limit,
+            margin=settings.joint_margin,
+            pushing=PUSHING * robot.scale.torque,
+        )
+        offenders(new_cell(JOINTS), self._bounds)  # compile now, not while the robot moves
 
     def reset(self) -> None:
         """Forget the past."""
         self._exceeded_for = 0.0
-        self._gravity = np.array([0.0, 0.0, GRAVITY])
+        self._gravity = GRAVITY * np.array(self._up)
 
-    def exceeded(self, sensors: Sensors, joints: Array, effort: Array, elapsed: float) -> str:
+    def exceeded(self, sensors: Sensors, joints: Cell, elapsed: float) -> str:
         """The limit that is broken, or an empty string. `elapsed` is zero for a repeated sample."""
         if elapsed == 0:
             return ""
         step = min(elapsed, LONGEST_STEP)
-        reason = self._tilt(sensors, step) or self._joints(joints, effort)
+        reason = self._tilt(sensors, step) or self._joints(joints)
         self._exceeded_for = max(self._exceeded_for + (step if reason else -step), 0.0)
         return reason if self._exceeded_for > PERSISTENCE else ""
 
     def _tilt(self, sensors: Sensors, step: float) -> str:
         if sensors.orientation_xyzw is None:
             self._gravity += step / GRAVITY_FILTER * (sensors.linear_acceleration - self._gravity)
-            tilt = tilt_of(self._gravity)
+            tilt = tilt_of(self._gravity, self._up)
         else:
-            tilt = tilt_of(up_in_body(sensors.orientation_xyzw))
+            tilt = tilt_of(up_in_body(sensors.orientation_xyzw), self._up)
         if tilt <= self._settings.max_tilt:
             return ""
         return f"fall: the trunk is tilted by {math.degrees(tilt):.0f}° (guard.max_tilt)"
 
-    def _joints(self, joints: Array, effort: Array) -> str:
-        settings = self._settings
-        at_stop, too_fast, power = offenders(joints, effort, self._table, settings.joint_margin)
+    def _joints(self, joints: Cell) -> str:
+        settings, robot = self._settings, self._robot
+        at_stop, too_fast, power = offenders(joints, self._bounds)
         if at_stop >= 0:
-            angle, (lower, upper) = joints[0, at_stop], self._table[:2, at_stop]
-            where = f"joint limit: {JOINT_NAMES[at_stop]} at {angle:.2f} rad"
-            if max(lower - angle, angle - upper) > IMPOSSIBLE_ANGLE:
+            angle = joints["position"][0, at_stop]
+            where = f"joint limit: {robot.joint_names[at_stop]} at {angle:.2f} rad"
+            if max(robot.lower[at_stop] - angle, angle - robot.upper[at_stop]) > IMPOSSIBLE_ANGLE:
                 return f"{where} is far past its stop"
             return f"{where} is driven into its stop (guard.joint_margin)"
         if too_fast >= 0:
+            speed = abs(joints["velocity"][0, too_fast])
             return (
-                f"speed limit: {JOINT_NAMES[too_fast]} turns at {abs(joints[1, too_fast]):.1f} "
-                f"rad/s, over {self._table[2, too_fast]:.1f} (guard.speed_fraction)"
+                f"speed limit: {robot.joint_names[too_fast]} turns at {speed:.1f} rad/s, over "
+                f"{self._speed[too_fast]:.1f} (guard.speed_fraction)"
             )
         if power > settings.max_power:
             return f"power limit: {power:.0f} W, over {settings.max_power:.0f} (guard.max_power)"

@@ -13,21 +13,17 @@ from std_srvs.srv import Trigger
 
 from pendular_control.core.config import Config
 from pendular_control.core.types import Command, JointCommand, Sensors
-from pendular_control.messages import robot, topics
-from pendular_control.messages.cdr import read_stamp, to_stamp
+from pendular_control.messages import topics
+from pendular_control.messages.cdr import to_stamp
 from pendular_control.robot.guard import Guard
 from pendular_control.robot.supervisor import NO_ANSWER, Supervisor
 from pendular_control.ros.commands import twist_message
 from pendular_control.ros.middleware import is_confined
 from pendular_control.ros.node import SILENCE, ControlNode
-from pendular_control.ros.services import Calls, serve_dated
+from pendular_control.ros.services import Calls, finished, serve_dated
 from pendular_control.ros.timing import Timing
 
 _REMEMBERED_SAMPLES = 64  # an answer that is later than this is not timed
-
-
-def _decode_command(data: bytes) -> tuple[int, JointCommand]:
-    return read_stamp(data), robot.decode_joint_commands(data)
 
 
 class Bridge(ControlNode):
@@ -37,7 +33,7 @@ class Bridge(ControlNode):
 
     def __init__(self, name: str, base: Config | None = None) -> None:
         super().__init__(name, "latency", base)
-        self.guard = Guard(self.config)
+        self.guard = Guard(self.config, self.model)
         self.calls = Calls()
         self.answered = 0  # stamp of the newest sample that has a command
         self.samples = self.missed_deadlines = 0  # since the motors were first driven
@@ -88,12 +84,14 @@ class Bridge(ControlNode):
         if len(self._sent) > _REMEMBERED_SAMPLES:
             del self._sent[next(iter(self._sent))]
         if sensors.foot_force is not None:
-            self._foot_forces.publish(robot.encode_foot_forces(stamp, sensors))
-        self._imu.publish(robot.encode_imu(stamp, sensors))
-        self._joint_states.publish(robot.encode_joint_states(stamp, sensors))  # wakes the estimator
+            self._foot_forces.publish(self.codec.encode_foot_forces(stamp, sensors))
+        self._imu.publish(self.codec.encode_imu(stamp, sensors))
+        self._joint_states.publish(
+            self.codec.encode_joint_states(stamp, sensors)
+        )  # wakes the estimator
 
     def receive(self) -> None:
-        taken = self.read(self._commands, _decode_command)
+        taken = self.read(self._commands, self.codec.decode_joint_commands)
         if taken is None:
             return
         self.answered, command = taken
@@ -109,7 +107,9 @@ class Bridge(ControlNode):
 
     def drive(self, vx: float, vy: float, yaw_rate: float) -> None:
         """Publish on `cmd_vel`, for a remote or a keyboard."""
-        message = twist_message(Command(vx, vy, yaw_rate), self.config.ros.cmd_vel_stamped)
+        message = twist_message(
+            Command(vx, vy, yaw_rate), self.config.ros.cmd_vel_stamped, self.frames.base
+        )
         if self._cmd_vel is None:
             self._cmd_vel = self.create_publisher(type(message), topics.CMD_VEL, 1)
         self._cmd_vel.publish(message)
@@ -126,6 +126,8 @@ class Bridge(ControlNode):
 
     def tell_controller(self, service: str) -> Future[str]:
         """Pass a request on, for the supervisor."""
+        if service == "stand" and self.siblings.strangers:
+            return finished(f"{min(self.siblings.strangers)} was started with another robot.model")
         refusal: Future[str] = Future()
 
         def done(response: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from time import monotonic, perf_counter
 
 from pendular_control.core.config import Config
@@ -13,8 +14,10 @@ from pendular_control.planning.planner import Planner
 from pendular_control.ros.commands import Commands
 from pendular_control.ros.monitor import MonitorTopics
 from pendular_control.ros.node import SILENCE, ControlNode, run_node
+from pendular_control.stages import build_stage
 
 _LATENESS = 0.006  # s by which a simulator in lockstep may run past the moment a plan is due
+_REMINDER_PERIOD = 10.0  # s
 
 
 class CentroidalPlannerNode(ControlNode):
@@ -24,7 +27,7 @@ class CentroidalPlannerNode(ControlNode):
 
     def __init__(self) -> None:
         super().__init__("centroidal_planner", "planner")
-        self._planner: Planner = self.load(Planner)
+        self._planner: Planner = self.load(partial(build_stage, "planner"))
         self._monitor = MonitorTopics(self)
         self._commands = Commands(self)
         self._plans = self.outlet(topics.PLAN)
@@ -45,7 +48,7 @@ class CentroidalPlannerNode(ControlNode):
         if status := self.read(self._statuses, STATUS_CODEC.decode):
             self._status, self._status_at = status, self._state_at
         if self._planner.due(state.time):
-            plan = self._planner.update(state, self._commands.at(state.time), self._status)
+            plan = self._planner.update(state, self._commands.at(state.time), self._status.status)
             if plan is not None:
                 self._plan = plan
                 self._plans.publish(PLAN_CODEC.encode(self.stamp, plan))
@@ -57,6 +60,8 @@ class CentroidalPlannerNode(ControlNode):
 
     def chores(self) -> None:
         self._commands.listen(to_time(self.stamp))
+        if self._planner.problem and self.every("problem", _REMINDER_PERIOD):
+            self.log.warning(f"a plan failed: {self._planner.problem}")
 
     def configure(self, config: Config) -> None:
         self._planner.configure(config)
@@ -73,7 +78,8 @@ class CentroidalPlannerNode(ControlNode):
         return self._commands.at(to_time(self.stamp)).gait
 
     def report(self) -> dict[str, object]:
-        return {"failed_solves": self._planner.failures}
+        problem = {"problem": self._planner.problem} if self._planner.problem else {}
+        return {"failed_solves": self._planner.failures, **problem}
 
 
 def main() -> int:

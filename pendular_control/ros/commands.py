@@ -11,10 +11,10 @@ import numpy as np
 from geometry_msgs.msg import TwistStamped
 
 from pendular_control.core.errors import InputError
-from pendular_control.core.rotations import matrix_from_xyzw, roll_pitch_yaw
 from pendular_control.core.types import Command
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
+from pendular_control.numerics.rotations import matrix_from_xyzw, roll_pitch_yaw
 from pendular_control.ros.loop import Inbox
 from pendular_control.ros.node import ControlNode
 
@@ -23,11 +23,11 @@ _TYPE_CHECK_PERIOD = 5.0  # s
 _SHORTEST_QUATERNION = 1e-3
 
 
-def twist_message(command: Command, stamped: bool) -> Any:
+def twist_message(command: Command, stamped: bool, frame: str = "base_link") -> Any:
     """The `cmd_vel` that asks for the command's velocity."""
     message = TwistStamped()
     header, twist = message.header, message.twist
-    header.frame_id = topics.BASE_FRAME
+    header.frame_id = frame
     header.stamp.sec, header.stamp.nanosec = divmod(time_ns(), NANOSECONDS)
     twist.linear.x, twist.linear.y = float(command.vx), float(command.vy)
     twist.angular.z = float(command.yaw_rate)
@@ -43,7 +43,7 @@ def _posture_of(pose: Any) -> Command:
     q = pose.orientation
     if not _SHORTEST_QUATERNION < math.hypot(q.x, q.y, q.z, q.w) < math.inf:
         raise InputError("its orientation is not a rotation; use w: 1 for none")
-    roll, pitch, _ = roll_pitch_yaw(matrix_from_xyzw(np.array([q.x, q.y, q.z, q.w]))).tolist()
+    roll, pitch, _ = roll_pitch_yaw(matrix_from_xyzw(np.array([q.x, q.y, q.z, q.w])))
     return Command(gait="stand", height=pose.position.z, roll=roll, pitch=pitch)
 
 
@@ -60,7 +60,6 @@ class Commands:
         self._posture = Command(gait="stand")
         self._twist = Command()
         self._twist_at = -math.inf
-        roll_pitch_yaw(matrix_from_xyzw(np.ones(4)))  # compile now
 
     def listen(self, time: float) -> None:
         """Take what has arrived. `time` is the robot's, so a slow simulator ages nothing early."""

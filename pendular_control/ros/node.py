@@ -17,11 +17,16 @@ from pendular_control.core.errors import InputError
 from pendular_control.core.priority import lock_memory, own_threads, prioritise
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
+from pendular_control.messages.frames import Frames
 from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
+from pendular_control.messages.robot import RobotCodec
+from pendular_control.model.fitting import fitted
+from pendular_control.model.profiles import model_of
+from pendular_control.model.robot_model import RobotModel
 from pendular_control.ros import parameters
 from pendular_control.ros.lifetime import run_node
 from pendular_control.ros.log import Log
-from pendular_control.ros.loop import Inbox, Sleeper, byte_publisher, message_class
+from pendular_control.ros.loop import LATCHED, Inbox, Sleeper, byte_publisher, message_class
 from pendular_control.ros.priority import carries_data
 from pendular_control.ros.services import Services
 from pendular_control.ros.siblings import Siblings
@@ -39,8 +44,9 @@ _QUEUE = 10
 class Outlet:
     """A reliable publisher, which suits any subscriber. Skip the work unless it is `wanted`."""
 
-    def __init__(self, node: Node, topic: str, kind: str) -> None:
-        self._publisher = node.create_publisher(message_class(kind), topic, _QUEUE)
+    def __init__(self, node: Node, topic: str, kind: str, latched: bool = False) -> None:
+        qos = LATCHED if latched else _QUEUE
+        self._publisher = node.create_publisher(message_class(kind), topic, qos)
         self._publish_bytes = byte_publisher(self._publisher)
         self.wanted = False
 
@@ -68,9 +74,12 @@ class ControlNode(Node):
         self._loop_threads = list(filter(carries_data, own_threads()))  # before any viewer's
         self.role = name  # stays when the node is renamed
         given = {key: item.value for key, item in self._parameter_overrides.items()}
-        self.config = (base or Config()).updated(parameters.ours(given))
+        config = (base or Config()).updated(parameters.ours(given))
+        self.model = model_of(config)
+        self.codec, self.frames = RobotCodec(self.model), Frames(self.model)
+        self.config = fitted(config, self.model)
         values = self.config.as_dict()
-        for key, setting in parameters.settings_of(name).items():
+        for key, setting in parameters.settings_of(name, config, self.model).items():
             descriptor = parameters.descriptor(setting)
             self.declare_parameter(key, values[key], descriptor, ignore_override=True)
         self.timing = Timing()
@@ -83,7 +92,7 @@ class ControlNode(Node):
         self._timing_codec = MonitorCodec(TIMING_LABELS)
         self._timing_outlet = self.outlet(topics.TIMING + timing, self._timing_codec.type)
         self._diagnostics = self.outlet(topics.DIAGNOSTICS)
-        self._siblings = Siblings(self, name, self.config)
+        self.siblings = Siblings(self, name, self.config, self.model)
         self._priority = 0
         self.log = Log(self.get_logger())
         self._next_turn: dict[str, float] = {}
@@ -167,10 +176,10 @@ class ControlNode(Node):
             self.refuse(inbox.topic, error)
             return None
 
-    def load(self, build: Callable[[Config], Any]) -> Any:
+    def load(self, build: Callable[[Config, RobotModel], Any]) -> Any:
         """Build a stage, saying why that may take long."""
         self.get_logger().info("loading; the first start on a computer compiles for about a minute")
-        return build(self.config)
+        return build(self.config, self.model)
 
     # The machinery
 
@@ -180,7 +189,7 @@ class ControlNode(Node):
         try:
             for key, value in changes.items():
                 parameters.check_changeable(self.role, key, value)
-            config = self.config.updated(changes)
+            config = fitted(self.config.updated(changes), self.model)
             self.configure(config)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
@@ -193,7 +202,7 @@ class ControlNode(Node):
         )
         if result.successful:
             self.config = config
-            self._siblings.announce({key: values[key] for key in changes})
+            self.siblings.announce({key: values[key] for key in changes})
         else:
             self.configure(self.config)
         return result
@@ -229,9 +238,9 @@ class ControlNode(Node):
             lock_memory()
 
     def _follow_siblings(self) -> None:
-        for message in self._siblings.inbox.take_all():
+        for message in self.siblings.inbox.take_all():
             try:
-                if (config := self.config.updated(self._siblings.changes(message))) != self.config:
+                if (config := self.config.updated(self.siblings.changes(message))) != self.config:
                     self.configure(config)
                     self.config = config
                     self._take_priority()
@@ -270,7 +279,7 @@ class ControlNode(Node):
             level=level,
             name=self.get_fully_qualified_name().lstrip("/"),
             message=message,
-            hardware_id="go1",
+            hardware_id=self.model.name,
             values=[KeyValue(key=key, value=str(value)) for key, value in figures.items()],
         )
         array = DiagnosticArray(status=[status])

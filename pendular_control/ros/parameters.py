@@ -7,24 +7,44 @@ from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 
-from pendular_control.core.config import all_settings, find_setting
+from pendular_control.core.config import Config, all_settings, find_setting
 from pendular_control.core.config_file import OWNED_BY_ROS
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Setting
+from pendular_control.model.fitting import settings_for
+from pendular_control.model.robot_model import RobotModel
 
 # Each key is a parameter of one node of a graph. The others follow its changes.
 PREFIXES = {
-    "sim_bridge": ("guard.", "sim.", "ros.lockstep", "ros.priority", "ros.viewer"),
+    "sim_bridge": (
+        "robot.model",
+        "robot.backend",
+        "guard.",
+        "sim.",
+        "ros.lockstep",
+        "ros.priority",
+        "ros.viewer",
+    ),
     "go1_bridge": ("guard.", "go1.", "ros.priority"),
+    "backend_bridge": ("robot.model", "robot.backend", "guard.", "ros.priority"),
     "state_estimator": ("estimator.",),
-    "centroidal_planner": ("planner.", "gait.", "command.", "qp.", "ros.cmd_vel", "ros.monitor"),
+    "centroidal_planner": (
+        "planner.",
+        "gait.",
+        "gaits.",
+        "command.",
+        "qp.",
+        "ros.cmd_vel",
+        "ros.monitor",
+    ),
     "whole_body_controller": ("control.",),
 }
 
 
-def settings_of(node: str) -> dict[str, Setting]:
+def settings_of(node: str, config: Config, model: RobotModel) -> dict[str, Setting]:
     """The declarations of one node's parameters, in the order in which rqt lists them."""
-    settings = all_settings()
+    gaits = {key: find_setting(key) for key, _ in config.gaits}
+    settings = {**all_settings(), **settings_for(model), **gaits}
     return {
         key: settings[key] for start in PREFIXES[node] for key in settings if key.startswith(start)
     }
@@ -55,7 +75,7 @@ def ours(values: Mapping[str, object]) -> dict[str, object]:
 def check_changeable(node: str, key: str, value: object) -> None:
     """Raise `InputError` unless `key` may change on this node while it runs."""
     setting = find_setting(key, value)
-    if not key.startswith(PREFIXES[node]):
+    if setting.live and not key.startswith(PREFIXES[node]):
         owners = " or ".join(name for name, start in PREFIXES.items() if key.startswith(start))
         raise InputError(f"{key} is not a parameter of {node}; set it on {owners}")
     if not setting.live:

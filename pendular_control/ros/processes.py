@@ -17,11 +17,13 @@ from pendular_control.core.config import Config
 from pendular_control.core.config_file import read_settings
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Value
-from pendular_control.robot.go1.limits import LIMITS_FILE
+from pendular_control.core.settings.robot import RobotSettings
+from pendular_control.robot.go1.limits import LIMITS_FILE, require_go1
 from pendular_control.robot.go1.link import parse_address
 
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
 RECORDER = "recorder"
+ROBOTS = ("sim", "go1", "backend")  # each has a node `<name>_bridge`
 _PACKAGES = (
     "rclpy",
     "std_srvs",
@@ -55,7 +57,12 @@ def graph_settings(
         given |= read_settings(source) if source else {}
     given |= overrides
     config = Config().updated(given)
+    if config.robot.controller != RobotSettings.controller:
+        raise InputError("robot.controller is for trials; the nodes run only our own controller")
+    if bridge == "backend_bridge" and config.robot.backend == RobotSettings.backend:
+        raise InputError("name your robot's class with --set robot.backend=module:Class")
     if bridge == "go1_bridge":
+        require_go1(config)
         if not config.go1.address:
             raise InputError("the robot's address has no default; give it as HOST:PORT")
         parse_address(config.go1.address)
@@ -75,7 +82,9 @@ def absolute_namespace(namespace: str) -> str:
 
 def parameter_arguments(settings: Mapping[str, Value]) -> list[str]:
     """`settings` as words to follow `--ros-args`."""
-    pairs = (("-p", f"{key}:={json.dumps(value)}") for key, value in settings.items())
+    pairs = (
+        ("-p", f"{key}:={json.dumps(value, ensure_ascii=False)}") for key, value in settings.items()
+    )
     return [word for pair in pairs for word in pair]
 
 

@@ -14,7 +14,7 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import read_stamp, to_stamp
-from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
+from pendular_control.messages.monitor import TIMING_LABELS, type_for
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC
 from pendular_control.recording.collector import PARAMETER_EVENTS, SHARED_TOPICS, TIMINGS
 from pendular_control.recording.types import TWIST_STAMPED
@@ -27,7 +27,7 @@ _FLUSH_EVERY = 5  # looks
 _QUEUE = 5000  # messages of a topic, which outlasts a disk that stalls for 10 s
 _TRUTH_SPACING = to_stamp(0.02)
 _CUT_SHORT = 1  # not the status of bad input, which would end the graph
-_NAMED = MonitorCodec(TIMING_LABELS).type
+_NAMED = type_for(TIMING_LABELS)
 # The report works the monitor's topics out from these, so the nodes are spared building them.
 _STAMPED: dict[str, Callable[[bytes], int]] = {
     **dict.fromkeys((topics.FOOT_FORCES, topics.IMU, topics.JOINT_STATES), read_stamp),
@@ -57,7 +57,6 @@ class RecorderNode(Node):
         self._inboxes = [
             *(self._inbox(topic) for topic in (*_STAMPED, *_OTHERS, topics.CMD_VEL)),
             self._inbox(topics.DIAGNOSTICS, reliable=True),  # it holds the reason for a fault
-            self._inbox(topics.ROBOT_DESCRIPTION, latched=True),
         ]
         self._now = self._truth_at = 0
         self._recorder = Recorder(path, config, overwrite=overwrite)

@@ -1,4 +1,4 @@
-"""The node that puts the MuJoCo Go1 behind the robot's topics."""
+"""The node that puts a simulator behind the robot's topics."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from pendular_control.core.config import Config
 from pendular_control.core.types import JointCommand, Sensors
-from pendular_control.messages import robot, topics
+from pendular_control.messages import topics
 from pendular_control.messages.cdr import read_stamp, to_stamp
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
+from pendular_control.robot.backends import as_simulation, build_backend, in_mujoco
+from pendular_control.robot.simulation import CONTROL_PERIOD
 from pendular_control.ros.bridge import Bridge
 from pendular_control.ros.node import run_node
 
@@ -42,12 +43,13 @@ class SimBridge(Bridge):
 
     def __init__(self) -> None:
         super().__init__("sim_bridge")
-        self._simulator: Simulator = self.load(lambda config: Simulator(_simulator_config(config)))
+        backend = self.load(lambda config, model: build_backend(_simulator_config(config), model))
+        self._simulator = as_simulation(backend, self.config, self.model)
         self._window: SimWindow | None = None
         if self.config.ros.viewer:
             from pendular_control.ros import sim_window
 
-            self._window = sim_window.SimWindow(self, self._simulator)
+            self._window = sim_window.SimWindow(self, in_mujoco(self._simulator, "the viewer"))
         self._truth = self.outlet(topics.GROUND_TRUTH)
         self._promises = self.inbox(topics.PLANNED_UNTIL)
         # rqt_plot subtracts the wall time from stamps, so they start there.
@@ -112,10 +114,9 @@ class SimBridge(Bridge):
             self.publish_sensors(self._fresh)
             self._sensors = self._fresh
         if self._truth.wanted:
-            truth = simulator.truth()
-            twist = truth.velocity @ truth.rotation, truth.angular_velocity_body
-            pose = truth.position, truth.orientation_xyzw
-            self._truth.publish(robot.encode_odometry(to_stamp(self._time()), *pose, *twist))
+            self._truth.publish(
+                self.codec.encode_odometry(to_stamp(self._time()), simulator.truth())
+            )
         self._ahead = self._started and _runs_ahead(self.config)
         if self._ahead:
             self._prepare()
@@ -162,6 +163,7 @@ class SimBridge(Bridge):
     def close(self) -> None:
         if self._window:
             self._window.close()
+        self._simulator.close()
 
 
 def main() -> int:

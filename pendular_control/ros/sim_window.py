@@ -43,7 +43,7 @@ class SimWindow:
         self._plan = bridge.read(self._plans, PLAN_CODEC.decode) or self._plan
         self._status = bridge.read(self._statuses, STATUS_CODEC.decode) or self._status
         anchor = self._simulator.data.qpos[:3]
-        viewer.show(overlay(state, self._plan, self._status.forces, anchor) if state.valid else ())
+        viewer.show(overlay(bridge.model, state, self._plan, self._status.forces, anchor))
         command = viewer.keys.command
         if command.gait == "stand":  # silence stands the robot, and leaves `cmd_vel` to others
             return

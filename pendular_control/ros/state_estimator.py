@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from time import monotonic, perf_counter, sleep
+from functools import partial
+from time import monotonic, perf_counter, sleep, time_ns
 
-from geometry_msgs.msg import TransformStamped
 from std_msgs.msg import String
 
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.plan import Plan
-from pendular_control.core.rotations import xyzw_from_matrix
 from pendular_control.core.types import State
 from pendular_control.estimation.estimator import StateEstimator
-from pendular_control.messages import robot, topics
-from pendular_control.messages.cdr import NANOSECONDS, read_stamp, to_time
+from pendular_control.messages import topics
+from pendular_control.messages.cdr import read_stamp, to_time
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
-from pendular_control.model.description import go1_description
-from pendular_control.ros.loop import LATCHED, Inbox, message_class
+from pendular_control.messages.synchroniser import DEPTH, Readings, Synchroniser
+from pendular_control.messages.transforms import RobotTransforms
+from pendular_control.model.published import published_text
+from pendular_control.ros.loop import LATCHED, Inbox
 from pendular_control.ros.node import SILENCE, ControlNode, Outlet, run_node
-from pendular_control.ros.readings import DEPTH, Readings
+from pendular_control.stages import build_stage
 
 _IMU_GRACE = (0.0, 1e-4, 2e-4, 4e-4)  # s of pauses, for a bridge that sends the IMU second
 _STAMP_JITTER = 5e-4  # s
@@ -27,35 +28,37 @@ _TF_PERIOD = 0.02  # s
 
 
 class StateEstimatorNode(ControlNode):
-    """Answers every `joint_states`, with the nearest IMU and foot readings."""
+    """Filters every `joint_states` with the nearest IMU and foot readings, and sends the newest."""
 
     def __init__(self) -> None:
         super().__init__("state_estimator", "estimator")
-        self._estimator: StateEstimator = self.load(StateEstimator)
-        xyzw_from_matrix(State().rotation)  # compile now
+        self._estimator: StateEstimator = self.load(partial(build_stage, "estimator"))
         self._state_out = self.outlet(topics.STATE)
         self._planner_state = self.outlet(topics.PLANNER_STATE)
         self._planner_stamp, self._state_bytes = 0, b""
         self._odom = self.outlet(topics.ODOM)
         self._tf = self._tf_outlet()
         description = self.create_publisher(String, topics.ROBOT_DESCRIPTION, LATCHED)
-        description.publish(String(data=go1_description().urdf))
+        description.publish(String(data=published_text(self.model)))
         self._plans = self.inbox(topics.PLAN)
         self._imu_inbox = self.inbox(topics.IMU, DEPTH)
         self._feet_inbox = self.inbox(topics.FOOT_FORCES, DEPTH)
         self._joints = self.inbox(topics.JOINT_STATES, DEPTH)
         self.sleep_on(self._joints)
-        self._imu, self._feet = Readings(), Readings()
+        self._synchroniser = Synchroniser(self.codec)
+        self._imu, self._feet = self._synchroniser.imu, self._synchroniser.feet
         self._imu_shares_stamps = True
         self._plan: Plan | None = None
         self._state = State()
         self._joints_at = self._imu_at = self._state_at = -SILENCE
 
     def _tf_outlet(self) -> Outlet | None:
+        self._transforms = RobotTransforms(self.model, self.frames)
         try:
-            self._tf_message = message_class(topics.TYPES[topics.TF])
+            self._static = Outlet(self, topics.TF_STATIC, topics.TYPES[topics.TF], latched=True)
         except ImportError:  # the rclpy wheels have no tf2_msgs
             return None
+        self._static.publish(self._transforms.encode_static(time_ns()))
         return self.outlet(topics.TF)
 
     def receive(self) -> None:
@@ -98,13 +101,10 @@ class StateEstimatorNode(ControlNode):
                 break
         self._imu_shares_stamps = self._imu.has(stamp)
         self._collect(self._feet_inbox, self._feet, stamp)
-        if self._imu.nearest(stamp):
+        sensors = self._synchroniser.sample(stamp, joints)
+        if self._synchroniser.matched:
             self._imu_at = self._joints_at
-        if imu := self._imu.nearest(stamp) or self._imu.stand_in(stamp):
-            sensors = robot.decode_sensors(joints, imu, self._feet.nearest(stamp))
-            state = self._estimator.update(sensors, self._plan)
-        else:
-            state = self._estimator.skip()
+        state = self._estimator.update(sensors, self._plan) if sensors else self._estimator.skip()
         if state.valid and state is not self._state:
             self._state, self.stamp = state, stamp
 
@@ -114,20 +114,10 @@ class StateEstimatorNode(ControlNode):
             pass
 
     def _publish_pose(self, state: State) -> None:
-        tf = self._tf if self._tf and self._tf.wanted and self.every("tf", _TF_PERIOD) else None
-        if not (self._odom.wanted or tf):
-            return
-        xyzw = xyzw_from_matrix(state.rotation)
-        twist = state.velocity @ state.rotation, state.angular_velocity_body
-        self._odom.publish(robot.encode_odometry(self.stamp, state.position, xyzw, *twist))
-        if tf:
-            message = TransformStamped(child_frame_id=topics.BASE_FRAME)
-            header, pose = message.header, message.transform
-            header.frame_id = topics.ODOM_FRAME
-            header.stamp.sec, header.stamp.nanosec = divmod(self.stamp, NANOSECONDS)
-            pose.translation.x, pose.translation.y, pose.translation.z = state.position.tolist()
-            pose.rotation.x, pose.rotation.y, pose.rotation.z, pose.rotation.w = xyzw.tolist()
-            tf.publish(self._tf_message(transforms=[message]))
+        if self._odom.wanted:
+            self._odom.publish(self.codec.encode_odometry(self.stamp, state))
+        if (tf := self._tf) and tf.wanted and self.every("tf", _TF_PERIOD):
+            tf.publish(self._transforms.encode(self.stamp, state))
 
     def configure(self, config: Config) -> None:
         self._estimator.configure(config)

@@ -12,11 +12,12 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
 from pendular_control.core.types import Mode
-from pendular_control.messages import robot, topics
+from pendular_control.messages import topics
 from pendular_control.messages.cdr import to_stamp
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
 from pendular_control.ros.node import SILENCE, ControlNode, run_node
 from pendular_control.ros.services import finished, serve_dated
+from pendular_control.stages import build_stage
 
 _STATUS_PERIOD = 0.02  # s of the robot's time; a change of mode goes out at once
 
@@ -26,7 +27,7 @@ class WholeBodyControllerNode(ControlNode):
 
     def __init__(self) -> None:
         super().__init__(topics.CONTROLLER, "whole_body")
-        self._controller: WholeBodyController = self.load(WholeBodyController)
+        self._controller: WholeBodyController = self.load(partial(build_stage, "whole_body"))
         self._commands = self.outlet(topics.JOINT_COMMANDS)
         self._status = self.outlet(topics.CONTROL_STATUS)
         self._plans = self.inbox(topics.PLAN)
@@ -49,13 +50,13 @@ class WholeBodyControllerNode(ControlNode):
         if plan := self.read(self._plans, PLAN_CODEC.decode):
             self._plan, self._plan_at = plan, self._state_at
         command = self._controller.update(state, self._plan)
-        self._commands.publish(robot.encode_joint_commands(self.stamp, command))
+        self._commands.publish(self.codec.encode_joint_commands(self.stamp, command))
         self.timing.add(perf_counter() - began)
         status = self._controller.status
         due = (status.mode, self.stamp // to_stamp(_STATUS_PERIOD))
         if due != self._reported:
             self._reported = due
-            report = ControlReport(status.mode, status.latency, forces=self._controller.forces)
+            report = ControlReport(state.time, status.mode, status.latency, self._controller.forces)
             self._status.publish(STATUS_CODEC.encode(self.stamp, report))
 
     def _serve(self, service: str, made: float) -> Future[str]:

@@ -44,15 +44,17 @@ class TourStopped(Exception):
 def tour_in_process(tour: list[Phase], config: Config) -> None:
     """Follow the tour without ROS, and print what the robot did."""
     # Imported here, since a tour on ROS needs neither MuJoCo nor the controller in this process.
-    from pendular_control.robot.sim.simulator import Simulator
+    from pendular_control.model.profiles import model_of
+    from pendular_control.robot.backends import as_simulation, build_backend, in_mujoco
     from pendular_control.robot.sim.viewer import Viewer
     from pendular_control.studies.trial import LYING_LEAD, UPRIGHT_LEAD, Tick, run_trial
     from pendular_control.telemetry.overlay import overlay
 
     lead = LYING_LEAD if config.sim.start_lying else UPRIGHT_LEAD
     starts = lead + np.cumsum([0.0, *(phase.duration for phase in tour)])
-    simulator = Simulator(config)
-    viewer = Viewer(simulator, config) if config.ros.viewer else None
+    model = model_of(config)
+    simulator = as_simulation(build_backend(config, model), config, model)
+    viewer = Viewer(in_mujoco(simulator, "the viewer"), config) if config.ros.viewer else None
     wall_start = math.inf
 
     def index_at(elapsed: float) -> int:
@@ -64,7 +66,7 @@ def tour_in_process(tour: list[Phase], config: Config) -> None:
 
     def observe(tick: Tick) -> None:
         nonlocal wall_start
-        elapsed, truth, controller = simulator.elapsed, simulator.truth(), tick.controller
+        elapsed, truth, controller = simulator.elapsed, tick.truth, tick.controller
         index = index_at(elapsed)
         twist = truth.velocity @ truth.rotation, truth.angular_velocity_body
         tour[index].observe(elapsed - starts[index], *twist)
@@ -73,7 +75,9 @@ def tour_in_process(tour: list[Phase], config: Config) -> None:
             time.sleep(max(wall_start + elapsed - time.monotonic(), 0))
             if viewer.due:
                 viewer.show(
-                    overlay(controller.state, controller.plan, controller.forces, truth.position)
+                    overlay(
+                        model, controller.state, controller.plan, controller.forces, truth.position
+                    )
                 )
 
     try:

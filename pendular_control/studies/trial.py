@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from pendular_control.controller import Controller
+from pendular_control.core import plugins
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
+from pendular_control.core.seams import Backend, Policy
+from pendular_control.core.settings.robot import RobotSettings
 from pendular_control.core.types import Array, Command, JointCommand, Sensors
+from pendular_control.model.fitting import fitted
+from pendular_control.model.profiles import model_of
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.robot.backends import as_simulation, build_backend
 from pendular_control.robot.guard import Guard
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
+from pendular_control.robot.simulation import CONTROL_PERIOD, Simulation, Truth
+from pendular_control.studies.outsider import Outsider
 from pendular_control.studies.trial_log import TrialLog, cost_figures, motion_figures
 
 UPRIGHT_LEAD, LYING_LEAD = 1.0, 3.0  # s of `stand` before a trial's command
@@ -36,17 +47,19 @@ class Push:
 class Tick:
     """What an observer sees, after the controller has answered and before the physics moves."""
 
-    simulator: Simulator
-    controller: Controller
+    simulator: Any  # a `Simulation`
+    controller: Any  # a `Controller`, or an `Outsider` around a user's own
     command: Command
     sensors: Sensors | None  # None if the sample was lost
     output: JointCommand  # the controller's newest
     fault: str  # of the controller or the guard
     fell: bool  # true in the last tick of a run that ends in a fall or a fault
     cost: float  # s of this computer's time that `Controller.step` took
+    truth: Truth
 
 
 Observer = Callable[[Tick], object]
+Script = Command | Callable[[float], Command]
 
 
 @dataclass(frozen=True)
@@ -60,7 +73,7 @@ class TrialResult:
 
 
 def run_trial(
-    command: Command | Callable[[float], Command],
+    command: Script,
     duration: float = 7.0,
     config: Config | None = None,
     *,
@@ -68,60 +81,87 @@ def run_trial(
     scored: float | None = None,
     series: bool = False,
     observers: Sequence[Observer] = (),
-    simulator: Simulator | None = None,
+    simulator: Backend | None = None,
+    model: RobotModel | None = None,
+    controller: Policy | None = None,
 ) -> TrialResult:
     """Stand for 1 s (3 s from lying), then follow `command` until `duration` seconds are over.
 
     `command` may be a function of the seconds since the start. The last `scored` seconds give the
     figures: by default three, or the second half of a shorter command, which leaves its ramp out.
     A fall ends the run, and so does an observer that returns a true value. Pass a new `simulator`
-    if observers need it beforehand.
+    if observers need it beforehand. It, `model` and `controller` each take the place of what the
+    settings name.
     """
     if not duration > 0 or (series and duration == math.inf):
         raise InputError(f"a trial's duration must be a positive number of seconds, not {duration}")
     config = config or Config()
-    simulator = simulator or Simulator(config)
-    controller, guard = Controller(config), Guard(config)
-    lead = LYING_LEAD if simulator.settings.start_lying else UPRIGHT_LEAD
-    log = TrialLog(1 + math.ceil(min(duration, math.inf if series else KEPT) / CONTROL_PERIOD))
-    waiting = sorted(pushes, key=lambda push: -push.time)
-    path = _Path()
-    while True:
-        elapsed, now = simulator.elapsed, simulator.time
-        started = elapsed >= lead
-        wanted = _STAND if not started else command(elapsed) if callable(command) else command
-        arrived, cost = log.count == 0 or not simulator.sample_lost(), 0.0
-        if arrived:
-            sensors = simulator.sense()
-            began = perf_counter()
-            output = controller.step(sensors, wanted)
-            cost = perf_counter() - began
-            guard.submit(output, now)
-        guarded = guard.output(sensors, now)
-        fault = guard.fault or controller.fault
-        fell = bool(fault) or (started and simulator.has_fallen())
-        sample = sensors if arrived else None
-        tick = Tick(simulator, controller, wanted, sample, output, fault, fell, cost)
-        log.add(tick)
-        path.add(tick)
-        stops = [observer(tick) for observer in observers]
-        if fell or any(stops) or elapsed > duration - CONTROL_PERIOD / 2:
-            break
-        if waiting and elapsed > waiting[-1].time - CONTROL_PERIOD / 2:
-            push = waiting.pop()
-            simulator.push((push.x, push.y, 0.0))
-        simulator.step(guarded)
-    rows = log.series()
+    known = (getattr(controller, "model", None), getattr(simulator, "description", None))
+    model = model_of(config, model or next((m for m in known if isinstance(m, RobotModel)), None))
+    with ExitStack() as stack:
+        backend = simulator or stack.enter_context(closing(build_backend(config, model)))
+        world = as_simulation(backend, config, model)
+        lead = LYING_LEAD if world.settings.start_lying else UPRIGHT_LEAD
+        log = TrialLog(1 + math.ceil(min(duration, math.inf if series else KEPT) / CONTROL_PERIOD))
+        waiting, path = sorted(pushes, key=lambda push: -push.time), _Path()
+        driver = _driver(config, model, controller)
+        for tick in _ticks(world, driver, Guard(config, model), command, lead):
+            log.add(tick)
+            path.add(tick)
+            stops, soon = (
+                [observer(tick) for observer in observers],
+                world.elapsed + CONTROL_PERIOD / 2,
+            )
+            if tick.fell or any(stops) or soon > duration:
+                break
+            if waiting and soon > waiting[-1].time:
+                push = waiting.pop()
+                world.push((push.x, push.y, 0.0))
+    rows, elapsed = log.series(), world.elapsed
     commanded = elapsed - lead if elapsed > lead else elapsed
     window = min(SCORED, commanded / 2) if scored is None else min(scored, commanded)
     figures = {
         "time": elapsed,
-        **motion_figures(rows, simulator.mass, window),
+        **motion_figures(rows, world.mass, window),
         **path.figures(tick),
-        "failed_solves": controller.planner.failures + controller.whole_body.failures,
+        "failed_solves": driver.failures,
+        "solver_share": driver.solver_share,
         **cost_figures(rows),
     }
-    return TrialResult(fell, fault, figures, rows if series else {})
+    return TrialResult(tick.fell, tick.fault, figures, rows if series else {})
+
+
+def _driver(config: Config, model: RobotModel, given: Policy | None) -> Controller | Outsider:
+    if given is None and config.robot.controller == RobotSettings.controller:
+        return Controller(config, model)
+    name = config.robot.controller
+    made = given or plugins.load("controllers", name, ("step",), fitted(config, model), model)
+    return made if isinstance(made, Controller) else Outsider(made, model)
+
+
+def _ticks(
+    world: Simulation, driver: Controller | Outsider, guard: Guard, command: Script, lead: float
+) -> Iterator[Tick]:
+    """The loop. The physics moves between one tick and the next."""
+    for count in itertools.count():
+        elapsed, now = world.elapsed, world.time
+        started = elapsed >= lead
+        wanted = _STAND if not started else command(elapsed) if callable(command) else command
+        arrived, cost = count == 0 or not world.sample_lost(), 0.0
+        if arrived:
+            sensors = world.sense()
+            began = perf_counter()
+            output = driver.step(sensors, wanted)
+            cost = perf_counter() - began
+            guard.submit(output, now)
+        guarded = guard.output(sensors, now)
+        fault = guard.fault or driver.fault
+        if fault and driver.problem:
+            fault += f" ({driver.problem})"
+        fell = bool(fault) or (started and world.has_fallen())
+        sample = sensors if arrived else None
+        yield Tick(world, driver, wanted, sample, output, fault, fell, cost, world.truth())
+        world.step(guarded)
 
 
 def compile_kernels() -> None:
@@ -144,7 +184,7 @@ class _Path:
         self._highest = -math.inf
 
     def add(self, tick: Tick) -> None:
-        position = tick.simulator.data.qpos[:3]
+        position = tick.truth.position
         self._highest = max(self._highest, position[2])
         if tick.simulator.elapsed < self._next:
             return
@@ -155,7 +195,7 @@ class _Path:
         self._corner, self._next = position.copy(), self._next + self._STRIDE
 
     def figures(self, tick: Tick) -> dict[str, float]:
-        position = tick.simulator.data.qpos[:3]
+        position = tick.truth.position
         drift = np.linalg.norm((tick.controller.state.position - position - self._offset)[:2])
         return {
             "travelled": math.dist(position[:2], self._start[:2]),

@@ -9,12 +9,12 @@ from scipy.ndimage import uniform_filter1d
 
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.types import Array
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD
+from pendular_control.robot.simulation import CONTROL_PERIOD
+from pendular_control.stages import STAGES
 
 if TYPE_CHECKING:
     from pendular_control.studies.trial import Tick
 
-STAGES = ("estimator", "planner", "whole_body")
 AVERAGING = 0.5  # s, a stride or more: speed ripples within one, whatever the controller does
 MIN_TRANSPORT_SPEED = 0.1  # m/s, below which energy per metre means nothing
 FIGURES = {  # those that equal settings repeat exactly, with labels for plots
@@ -66,7 +66,7 @@ class TrialLog:
     def add(self, tick: Tick) -> None:
         """Keep one tick."""
         simulator, controller, command = tick.simulator, tick.controller, tick.command
-        truth, state = simulator.truth(), controller.state
+        truth, state = tick.truth, controller.state
         stages = controller.stage_times
         contact = state.com + simulator.description.foot_radius * state.ground_normal
         values = (

@@ -7,21 +7,20 @@ from time import monotonic, sleep
 import numpy as np
 
 from pendular_control.core.plan import Plan
-from pendular_control.core.rotations import xyzw_from_matrix
-from pendular_control.core.types import State
-from pendular_control.messages import robot, topics
+from pendular_control.messages import topics
 from pendular_control.messages.cdr import to_stamp
 from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
+from pendular_control.messages.robot import RobotCodec
 from pendular_control.recording import types
 from pendular_control.recording.writer import Recorder
 from pendular_control.robot.shapes import Shapes
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Truth
 from pendular_control.robot.sim.video import VideoWriter
 from pendular_control.robot.sim.viewer import Viewer
+from pendular_control.robot.simulation import CONTROL_PERIOD
+from pendular_control.stages import STAGES
 from pendular_control.studies.trial import Observer, Tick
-from pendular_control.studies.trial_log import STAGES
-from pendular_control.telemetry.monitor import PERIOD, QUANTITIES, Monitor
+from pendular_control.telemetry.monitor import PERIOD, Monitor
 from pendular_control.telemetry.overlay import overlay
 
 _PUSH_ARROW = (0.5, 0.2)  # m from the trunk's origin to its tail and its tip
@@ -29,8 +28,8 @@ _MAX_LAG = 0.1  # s behind the wall clock that the viewer will make up by runnin
 
 
 def _overlay(tick: Tick) -> list[Shapes]:
-    controller, anchor = tick.controller, tick.simulator.data.qpos[:3]
-    shapes = overlay(controller.state, controller.plan, controller.forces, anchor)
+    controller, anchor = tick.controller, tick.truth.position
+    shapes = overlay(controller.model, controller.state, controller.plan, controller.forces, anchor)
     if (push := tick.simulator.push_force).any():
         arrow = anchor - np.outer(_PUSH_ARROW, push / np.linalg.norm(push))
         shapes.append(Shapes("push", "arrows", arrow[None], 0.025, (0.85, 0.1, 0.1, 1.0)))
@@ -71,8 +70,8 @@ class Recording:
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._monitor = Monitor()
-        self._codecs = {topic: MonitorCodec(each.labels) for topic, each in QUANTITIES.items()}
+        self._monitor, self._codec = Monitor(recorder.robot), RobotCodec(recorder.robot)
+        self._codecs = self._monitor.codecs
         self._timing_codec = MonitorCodec(TIMING_LABELS)
         self._times: dict[str, list[float]] = {stage: [] for stage in STAGES}
         self._plan: Plan | None = None
@@ -83,14 +82,12 @@ class Recording:
     def __call__(self, tick: Tick) -> None:
         controller, sensors, elapsed = tick.controller, tick.sensors, tick.simulator.elapsed
         self._stamp = stamp = to_stamp(tick.simulator.time)
-        if not self._health:
-            self._put(topics.ROBOT_DESCRIPTION, types.encode_text(tick.simulator.description.urdf))
         if sensors is not None:
             if sensors.foot_force is not None:
-                self._put(topics.FOOT_FORCES, robot.encode_foot_forces(stamp, sensors))
-            self._put(topics.IMU, robot.encode_imu(stamp, sensors))
-            self._put(topics.JOINT_STATES, robot.encode_joint_states(stamp, sensors))
-            self._put(topics.JOINT_COMMANDS, robot.encode_joint_commands(stamp, tick.output))
+                self._put(topics.FOOT_FORCES, self._codec.encode_foot_forces(stamp, sensors))
+            self._put(topics.IMU, self._codec.encode_imu(stamp, sensors))
+            self._put(topics.JOINT_STATES, self._codec.encode_joint_states(stamp, sensors))
+            self._put(topics.JOINT_COMMANDS, self._codec.encode_joint_commands(stamp, tick.output))
             for stage, seconds in controller.stage_times.items():
                 self._times[stage] += [seconds] if seconds else []
         if controller.plan is not self._plan and controller.plan is not None:
@@ -110,12 +107,13 @@ class Recording:
     def _write_slow_topics(self, tick: Tick) -> None:
         controller, stamp, state = tick.controller, self._stamp, tick.controller.state
         status = controller.status
-        report = ControlReport(status.mode, status.latency, forces=controller.forces)
+        report = ControlReport(state.time, status.mode, status.latency, controller.forces)
         self._put(topics.CMD_VEL, types.encode_cmd_vel(tick.command))
-        self._put(topics.CONTROL_STATUS, STATUS_CODEC.encode(stamp, report))
-        self._put(topics.STATE, STATE_CODEC.encode(stamp, state))
-        self._put(topics.ODOM, _odometry(stamp, state))
-        self._put(topics.GROUND_TRUTH, _odometry(stamp, tick.simulator.truth()))
+        self._put(topics.GROUND_TRUTH, self._codec.encode_odometry(stamp, tick.truth))
+        if state.valid:
+            self._put(topics.CONTROL_STATUS, STATUS_CODEC.encode(stamp, report))
+            self._put(topics.STATE, STATE_CODEC.encode(stamp, state))
+            self._put(topics.ODOM, self._codec.encode_odometry(stamp, state))
         for topic, values in self._monitor.measure(state, controller.plan, report.forces).items():
             self._put(topic, self._codecs[topic].encode(stamp, values), self._codecs[topic].type)
         for stage, times in self._times.items():
@@ -123,13 +121,3 @@ class Recording:
                 data = self._timing_codec.encode(stamp, (sum(times) / len(times), max(times)))
                 self._put(topics.TIMING + stage, data, self._timing_codec.type)
                 times.clear()
-
-
-def _odometry(stamp: int, body: State | Truth) -> bytes:
-    return robot.encode_odometry(
-        stamp,
-        body.position,
-        xyzw_from_matrix(body.rotation),
-        body.rotation.T @ body.velocity,
-        body.angular_velocity_body,
-    )

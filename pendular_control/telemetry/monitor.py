@@ -10,14 +10,14 @@ import numpy as np
 
 from pendular_control.centroidal import critical_accelerations, divergent_component, two_foot_floor
 from pendular_control.centroidal.cones import friction_margin
-from pendular_control.core.constants import GRAVITY, JOINT_NAMES, LEGS
+from pendular_control.core.constants import GRAVITY, LEGS
 from pendular_control.core.errors import InputError
 from pendular_control.core.plan import Plan
-from pendular_control.core.rotations import roll_pitch_yaw
 from pendular_control.core.types import Array, State
-from pendular_control.messages.monitor import XYZ
-from pendular_control.model.description import go1_description
+from pendular_control.messages.monitor import XYZ, MonitorCodec
 from pendular_control.model.dynamics import Dynamics
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.rotations import roll_pitch_yaw
 from pendular_control.telemetry.snapshot import Snapshot
 
 PERIOD = 0.02  # s between measurements
@@ -88,7 +88,7 @@ class _Sample(Snapshot):
 class Quantity:
     """One topic: the names of its numbers, their unit and their meaning."""
 
-    labels: tuple[str, ...]
+    labels: tuple[str, ...]  # empty for the robot's joints
     unit: str
     description: str
     compute: Callable[[_Sample], Array]
@@ -101,7 +101,7 @@ def _forces(description: str, compute: Callable[[_Sample], Array]) -> Quantity:
 
 def _torque(cause: str, words: str) -> Quantity:
     description = f"The part of each joint's torque that is due to {words}."
-    return Quantity(JOINT_NAMES, "N m", description, lambda sample: sample.torques[cause])
+    return Quantity((), "N m", description, lambda sample: sample.torques[cause])
 
 
 QUANTITIES = {
@@ -139,7 +139,7 @@ QUANTITIES = {
     "monitor/dcm": Quantity(XYZ, "m", "Divergent component of motion.", _Sample.dcm),
     "monitor/contact": Quantity(LEGS, "", "Probability of contact.", lambda s: s.state.contact),
     "monitor/roll_pitch_yaw": Quantity(
-        XYZ, "rad", "The trunk's attitude.", lambda s: roll_pitch_yaw(s.state.rotation)
+        XYZ, "rad", "The trunk's attitude.", lambda s: np.array(roll_pitch_yaw(s.state.rotation))
     ),
     "monitor/torque/inertia": _torque("inertia", "acceleration"),
     "monitor/torque/velocity": _torque("velocity", "velocity coupling"),
@@ -151,12 +151,12 @@ QUANTITIES = {
 class Monitor:
     """Call `measure` about every `PERIOD`."""
 
-    def __init__(self) -> None:
-        self._dynamics = Dynamics(go1_description())
+    def __init__(self, robot: RobotModel, frame: str = "odom") -> None:
+        self.labels = {topic: q.labels or robot.joint_names for topic, q in QUANTITIES.items()}
+        self.codecs = {topic: MonitorCodec(labels, frame) for topic, labels in self.labels.items()}
+        self._robot, self._dynamics = robot, Dynamics(robot)
         self._previous: State | None = None
-        # Compile the kernels now, not when somebody first subscribes to a walking robot.
-        roll_pitch_yaw(np.eye(3))
-        self._dynamics.torque_split(State(), np.zeros(12))
+        self._dynamics.torque_split(State(), np.zeros(12))  # compile now, not while it walks
 
     def measure(
         self, state: State, plan: Plan | None, forces: Array, wanted: Collection[str] | None = None
@@ -167,7 +167,7 @@ class Monitor:
         """
         if not state.valid:
             return {}
-        sample = _Sample(state, plan, forces)
+        sample = _Sample(self._robot, state, plan, forces)
         sample.previous, sample.dynamics = self._previous or state, self._dynamics
         self._previous = state
         values = {}

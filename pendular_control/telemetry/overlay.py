@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from pendular_control.centroidal.cones import contact_frame
 from pendular_control.core.plan import Plan
 from pendular_control.core.types import Array, State
+from pendular_control.model.robot_model import RobotModel
 from pendular_control.robot.shapes import Shapes
 from pendular_control.telemetry.snapshot import Snapshot
 
+# Sizes are for a Go1.
 METRES_PER_NEWTON = 0.003
 _CONE_SIDE = 0.08  # m
 _CONE_ANGLES = np.linspace(0, math.tau, 13)
@@ -22,7 +25,7 @@ _PINK, _YELLOW = (0.8, 0.3, 0.6), (0.9, 0.62, 0.0)
 
 
 def overlay(
-    state: State, plan: Plan | None, forces: Array, anchor: Array | None = None
+    robot: RobotModel, state: State, plan: Plan | None, forces: Array, anchor: Array | None = None
 ) -> list[Shapes]:
     """Every group of shapes, in `odom`, given the commanded `forces` (4, 3). Some may be empty.
 
@@ -31,36 +34,38 @@ def overlay(
     """
     if not state.valid:
         return []
-    now = Snapshot(state, plan, forces)
+    now, size = Snapshot(robot, state, plan, forces), robot.scale.length
     shift = np.zeros(3) if anchor is None else anchor - state.position
-    lift = shift + _LIFT * now.normal
+    lift = shift + size * _LIFT * now.normal
     contacts, com = now.contacts + lift, state.com + shift
     feet = contacts[now.stance]
     corners = contacts[_ROUND_THE_BODY[now.stance[_ROUND_THE_BODY]]]
     sides = _segments(corners, np.roll(corners, 1, axis=0))[: (0, 0, 1, 3, 4)[len(corners)]]
     stepping = now.plan is not None and now.plan.moving
     footholds = now.plan.footholds[~now.stance] if now.plan and stepping else np.empty((0, 3))
-    tips = feet + METRES_PER_NEWTON * forces[now.stance]
+    tips = feet + METRES_PER_NEWTON * size / robot.scale.mass * forces[now.stance]
     pivot = np.reshape(now.virtual_pivot() + lift if now.loaded else (), (-1, 3))
-    return [
+    cones = _cones(feet, now.cone_axis, now.friction, size * _CONE_SIDE)
+    groups = [
         Shapes("forces", "arrows", _segments(feet, tips), 0.011, (*_VERMILION, 1.0)),
-        Shapes("cones", "lines", _cones(feet, now.cone_axis, now.friction), 0.002, (*_BLUE, 0.8)),
+        Shapes("cones", "lines", cones, 0.002, (*_BLUE, 0.8)),
         Shapes("support", "lines", sides, 0.005, (*_GREEN, 1.0)),
         Shapes("footholds", "spheres", footholds - now.sole + lift, 0.022, (*_GREEN, 0.8)),
         Shapes("pendular", "lines", _segments(feet, com), 0.003, (*_PINK, 0.9)),
         Shapes("com", "spheres", com[None], 0.04, (*_PINK, 1.0)),
         Shapes("pivot", "spheres", pivot, 0.02, (*_YELLOW, 1.0)),
     ]
+    return [replace(group, size=size * group.size) for group in groups]
 
 
 def _segments(starts: Array, ends: Array) -> Array:
     return np.stack(np.broadcast_arrays(starts, ends), axis=1)
 
 
-def _cones(feet: Array, normal: Array, friction: float) -> Array:
+def _cones(feet: Array, normal: Array, friction: float, side: float) -> Array:
     """The rim of each foot's cone, and every other line up to it."""
     cos, sin = np.cos(_CONE_ANGLES), np.sin(_CONE_ANGLES)
     rim = np.column_stack((friction * cos, friction * sin, np.ones_like(cos)))
-    rim = rim @ contact_frame(normal) * (_CONE_SIDE / math.hypot(1, friction))
+    rim = rim @ contact_frame(normal) * (side / math.hypot(1, friction))
     cone = np.concatenate((_segments(rim[:-1], rim[1:]), _segments(np.zeros(3), rim[1::2])))
     return (feet[:, None, None] + cone).reshape(-1, 2, 3)

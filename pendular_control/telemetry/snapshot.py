@@ -7,7 +7,7 @@ import numpy as np
 from pendular_control.centroidal import virtual_pivot, zero_moment_point
 from pendular_control.core.plan import Plan
 from pendular_control.core.types import Array, State
-from pendular_control.model.description import go1_description
+from pendular_control.model.robot_model import RobotModel
 
 MIN_LOAD = 1.0  # N on the ground, below which the robot is in flight
 
@@ -15,11 +15,11 @@ MIN_LOAD = 1.0  # N on the ground, below which the robot is in flight
 class Snapshot:
     """`forces` are the commanded ones, shape (4, 3). A plan that has run out counts as none."""
 
-    def __init__(self, state: State, plan: Plan | None, forces: Array) -> None:
+    def __init__(self, robot: RobotModel, state: State, plan: Plan | None, forces: Array) -> None:
         self.state, self.forces = state, forces
         self.plan = plan if plan and state.time - plan.time <= plan.knot_times[-1] else None
         self.normal = state.ground_normal
-        self.sole = go1_description().foot_radius * self.normal
+        self.sole = robot.foot_radius * self.normal
         self.contacts = state.foot_position - self.sole
         self.ground = state.ground_point - self.sole
         self.net_force = forces.sum(axis=0)

@@ -19,7 +19,7 @@ from scipy.spatial.transform import Rotation
 from pendular_control import InputError, centroidal
 from pendular_control.centroidal import InfeasibleError, distribute_forces
 from pendular_control.centroidal.force_qp import build_force_qp
-from pendular_control.core.qp import make_solver
+from pendular_control.numerics.qp import make_solver
 
 SEEDS = range(25)
 RECTANGLE = np.array([[0.2, -0.1, 0], [0.2, 0.1, 0], [-0.2, -0.1, 0], [-0.2, 0.1, 0]])

@@ -6,13 +6,15 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from pendular_control import Command, Mode, RefusedError
-from pendular_control.control.latency import LatencyEstimator
+from pendular_control.control.output import WORKING, Output
 from pendular_control.control.tracking import HOLD, PlanTracker
 from pendular_control.control.whole_body import WholeBodyController
 from pendular_control.core.config import Config
-from pendular_control.core.plan import swing_at
-from pendular_control.core.types import ControlStatus, JointCommand
+from pendular_control.core.records import fill, new_cell
+from pendular_control.core.types import ControlStatus
 from pendular_control.model.dynamics import Dynamics
+from pendular_control.model.motors import COMMAND, from_cell
+from pendular_control.numerics.splines import curve_at
 from pendular_control.planning.planner import Planner
 
 
@@ -45,10 +47,12 @@ def test_its_torques_give_the_planned_foot_motion_under_the_full_dynamics(go1, r
     plan.angular_momentum[:] = 0  # so that the trunk is taken to be at rest, as it is here
     tracker = PlanTracker(robot)
     tracker.configure(Config())
-    command = tracker.command(state, plan, -HOLD)
+    cell = new_cell(COMMAND)
+    assert tracker.track(state, plan, -HOLD, cell)
+    command = from_cell(0.0, cell)
 
     model = Dynamics(go1).model
-    foot = pin.SE3(np.eye(3), np.array([0, 0, -go1.calf_length]))
+    foot = pin.SE3(np.eye(3), np.array([0, 0, -go1.legs["calf"][0]]))
     frames = [
         model.addFrame(pin.Frame(str(leg), 4 + 3 * leg, foot, pin.OP_FRAME)) for leg in range(4)
     ]
@@ -61,7 +65,7 @@ def test_its_torques_give_the_planned_foot_motion_under_the_full_dynamics(go1, r
     assert plan.stance[0].tolist() == [0, 1, 1, 0]
     for leg, frame in enumerate(frames):
         swing = (plan.swing_times[leg], plan.swing_points[leg], plan.swing_velocities[leg])
-        wanted = np.zeros(3) if plan.stance[0, leg] else swing_at(*swing, 0.0)[2]
+        wanted = np.zeros(3) if plan.stance[0, leg] else curve_at(*swing, 0.0)[2]
         actual = pin.getFrameClassicalAcceleration(model, data, frame, aligned).linear
         # A swing gives a little way to the trunk's task; a planted foot does not.
         np.testing.assert_allclose(actual, wanted, atol=0.05 + 0.2 * np.linalg.norm(wanted))
@@ -145,10 +149,12 @@ def test_after_a_fall_it_gets_up_only_when_upright(standing, resting):
 
 
 @pytest.mark.parametrize("steps", [0, 7, 20])
-def test_the_delay_is_found_from_the_torques(resting, steps):
-    torques = np.cumsum(np.random.default_rng(0).normal(size=(400, 12)), axis=0)
-    estimator = LatencyEstimator()
-    for tick in range(30, 400):
+def test_the_delay_is_found_from_the_torques(go1, resting, steps):
+    torques = 0.2 * np.cumsum(np.random.default_rng(0).normal(size=(500, 12)), axis=0)
+    output = Output(go1)
+    output.configure(Config().guard)
+    for tick in range(30, 500):
         state = replace(resting, time=0.002 * tick, joint_torque=torques[tick - 1 - steps])
-        latency = estimator.update(state, JointCommand(torque=torques[tick]))
-    assert latency == pytest.approx(0.002 * steps)
+        fill(output.cell, torque=torques[tick])
+        output.send(state, WORKING, 0.002)
+    assert output.latency == pytest.approx(0.002 * steps)

@@ -1,12 +1,15 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 from pendular_control import Command, StateEstimator, load_config
+from pendular_control.core.records import new_cell
 from pendular_control.estimation import base_filter
 from pendular_control.model.dynamics import Dynamics
+from pendular_control.numerics.vectors import Vec3
 from pendular_control.studies.trial import run_trial
 
 
@@ -146,41 +149,40 @@ def test_time_running_backwards_starts_afresh(walk):
 
 
 def test_the_covariance_follows_the_finite_differences_of_the_prediction():
-    rng = np.random.default_rng(0)
-    start, rotation = rng.normal(size=(6, 3)), Rotation.random(random_state=0)
-    gyro, accelerometer, dt = start[base_filter.LAST_RATE], start[base_filter.LAST_FORCE], 1e-3
-    rows = [base_filter.VELOCITY, None, base_filter.ACCEL_BIAS, base_filter.GYRO_BIAS, 0]
+    start, rotation = np.random.default_rng(0).normal(size=(6, 3)), Rotation.random(random_state=0)
+    parts, quiet = (
+        ("velocity", "accel_bias", "gyro_bias", "position"),
+        SimpleNamespace(accel_noise=0, gyro_noise=0),
+    )
 
-    def predict(error, covariance):
-        mean, errors = start.copy(), error.reshape(5, 3)
-        for row, change in zip(rows, errors, strict=True):
-            if row is not None:
-                mean[row] += change
-        attitude = np.ascontiguousarray((rotation * Rotation.from_rotvec(errors[1])).as_matrix())
-        after = base_filter.predict(mean, attitude, covariance, gyro, accelerometer, dt, 0.0, 0.0)
-        return mean, Rotation.from_matrix(after)
+    def predict(error):
+        velocity, turn, *others = error.reshape(5, 3)
+        means = dict(zip(parts, start[:4] + np.array([velocity, *others]), strict=True))
+        attitude = (rotation * Rotation.from_rotvec(turn)).as_matrix()
+        trunk = new_cell(
+            base_filter.FILTER, **means, rotation=attitude, rate=start[4], force=start[5]
+        )[0]
+        trunk.covariance = np.eye(15)
+        base_filter.predict(trunk, Vec3(*start[4]), Vec3(*start[5]), 1e-3, quiet)
+        return trunk
 
-    covariance = np.eye(15)
-    mean, attitude = predict(np.zeros(15), covariance)
-    columns = []
-    for error in 1e-6 * np.eye(15):
-        moved, turned = predict(error, np.eye(15))
-        turn = (attitude.inv() * turned).as_rotvec()
-        columns.append(np.concatenate([turn if r is None else moved[r] - mean[r] for r in rows]))
+    mean, columns = predict(np.zeros(15)), []
+    for moved in map(predict, 1e-6 * np.eye(15)):
+        velocity, *others = (moved[name] - mean[name] for name in parts)
+        turn = Rotation.from_matrix(mean.rotation.T @ moved.rotation).as_rotvec()
+        columns.append(np.concatenate([velocity, turn, *others]))
     transition = np.transpose(columns) / 1e-6
-    np.testing.assert_allclose(covariance, transition @ transition.T, atol=2e-5)
+    np.testing.assert_allclose(mean.covariance, transition @ transition.T, atol=2e-5)
 
 
 def test_a_correction_is_the_textbook_kalman_update():
     rng = np.random.default_rng(0)
-    root = 0.01 * rng.normal(size=(15, 15))
-    prior, mean = root @ root.T, np.zeros((6, 3))
-    mean[base_filter.VELOCITY] = velocity = rng.normal(size=3)
-    covariance, none = prior.copy(), np.zeros(4)
-    base_filter.correct(
-        mean, np.eye(3), covariance, np.zeros((4, 3)), none, none, True, np.empty(0), 0.1, 0.1
-    )
+    root, velocity = 0.01 * rng.normal(size=(15, 15)), rng.normal(size=3)
+    prior = root @ root.T
+    trunk = new_cell(base_filter.FILTER, velocity=velocity, rotation=np.eye(3), covariance=prior)[0]
+    base_filter.observe_rest(trunk, 0.1)
+    base_filter.apply_error(trunk)
     gain = prior[:, :3] @ np.linalg.inv(prior[:3, :3] + 0.01 * np.eye(3))
-    np.testing.assert_allclose(covariance, prior - gain @ prior[:3], atol=1e-12)
-    np.testing.assert_allclose(mean[base_filter.VELOCITY], velocity - gain[:3] @ velocity)
-    np.testing.assert_allclose(mean[base_filter.POSITION], -gain[12:] @ velocity)
+    np.testing.assert_allclose(trunk.covariance, prior - gain @ prior[:3], atol=1e-12)
+    np.testing.assert_allclose(trunk.velocity, velocity - gain[:3] @ velocity)
+    np.testing.assert_allclose(trunk.position, -gain[12:] @ velocity)

@@ -8,19 +8,26 @@ import pytest
 from pendular_control.core.constants import JOINT_NAMES, LEGS
 from pendular_control.core.errors import InputError
 from pendular_control.core.plan import Plan
+from pendular_control.core.records import Packed, array_field, packed
 from pendular_control.core.types import JointCommand, Mode, Sensors, State
-from pendular_control.messages import records, robot
+from pendular_control.messages import records
 from pendular_control.messages.cdr import read_stamp, to_stamp, to_time
+from pendular_control.messages.markers import encode_markers
 from pendular_control.messages.monitor import XYZ, MonitorCodec
+from pendular_control.messages.robot import RobotCodec, decode_odometry
+from pendular_control.model.profiles import load_model
+from pendular_control.telemetry.overlay import overlay
 
 serialization = pytest.importorskip("rclpy.serialization")
 geometry = pytest.importorskip("geometry_msgs.msg")
 navigation = pytest.importorskip("nav_msgs.msg")
 sensor = pytest.importorskip("sensor_msgs.msg")
+visualization = pytest.importorskip("visualization_msgs.msg")
 standard = pytest.importorskip("std_msgs.msg")
 read, write = serialization.deserialize_message, serialization.serialize_message
 
 STAMP = 1_800_000_000_123_456_789
+robot = RobotCodec(load_model())
 
 
 def xyz(vector):
@@ -118,25 +125,41 @@ def test_malformed_joint_states_are_refused(sensors, change, words):
 
 
 def test_joint_commands_carry_targets_gains_and_torque():
-    command = randomised(JointCommand(time=to_time(STAMP)))
+    command = JointCommand(to_time(STAMP), *np.random.default_rng(0).normal(size=(5, 12)))
     message = read(robot.encode_joint_commands(STAMP, command), sensor.JointState)
     joint, gains = message.name.index("FL_hip_joint"), message.name.index("FL_hip_joint/gains")
     assert message.position[joint] == command.position[3]
     assert message.effort[joint] == command.torque[3]
     assert (message.position[gains], message.velocity[gains]) == (command.kp[3], command.kd[3])
     assert read_stamp(write(message)) == STAMP
-    assert_same(robot.decode_joint_commands(write(message)), command)
+    assert_same(robot.decode_joint_commands(write(message))[1], command)
 
 
 def test_odometry():
-    parts = np.split(np.arange(13.0), [3, 7, 10])
-    message = read(robot.encode_odometry(STAMP, *parts), navigation.Odometry)
+    left = [[0, -1, 0], [1, 0, 0], [0, 0, 1]]
+    state = State(position=(0, 1, 2), rotation=left, velocity=(7, 8, 9), angular_velocity_body=3)
+    message = read(robot.encode_odometry(STAMP, state), navigation.Odometry)
     assert (message.header.frame_id, message.child_frame_id) == ("odom", "base_link")
     pose, twist = message.pose.pose, message.twist.twist
-    assert (xyz(pose.position), pose.orientation.w) == ([0, 1, 2], 6)
-    assert xyz(twist.linear) + xyz(twist.angular) == [7, 8, 9, 10, 11, 12]
-    stamp, *decoded = robot.decode_odometry(write(message))
-    assert (stamp, list(np.concatenate(decoded))) == (STAMP, list(range(13)))
+    expected = [0, 1, 2, 0, 0, 0.5**0.5, 0.5**0.5, 8, -7, 9, 3, 3, 3]
+    assert [*xyz(pose.position), *xyz(pose.orientation)] == pytest.approx(expected[:6])
+    assert xyz(twist.linear) + xyz(twist.angular) == expected[7:]
+    stamp, *decoded = decode_odometry(write(message))
+    assert stamp == STAMP and list(np.concatenate(decoded)) == pytest.approx(expected)
+
+
+def test_ros_reads_the_markers(go1, resting):
+    forces = resting.foot_force * [[1], [0], [0], [1]]
+    shapes = {each.name: each for each in overlay(go1, resting, None, forces)}
+    data = encode_markers(STAMP, "a/odom", list(shapes.values()))
+    message = read(data, visualization.MarkerArray)
+    assert len(write(message)) - len(data) in range(4)
+    arrows, (cones, *_) = message.markers[:4], message.markers[4:]
+    assert [arrow.action for arrow in arrows] == [cones.ADD] * 2 + [cones.DELETE] * 2
+    assert (cones.ns, cones.type, cones.header.frame_id) == ("cones", cones.LINE_LIST, "a/odom")
+    assert (cones.scale.x, cones.color.a) == pytest.approx((shapes["cones"].size, 0.8))
+    assert [xyz(point) for point in cones.points] == shapes["cones"].points.reshape(-1, 3).tolist()
+    assert [marker.ns for marker in message.markers[3:]] == list(shapes)
 
 
 @pytest.mark.parametrize(
@@ -156,12 +179,14 @@ def test_records_survive_ros(codec, record):
 
 
 def test_a_record_from_another_version_is_matched_by_name():
+    @packed
     @dataclass
-    class Older:
-        retired: tuple = ((1, 2), (3, 4))
-        velocity: tuple = (5, 6, 7)
+    class Older(Packed):
+        time: float = 0.0
+        retired: object = array_field(2, 2)
+        velocity: object = array_field(3)
 
-    older = Older()
+    older = Older(retired=1, velocity=(5, 6, 7))
     state = records.RecordCodec(State).decode(records.RecordCodec(Older).encode(STAMP, older))
     assert_same(state, State(time=to_time(STAMP), velocity=older.velocity))
 

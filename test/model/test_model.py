@@ -4,22 +4,28 @@ import pinocchio as pin
 import pytest
 from scipy.spatial.transform import Rotation
 
-from pendular_control import load_config
+from pendular_control import State, load_config
 from pendular_control.core.constants import LEGS
 from pendular_control.model import legs
 from pendular_control.model.dynamics import Dynamics
 from pendular_control.model.payload import GYRATION, add_payload
+from pendular_control.numerics.vectors import Vec3, vec
 from pendular_control.robot.sim.simulator import Simulator
 
 
-@pytest.fixture(params=range(3))
-def posed(request, go1):
+@pytest.fixture(params=["go1", "odd"])
+def robot(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=range(2))
+def posed(request, robot):
     """MuJoCo in a random motion, and the same motion in Pinocchio's coordinates."""
     rng = np.random.default_rng(request.param)
-    simulator = Simulator(load_config(overrides={"sim.joint_damping": 0}))
+    simulator = Simulator(load_config(overrides={"sim.joint_damping": 0}), robot)
     model, data = simulator.model, simulator.data
     rotation = Rotation.random(random_state=request.param)
-    q = np.r_[0.3, -0.2, 2.0, rotation.as_quat(), go1.home + rng.uniform(-0.6, 0.6, 12)]
+    q = np.r_[0.3, -0.2, 2.0, rotation.as_quat(), robot.home + rng.uniform(-0.6, 0.6, 12)]
     v = rng.normal(size=18)
     data.qpos[:] = np.r_[q[:3], np.roll(q[3:7], 1), q[7:]]
     data.qvel[:] = np.r_[rotation.apply(v[:3]), v[3:]]
@@ -27,9 +33,9 @@ def posed(request, go1):
     return model, data, rotation, q, v
 
 
-def test_inverse_dynamics_agree_with_mujoco(go1, posed):
+def test_inverse_dynamics_agree_with_mujoco(robot, posed):
     model, data, rotation, q, v = posed
-    a, dynamics = np.random.default_rng(0).normal(size=18), Dynamics(go1)
+    a, dynamics = np.random.default_rng(0).normal(size=18), Dynamics(robot)
     world = np.r_[rotation.apply(a[:3] + np.cross(v[3:6], v[:3])), a[3:]]
     expected = np.zeros(18)
     mujoco.mj_mulM(model, data, expected, world)
@@ -40,54 +46,61 @@ def test_inverse_dynamics_agree_with_mujoco(go1, posed):
     np.testing.assert_allclose(mass_matrix @ a + bias, expected, atol=1e-6)
 
 
-def test_centroidal_quantities_agree_with_mujoco(go1, posed):
+def test_centroidal_quantities_agree_with_mujoco(robot, posed):
     model, data, _, q, v = posed
     mujoco.mj_subtreeVel(model, data)
     trunk = model.body("base_link").id
-    mass, com, velocity, momentum, _ = Dynamics(go1).centroidal(q, v)
-    assert mass == pytest.approx(model.body_subtreemass[trunk]) == pytest.approx(go1.mass)
+    mass, com, velocity, momentum, _ = Dynamics(robot).centroidal(q, v)
+    assert mass == pytest.approx(model.body_subtreemass[trunk]) == pytest.approx(robot.mass)
     np.testing.assert_allclose(com, data.subtree_com[trunk], atol=1e-9)
     np.testing.assert_allclose(velocity, data.subtree_linvel[trunk], atol=1e-9)
     np.testing.assert_allclose(momentum, data.subtree_angmom[trunk], atol=1e-7)
 
 
-def test_leg_kinematics_agree_with_mujoco_and_finite_differences(go1, posed):
+def test_leg_kinematics_agree_with_mujoco_and_finite_differences(robot, posed):
     model, data, rotation, q, v = posed
-    for leg, geometry in enumerate(legs.leg_geometry(go1)):
-        angles, speeds = (x.reshape(4, 3)[leg] for x in (q[7:], v[6:]))
-        jacobian = np.empty((3, 3))
-
-        def foot(time, geometry=geometry, angles=angles, speeds=speeds, jacobian=jacobian):
-            return np.array(legs.foot_position(geometry, tuple(angles + time * speeds), jacobian))
-
-        before, after, now = foot(-1e-4), foot(1e-4), foot(0.0)
-        calf = data.body(f"{LEGS[leg]}_calf")
-        expected = calf.xpos - go1.calf_length * calf.xmat.reshape(3, 3)[:, 2]
-        np.testing.assert_allclose(q[:3] + rotation.apply(now), expected, atol=1e-9)
+    for index, leg in enumerate(robot.legs):
+        angles, speeds = (vec(x, 3 * index) for x in (q[7:], v[6:]))
+        links, jacobian = legs.pose_leg(leg, angles), np.empty((3, 3))
+        before, now, after = (
+            np.array(legs.foot_position(leg, legs.pose_leg(leg, angles + time * speeds)))
+            for time in (-1e-4, 0.0, 1e-4)
+        )
+        foot = data.body(f"{LEGS[index]}_foot")
+        np.testing.assert_allclose(q[:3] + rotation.apply(now), foot.xpos, atol=1e-9)
+        legs.write_jacobian(leg, links, jacobian)
         np.testing.assert_allclose(jacobian @ speeds, (after - before) / 2e-4, atol=1e-6)
-        bias = legs.foot_bias_acceleration(geometry, tuple(angles), tuple(speeds))
+        bias = legs.foot_bias_acceleration(leg, links, speeds)
         np.testing.assert_allclose(bias, (after - 2 * now + before) / 1e-8, atol=1e-5)
-        spin = rotation.apply(v[3:6] + legs.calf_angular_velocity(tuple(angles), tuple(speeds)))
-        np.testing.assert_allclose(spin, data.cvel[model.body(calf.name).id, :3], atol=1e-9)
+        spin = rotation.apply(v[3:6] + legs.calf_angular_velocity(leg, links, speeds))
+        np.testing.assert_allclose(spin, data.cvel[model.body(foot.name).id, :3], atol=1e-9)
 
 
-def test_inverse_kinematics_invert_and_stay_within_limits(go1):
+def test_inverse_kinematics_invert_and_stay_within_limits(robot):
     rng = np.random.default_rng(0)
-    lower, upper = tuple(go1.command_lower[:3]), tuple(go1.command_upper[:3])
-    for geometry in np.repeat(legs.leg_geometry(go1), 20, axis=0):
-        q = tuple(go1.home[:3] + rng.uniform(-0.4, 0.4, 3))
-        foot = legs.foot_position(geometry, q, np.empty((3, 3)))
-        np.testing.assert_allclose(legs.joint_angles(geometry, foot, lower, upper), q, atol=1e-9)
-        far = np.array(legs.joint_angles(geometry, tuple(rng.normal(size=3)), lower, upper))
-        assert (lower <= far).all() and (far <= upper).all()
+    for index in np.repeat(range(4), 20):
+        leg = robot.legs[index]
+        lower, home, upper = (
+            vec(x, 3 * index) for x in (robot.command_lower, robot.home, robot.command_upper)
+        )
+        q = home + rng.uniform(-0.4, 0.4, 3)
+        foot = legs.foot_position(leg, legs.pose_leg(leg, q))
+        np.testing.assert_allclose(legs.joint_angles(leg, foot, lower, upper), q, atol=1e-9)
+        far = np.array(legs.joint_angles(leg, Vec3(*rng.normal(size=3)), lower, upper))
+        assert (far == far.clip(np.array(lower), np.array(upper))).all()
 
 
-def test_a_payload_changes_the_equations_as_in_pinocchio(go1, posed):
+def test_a_payload_off_the_axis_changes_the_equations_as_in_pinocchio(robot, posed):
     *_, rotation, q, v = posed
-    mass, centre, loaded = 4.0, np.array([0, 0, 0.09]), Dynamics(go1)
-    bare = Dynamics(go1)
+    mass, centre, bare, loaded = (
+        4.0,
+        np.array([0.07, -0.04, 0.09]),
+        Dynamics(robot),
+        Dynamics(robot),
+    )
     mass_matrix, bias = bare.equations_of_motion(q, v)
-    add_payload(mass_matrix, bias, mass, mass * centre, rotation.as_matrix().copy(), v)
+    state = State(payload=mass, payload_moment_body=mass * centre)
+    add_payload(mass_matrix, bias, state.cell[0], rotation.as_matrix(), v)
     loaded.model.inertias[1] += pin.Inertia(mass, centre, mass * GYRATION**2 * np.eye(3))
     expected_matrix, expected_bias = loaded.equations_of_motion(q, v)
     np.testing.assert_allclose(mass_matrix, expected_matrix, atol=1e-12)

@@ -4,7 +4,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from pendular_control.planning.gait import GAIT_TABLE, GaitSchedule
+from pendular_control import Command, Controller, InputError, load_config
+from pendular_control.core.scale import Scale
+from pendular_control.planning.behaviours.schedule import GaitSchedule
+from pendular_control.planning.gait import GAIT_TABLE, gaits_for
 
 DT = 0.002
 
@@ -19,7 +22,7 @@ def run(schedule, gait, seconds):
 
 
 def started(gait):
-    schedule = GaitSchedule()
+    schedule = GaitSchedule(gait)
     schedule.start(gait, gait.stance_time, gait.swing_time)
     return schedule
 
@@ -54,8 +57,41 @@ def test_waiting_for_one_leg_holds_back_it_and_the_planted_ones():
     trot = GAIT_TABLE["trot"]
     schedule = started(trot)
     assert run(schedule, trot, 0.1)[-1] == [True, False, False, True]
-    starts, ends = schedule.spells()
+    starts, ends = np.array(schedule.spells())
     schedule.wait_for(0, 0.08)
-    new_starts, new_ends = schedule.spells()
+    new_starts, new_ends = np.array(schedule.spells())
     np.testing.assert_allclose(new_starts[[0, 3], 1] - starts[[0, 3], 1], [0.08, 0], atol=1e-9)
     np.testing.assert_allclose(new_ends[1:3, 0] - ends[1:3, 0], 0.08)
+
+
+def defined(**values):
+    config = load_config(overrides={f"gaits.mine.{key}": value for key, value in values.items()})
+    return gaits_for(config, Scale())["mine"]
+
+
+def test_a_gait_from_the_settings_has_each_legs_phase_and_duty():
+    gait = defined(phase=[0, 0.3, 0.6, 0], duty=[0.7, 0.5, 0.6, 0], period=0.5)
+    planted = ~np.array(run(started(gait), gait, 6.0)[-1000:])
+    np.testing.assert_allclose(planted.mean(axis=0), [0.7, 0.5, 0.6, 0], atol=0.01)
+    landings = [DT * np.flatnonzero(np.diff(1 * planted[:, leg]) > 0)[0] / 0.5 for leg in range(3)]
+    np.testing.assert_allclose((np.array(landings) - landings[0]) % 1, [0, 0.3, 0.6], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ({"phase": [0, 0.5, 0.5, 0]}, "gaits.mine.duty is missing"),
+        ({"phase": [0, 0.5, 0.5], "duty": 0.5}, "one number or four"),
+        ({"phase": 0, "duty": [0.5, 0, 0, 0]}, "holds 3 legs up"),
+        ({"phase": 0, "dutty": 0.5}, "nearest is gaits.mine.duty"),
+    ],
+)
+def test_a_bad_gait_is_refused_by_its_key(values, words):
+    with pytest.raises(InputError, match=words):
+        defined(**values)
+
+
+def test_a_gait_that_only_other_settings_define_is_an_error(still_sample):
+    defined(phase=0, duty=0.5)
+    with pytest.raises(InputError, match="'mine' is not one of"):
+        Controller().step(still_sample(0.0), Command(gait="mine"))

@@ -6,9 +6,11 @@ from scipy.spatial.transform import Rotation
 
 from pendular_control import Command, Mode, load_config
 from pendular_control.centroidal import critical_accelerations, distribute_forces
+from pendular_control.core.scale import Scale
 from pendular_control.core.types import ControlStatus
+from pendular_control.planning.behaviours.twist import SpeedLimits, trot_kink
+from pendular_control.planning.gait import GAIT_TABLE
 from pendular_control.planning.planner import Planner
-from pendular_control.planning.twist import clamped_goal, trot_kink
 
 UP = ControlStatus(Mode.MOVING)
 STAND = Command(gait="stand")
@@ -65,7 +67,7 @@ def test_alpha_lambda_and_gamma_each_act(resting, kind):
 def test_feet_above_the_trunk_do_not_break_it(resting, kind, height):
     upset = replace(resting, ground_point=resting.com - [0, 0, height])
     plan = plan_from(upset, ticks=3, planner__kind=kind)
-    assert plan is None or np.isfinite(plan.forces).all()
+    assert np.isfinite(plan.values).all() and (plan.forces[..., 2] > -0.03).all()
 
 
 def test_instant_solves_the_papers_force_qp(resting):
@@ -118,11 +120,9 @@ def test_a_failed_solve_gives_no_plan_and_is_counted(resting):
 
 def test_a_wild_command_is_clamped():
     limits = load_config().command
-    velocity, yaw_rate = clamped_goal(Command(vx=100), limits, np.inf, 1, 0.7, 0)
-    assert (velocity, yaw_rate) == (limits.max_forward, 0)
-    velocity, yaw_rate = clamped_goal(
-        Command(vx=-100, vy=100, yaw_rate=-100), limits, np.inf, 1, 0.7, 0
-    )
+    goal, trot = SpeedLimits(limits, Scale(), np.inf).goal, GAIT_TABLE["trot"]
+    assert goal(Command(vx=100), trot, np.inf, 0.7, 0) == (limits.max_forward, 0)
+    velocity, yaw_rate = goal(Command(vx=-100, vy=100, yaw_rate=-100), trot, np.inf, 0.7, 0)
     assert yaw_rate == -limits.max_yaw_rate
     assert abs(velocity * yaw_rate) < 0.7 * 9.81
 

@@ -19,8 +19,8 @@ from pendular_control.recording import types
 from pendular_control.recording.run import read_run
 from pendular_control.recording.storage import Storage
 from pendular_control.recording.writer import METADATA_NAME, Recorder
-from pendular_control.studies.report import missing_topics
-from pendular_control.studies.report_summary import summary
+from pendular_control.studies.report.page import missing_topics
+from pendular_control.studies.report.summary import summary
 from pendular_control.telemetry.monitor import QUANTITIES
 
 SAMPLES = 1251
@@ -141,7 +141,7 @@ def test_split_files_are_read_in_order_without_metadata(tmp_path):
     for index in (10, 9):
         with closing(Recorder(tmp_path / f"bag_{index}.mcap", Config())) as recorder:
             recorder.write("text", "std_msgs/msg/String", 0, bytes([index]))
-    assert [data[0] for _, _, data in Storage(tmp_path)] == [9, 10]
+    assert [data[0] for name, _, data in Storage(tmp_path) if name == "/text"] == [9, 10]
 
 
 @pytest.mark.parametrize("chunked", [True, False])

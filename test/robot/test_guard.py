@@ -3,13 +3,15 @@ import re
 import numpy as np
 import pytest
 
+from pendular_control.core.records import new_cell
 from pendular_control.core.types import JointCommand, Sensors
-from pendular_control.model.description import go1_description
+from pendular_control.model.motors import COMMAND, as_cell, from_cell
+from pendular_control.model.profiles import load_model
 from pendular_control.robot import guard_kernels
 from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.guard import MAX_KD, MAX_KP, Guard
 
-ROBOT = go1_description()
+ROBOT = load_model()
 DT = 0.002
 FIELDS = ("position", "velocity", "kp", "kd", "torque")
 
@@ -190,21 +192,28 @@ def test_the_first_reason_is_kept():
 def test_the_kernels_agree_with_plain_numpy():
     rng = np.random.default_rng(1)
     limits = np.array([ROBOT.lower, ROBOT.upper, ROBOT.speed_limit, ROBOT.torque_limit])
+    bounds = np.array([(*limits, 0.1, 2.0)], guard_kernels.BOUNDS)
     for _ in range(200):
         command, low, high = rng.normal(0, 9, (5, 12)), *np.sort(rng.normal(0, 9, (2, 5, 12)), 0)
         clamped = command.copy()
-        assert guard_kernels.clamp(clamped, low, high) == guard_kernels.DRIVING
+        assert (
+            guard_kernels.clamp(clamped.ravel(), low.ravel(), high.ravel(), np.ones(60, bool))
+            == guard_kernels.DRIVING
+        )
         np.testing.assert_array_equal(clamped, np.clip(command, low, high))
 
         joints = np.array([rng.normal(ROBOT.home, 0.5), *rng.normal(0, 12, (2, 12))])
         sensors = sample(0, joint_position=joints[0], joint_velocity=joints[1])
-        share, asked, plain = rng.random(), np.zeros(12), command.copy()
+        share, sent, plain = rng.random(), new_cell(COMMAND), command.copy()
+        now = new_cell(
+            guard_kernels.JOINTS, position=joints[0], velocity=joints[1], torque=joints[2]
+        )
         plain[1:] *= share
         plain[3] += (1 - share) * 3
         capped = np.clip(effort(JointCommand(0, *plain), sensors), -limits[3], limits[3])
-        guard_kernels.moderate(command, joints, share, 3.0, ROBOT.torque_limit, asked)
-        np.testing.assert_allclose(asked, capped)
-        np.testing.assert_allclose(effort(JointCommand(0, *command), sensors), capped, atol=1e-9)
+        guard_kernels.moderate(as_cell(JointCommand(0, *command)), sent, now, share, 3.0, limits[3])
+        np.testing.assert_allclose(asked := now["effort"][0], capped)
+        np.testing.assert_allclose(effort(from_cell(0, sent), sensors), capped, atol=1e-9)
 
         angle, speed, torque = joints
         at_stop = (angle > ROBOT.upper - 0.1) & (asked > 2) | (angle < ROBOT.lower + 0.1) & (
@@ -213,4 +222,4 @@ def test_the_kernels_agree_with_plain_numpy():
         at_stop |= (angle > ROBOT.upper + 0.35) | (angle < ROBOT.lower - 0.35)
         first = [bad.argmax() if bad.any() else -1 for bad in (at_stop, np.abs(speed) > limits[2])]
         expected = (*first, np.abs(speed * torque).sum())
-        assert guard_kernels.offenders(joints, asked, limits, 0.1) == pytest.approx(expected)
+        assert guard_kernels.offenders(now, bounds) == pytest.approx(expected)

@@ -13,13 +13,13 @@ from pendular_control import Mode, RefusedError, Sensors
 from pendular_control.control.requests import Requests
 from pendular_control.control.whole_body import WholeBodyController
 from pendular_control.messages.topics import SERVICES
-from pendular_control.model.description import go1_description
+from pendular_control.model.profiles import load_model
 from pendular_control.model.resting import resting_state
 from pendular_control.robot.guard import Guard
 from pendular_control.robot.supervisor import NO_ANSWER, Supervisor
 
 STEP, TIMEOUT = 0.02, 2.0  # s
-parts = cache(lambda: (WholeBodyController(), resting_state(go1_description())))
+parts = cache(lambda: (WholeBodyController(), resting_state(load_model())))
 
 
 class Graph:

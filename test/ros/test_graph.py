@@ -147,7 +147,7 @@ def test_numbers_may_be_written_in_any_way(client):
         ("planner.alpha", "much", "planner.alpha: 'much' is refused"),
         ("planner.alpha", None, "planner.alpha: None is refused"),
         ("planner.alhpa", 3, "the nearest is planner.alpha"),
-        ("planner.gait", "gallop", "one of stand, walk, trot"),
+        ("planner.gait", "canter", "one of stand, walk, trot"),
         ("ros.cmd_vel_stamped", True, "only at start-up"),
         ("control.damping", 2.0, "set it on whole_body_controller"),
     ],

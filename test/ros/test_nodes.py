@@ -22,15 +22,15 @@ from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray, Header
 from std_srvs.srv import Trigger
 
-from pendular_control.core.config import all_settings
+from pendular_control.core.config import Config, all_settings
 from pendular_control.core.constants import GRAVITY, JOINT_NAMES
 from pendular_control.core.sensor_faults import UNUSABLE
 from pendular_control.core.settings.guard import GuardSettings
 from pendular_control.core.types import Command, ControlStatus, Mode
 from pendular_control.messages.cdr import to_stamp
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
-from pendular_control.model.description import go1_description
 from pendular_control.model.envelope import envelope
+from pendular_control.model.profiles import load_model
 from pendular_control.model.resting import resting_state
 from pendular_control.planning.planner import Planner
 from pendular_control.ros.parameters import PREFIXES, settings_of
@@ -50,9 +50,10 @@ def pause(client, duration):
 
 
 def test_every_setting_is_a_parameter_of_one_node_of_a_graph():
-    assert {key for node in PREFIXES for key in settings_of(node)} == set(all_settings())
-    for bridge in ("sim_bridge", "go1_bridge"):
-        keys = [key for node in (bridge, *STAGES) for key in settings_of(node)]
+    of = {node: settings_of(node, Config(), load_model()) for node in PREFIXES}
+    assert set().union(*of.values()) == set(all_settings()) - {"robot.controller"}  # of trials
+    for bridge in ("sim_bridge", "go1_bridge", "backend_bridge"):
+        keys = [key for node in (bridge, *STAGES) for key in of[node]]
         assert len(keys) == len(set(keys))
 
 
@@ -137,7 +138,7 @@ def test_any_start_order_then_lockstep_then_free_running(outside_client):
 
 def test_the_estimator_takes_a_foreign_bridge(outside_client):
     """Shuffled joints, no torques, no foot sensors, and an IMU with stamps of its own."""
-    robot, order = go1_description(), np.random.default_rng(0).permutation(12)
+    robot, order = load_model(), np.random.default_rng(0).permutation(12)
     with outside_client("foreign") as client:
         client.processes.append(start_node("state_estimator", {}, client.namespace))
         joints = client.node.create_publisher(JointState, "joint_states", 10)
@@ -172,7 +173,7 @@ def test_the_estimator_takes_a_foreign_bridge(outside_client):
         client.until(lambda: "odom" in client.latest, "odom", meanwhile=send)
 
         odom = client.latest["odom"]
-        legs = (robot.thigh_length + robot.calf_length) * math.cos(robot.home[1])
+        legs = 2 * 0.213 * math.cos(robot.home[1])
         assert odom.pose.pose.position.z == pytest.approx(legs + robot.foot_radius, abs=0.005)
         assert odom.pose.pose.orientation.z == pytest.approx(0.6, abs=0.01)
         assert odom.header.stamp.nanosec % 1_000_000 == 7  # the joints' own stamp, exactly
@@ -191,7 +192,7 @@ def test_the_estimator_takes_a_foreign_bridge(outside_client):
 
 def test_a_plan_from_a_later_state_stops_nothing(outside_client):
     """The planner can overtake a controller that was held up."""
-    state, planner = resting_state(go1_description()), Planner()
+    state, planner = resting_state(load_model()), Planner()
     with outside_client("overtaken") as client:
         client.processes.append(start_node(CONTROLLER, {}, client.namespace))
         states = client.node.create_publisher(Float64MultiArray, "state", 10)
@@ -218,7 +219,7 @@ def test_a_plan_from_a_later_state_stops_nothing(outside_client):
 
 
 def test_a_node_that_starts_later_learns_the_guards_limits(outside_client):
-    state = resting_state(go1_description())
+    state = resting_state(load_model())
     with outside_client("later") as client:
         client.processes.append(
             start_node("sim_bridge", {"guard.max_power": 150}, client.namespace)
@@ -234,7 +235,7 @@ def test_a_node_that_starts_later_learns_the_guards_limits(outside_client):
             state.time += 0.05
             state.com_velocity[0] = min(0.02 * state.time, 0.5)
             stamp = to_stamp(state.time)
-            statuses.publish(STATUS_CODEC.encode(stamp, ControlReport(Mode.MOVING)))
+            statuses.publish(STATUS_CODEC.encode(stamp, ControlReport(mode=Mode.MOVING)))
             states.publish(STATE_CODEC.encode(stamp, state))
             cmd_vel.publish(Twist(linear=Vector3(x=3.0)))
 
@@ -243,6 +244,6 @@ def test_a_node_that_starts_later_learns_the_guards_limits(outside_client):
             speed = plan and PLAN_CODEC.decode(serialize_message(plan)).twist[0]
             return speed == pytest.approx(top_speed)
 
-        top_speed = envelope(go1_description(), GuardSettings(max_power=150)).top_speed
+        top_speed = envelope(load_model(), GuardSettings(max_power=150)).top_speed
         client.until_started(lambda: client.status("centroidal_planner"), "the planner")
         client.until(tracks_the_limit, "the speed that 150 W allow", meanwhile=feed)

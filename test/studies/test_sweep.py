@@ -12,10 +12,10 @@ import pytest
 
 from pendular_control import Command, Config, InputError
 from pendular_control.cli.main import main
-from pendular_control.studies import sweep
 from pendular_control.studies.csv_file import write_csv
-from pendular_control.studies.sweep_grid import TrialSpec, parse_grid, points
-from pendular_control.studies.sweep_journal import NAME, Journal
+from pendular_control.studies.sweep import runner as sweep
+from pendular_control.studies.sweep.grid import TrialSpec, parse_grid, points
+from pendular_control.studies.sweep.journal import NAME, Journal
 from pendular_control.studies.workers import run_locally
 
 GRID = ["--grid", "planner.alpha=10,1e3", "--grid", "sim.push_impulse=0,200", "--vx", "0.5"]

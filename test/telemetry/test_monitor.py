@@ -6,13 +6,13 @@ import pytest
 from pendular_control import Command, State
 from pendular_control.centroidal import critical_accelerations, distribute_forces
 from pendular_control.core.constants import GRAVITY
-from pendular_control.model.description import go1_description
+from pendular_control.model.profiles import load_model
 from pendular_control.model.resting import resting_state
 from pendular_control.studies.trial import run_trial
 from pendular_control.telemetry.monitor import QUANTITIES, Monitor
 from pendular_control.telemetry.overlay import METRES_PER_NEWTON, overlay
 
-ROBOT = go1_description()
+ROBOT = load_model()
 STATE = replace(resting_state(ROBOT), ground_friction=0.6)
 CONTACTS = STATE.foot_position - (0, 0, ROBOT.foot_radius)
 DIAGONAL = [0, 3]
@@ -27,7 +27,7 @@ def on_two_feet(acceleration, alpha):
 
 def test_the_optimal_split_sits_on_the_floor_and_an_even_one_above_it():
     forces, result = on_two_feet(2.0, 1e7)
-    values = Monitor().measure(STATE, None, forces)
+    values = Monitor(ROBOT).measure(STATE, None, forces)
     commanded, _, floor = values["monitor/hdot_per_kg"]
     assert commanded == pytest.approx(floor, rel=1e-3)
     np.testing.assert_allclose(values["monitor/hdot/commanded"], result.hdot, atol=1e-6)
@@ -36,13 +36,13 @@ def test_the_optimal_split_sits_on_the_floor_and_an_even_one_above_it():
     limits = critical_accelerations(CONTACTS[DIAGONAL], STATE.com, mu=0.6)
     expected = np.array([limits.cone_binds, limits.floor_lost, limits.infeasible]) - 2.0
     np.testing.assert_allclose(values["monitor/acceleration_margin"], expected, atol=1e-4)
-    even = Monitor().measure(STATE, None, on_two_feet(2.0, 0)[0])["monitor/hdot_per_kg"]
+    even = Monitor(ROBOT).measure(STATE, None, on_two_feet(2.0, 0)[0])["monitor/hdot_per_kg"]
     assert even[0] > 1.2 * even[2] and even[2] == pytest.approx(floor, rel=1e-4)
 
 
 def test_the_zmp_leaves_the_pivot_by_hdot():
     forces, result = on_two_feet(3.0, 1.0)
-    values = Monitor().measure(STATE, None, forces)
+    values = Monitor(ROBOT).measure(STATE, None, forces)
     gap = values["monitor/zmp"] - values["monitor/virtual_pivot"]
     np.testing.assert_allclose(
         gap, np.cross((0, 0, 1), result.hdot) / forces[:, 2].sum(), atol=1e-6
@@ -53,16 +53,16 @@ def test_the_zmp_leaves_the_pivot_by_hdot():
 def test_every_topic_is_finite_on_any_number_of_feet(feet):
     forces = np.zeros((4, 3))
     forces[:feet] = 2, 1, 40
-    values = Monitor().measure(STATE, None, forces)
+    values = Monitor(ROBOT).measure(STATE, None, forces)
     assert {topic: value.shape for topic, value in values.items()} == {
-        topic: (len(quantity.labels),) for topic, quantity in QUANTITIES.items()
+        topic: (len(quantity.labels) or 12,) for topic, quantity in QUANTITIES.items()
     }
     assert all(np.isfinite(value).all() for value in values.values())
-    assert all(np.isfinite(shapes.points).all() for shapes in overlay(STATE, None, forces))
+    assert all(np.isfinite(shapes.points).all() for shapes in overlay(ROBOT, STATE, None, forces))
 
 
 def test_only_what_is_wanted_and_has_a_meaning_is_measured():
-    monitor, forces = Monitor(), np.zeros((4, 3))
+    monitor, forces = Monitor(ROBOT), np.zeros((4, 3))
     upside_down = replace(STATE, com=STATE.ground_point - (0, 0, 0.2))
     wanted = ["monitor/dcm", "monitor/contact"]
     assert list(monitor.measure(STATE, None, forces, wanted)) == wanted
@@ -75,7 +75,7 @@ def test_no_topic_is_a_prefix_of_another():
 
 
 def test_in_a_trot_the_measurements_follow_the_simulator():
-    monitor, rows = Monitor(), []
+    monitor, rows = Monitor(ROBOT), []
 
     def watch(tick):
         if round(tick.simulator.elapsed * 500) % 10 == 0:
@@ -100,9 +100,10 @@ def test_in_a_trot_the_measurements_follow_the_simulator():
 
 def test_the_overlay_draws_the_forces_and_cones_at_the_true_position():
     forces, drift = on_two_feet(2.0, 100)[0], np.array([1.0, -2.0, 0.5])
-    shapes = {each.name: each.points for each in overlay(STATE, None, forces)}
+    shapes = {each.name: each.points for each in overlay(ROBOT, STATE, None, forces)}
     moved = {
-        each.name: each.points for each in overlay(STATE, None, forces, STATE.position + drift)
+        each.name: each.points
+        for each in overlay(ROBOT, STATE, None, forces, STATE.position + drift)
     }
     for name, points in shapes.items():
         np.testing.assert_allclose(moved[name], points + drift)

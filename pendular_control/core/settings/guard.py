@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pendular_control.core.settings.declare import number
+from pendular_control.core.settings.declare import number, sized
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class GuardSettings:
     ramp_time: float = number(0.0, 0, 2, "s", "Time over which effort rises from damping.")
     torque_fraction: float = number(1.0, 0.1, 1, "", "Share of the rated torque that is allowed.")
     speed_fraction: float = number(2.5, 0.1, 5, "", "Share of the rated joint speed that trips.")
-    max_power: float = number(6000.0, 10, 10000, "W", "Sum of |torque × speed| that trips.")
+    max_power: float = sized(6000.0, 10, 10000, "W", "Sum of |torque × speed| that trips.")
     joint_margin: float = number(
         -0.5, -0.5, 0.3, "rad", "Driving a joint this near its stop trips; negative is past it."
     )

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pendular_control.core.settings.declare import choice, number, switch
+from pendular_control.core.scale import Scale
+from pendular_control.core.settings.declare import choice, number, sized, switch
 
-# Each scene is one setting at a value that the default controller copes with.
+# Each scene is one setting at a value that the default controller copes with on a Go1.
 SCENES: dict[str, dict[str, float]] = {
     "flat": {},
     "slope": {"slope_deg": 15.0},
@@ -17,6 +18,7 @@ SCENES: dict[str, dict[str, float]] = {
     "payload": {"payload": 5.0},
     "pushes": {"push_impulse": 15.0},
 }
+_UNITS = {"stair_rise": "m", "rubble_height": "m", "payload": "kg", "push_impulse": "N s"}
 
 
 @dataclass(frozen=True)
@@ -27,30 +29,30 @@ class SimSettings:
         "flat", tuple(SCENES), "A preset of one of the next six, unless that is set.", live=False
     )
     slope_deg: float = number(0.0, 0, 45, "°", "Incline of a ramp ahead.", live=False)
-    stair_rise: float = number(0.0, 0, 0.3, "m", "Rise of each of six stairs ahead.", live=False)
-    rubble_height: float = number(0.0, 0, 0.3, "m", "Tallest of the blocks ahead.", live=False)
+    stair_rise: float = sized(0.0, 0, 0.3, "m", "Rise of each of six stairs ahead.", live=False)
+    rubble_height: float = sized(0.0, 0, 0.3, "m", "Tallest of the blocks ahead.", live=False)
     friction: float = number(0.8, 0.02, 2, "", "Friction coefficient of the feet.")
-    payload: float = number(0.0, 0, 20, "kg", "Load on the robot's back.", live=False)
-    push_impulse: float = number(0.0, 0, 200, "N s", "Repeated shoves from random directions.")
+    payload: float = sized(0.0, 0, 20, "kg", "Load on the robot's back.", live=False)
+    push_impulse: float = sized(0.0, 0, 200, "N s", "Repeated shoves from random directions.")
     push_period: float = number(3.0, 0.2, 60, "s", "Time between those shoves.")
-    payload_x: float = number(0.0, -0.25, 0.25, "m", "How far forward the load sits.", live=False)
-    joint_damping: float = number(0.05, 0, 5, "N m s/rad", "Viscous loss in every joint.")
+    payload_x: float = sized(0.0, -0.25, 0.25, "m", "How far forward the load sits.", live=False)
+    joint_damping: float = sized(0.05, 0, 5, "N m s/rad", "Viscous loss in every joint.")
     delay: float = number(0.004, 0, 0.1, "s", "From a sample to its torque, in steps of 2 ms.")
     noise: float = number(1.0, 0, 20, "", "Scale of all sensor noise and bias.")
     dropout: float = number(0.0, 0, 0.9, "", "Share of samples that are lost.")
     foot_sensors: str = choice(
         "good", ("good", "faulty", "none"), "Faulty: one is dead, one reads low and one high."
     )
-    foot_offset: float = number(0.0, -100, 100, "N", "What each foot sensor reads in the air.")
+    foot_offset: float = sized(0.0, -100, 100, "N", "What each foot sensor reads in the air.")
     start_yaw: float = number(0.0, -7, 7, "rad", "Heading of robot and terrain.", live=False)
     start_lying: bool = switch(False, "Start folded on the ground.", live=False)
     clock_start: float = number(0.0, 0, 2.1e9, "s", "Stamp of the first sample.", live=False)
     seed: int = number(0, 0, 2**31 - 1, "", "Seed of noise, rubble and shoves.", live=False)
 
-    def with_scene(self) -> SimSettings:
+    def with_scene(self, scale: Scale | None = None) -> SimSettings:
         """These settings with the scene's preset in place of a value left at its default."""
         preset: dict[str, Any] = {
-            name: value
+            name: value * (scale or Scale()).of(_UNITS.get(name, ""))
             for name, value in SCENES[self.scene].items()
             if getattr(self, name) == getattr(SimSettings, name)
         }

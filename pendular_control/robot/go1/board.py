@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from pendular_control.core.config import Config
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.rotations import matrix_from_xyzw, roll_pitch_yaw
-from pendular_control.core.types import JointCommand
+from pendular_control.core.types import Array, JointCommand
+from pendular_control.numerics.compiled import kernel
+from pendular_control.numerics.rotations import matrix_from_xyzw, roll_pitch_yaw
 from pendular_control.robot.go1 import wire
 from pendular_control.robot.go1.codec import decode_command
+from pendular_control.robot.go1.limits import require_go1
 from pendular_control.robot.go1.remote import Remote
 from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
 
@@ -44,10 +46,17 @@ class Condition:
     first_tick: int = 0
 
 
+@kernel
+def _euler_angles(xyzw: Array) -> tuple[float, float, float]:
+    roll, pitch, yaw = roll_pitch_yaw(matrix_from_xyzw(xyzw))
+    return roll, pitch, yaw
+
+
 class Board:
     """Takes command datagrams, and gives one state datagram per step. It starts lying, limp."""
 
     def __init__(self, config: Config, condition: Condition | None = None) -> None:
+        require_go1(config)
         self.condition = condition or Condition()
         self.simulator = Simulator(config.updated({"sim.start_lying": True}))
         self.remote = Remote()
@@ -98,7 +107,7 @@ class Board:
         assert sensors.orientation_xyzw is not None and sensors.joint_torque is not None
         x, y, z, w = sensors.orientation_xyzw.tolist()
         fields["orientation_wxyz"] = w, x, y, z
-        fields["roll_pitch_yaw"] = roll_pitch_yaw(matrix_from_xyzw(sensors.orientation_xyzw))
+        fields["roll_pitch_yaw"] = _euler_angles(sensors.orientation_xyzw)
         fields["gyroscope"] = sensors.angular_velocity
         fields["accelerometer"] = sensors.linear_acceleration
         motors["position"], motors["velocity"] = sensors.joint_position, sensors.joint_velocity

@@ -1,20 +1,22 @@
-"""Everything that go1_bridge does, apart from ROS."""
+"""The Go1 as a `Backend`: everything that go1_bridge does, apart from ROS."""
 
 from __future__ import annotations
 
 import math
+import select
 import time
 from collections import deque
 
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.types import Sensors
+from pendular_control.core.types import JointCommand, Sensors
 from pendular_control.robot.go1 import preflight, remote
 from pendular_control.robot.go1.codec import Go1State, encode_command
 from pendular_control.robot.go1.feet import FootCalibration
 from pendular_control.robot.go1.health import battery_fault, idle_motor, motor_fault
 from pendular_control.robot.go1.keeper import PERIOD, Keeper
+from pendular_control.robot.go1.limits import require_go1
 from pendular_control.robot.go1.link import WINDOW, Link
 from pendular_control.robot.guard import Guard
 
@@ -29,14 +31,16 @@ _RECENT_ANSWERS = 1000
 
 
 class Driver:
-    """Call `poll` whenever the link is readable and at least every RESEND seconds.
+    """Call `sense` and `step` in turn. The robot gets only damping until `guard.armed` is set.
 
-    Give each command to `guard.submit`, then call `forward`. The robot gets only damping until
-    `guard.armed` is set. `now` is `time.monotonic()`, or any steady clock if there is no keeper.
+    A loop that must not wait calls `poll` whenever the link is readable and at least every RESEND
+    seconds, gives each command to `guard.submit`, and then calls `forward`.
+    `now` is `time.monotonic()`, or any steady clock if there is no keeper.
     Samples are stamped by the robot's clock, set to `epoch + now` at the first one.
     """
 
     def __init__(self, config: Config, epoch: float = 0.0, keeper: bool = True) -> None:
+        require_go1(config)
         self.config = config
         self.guard = Guard(config)
         self.guard.armed = False
@@ -63,6 +67,16 @@ class Driver:
         """Apply the settings that may change while running."""
         self.config = config
         self.guard.configure(config)
+
+    def sense(self) -> Sensors | None:
+        """The next sample, or None if none is due after a wait of two milliseconds at most."""
+        select.select([self.link.socket], [], [], RESEND / 2)
+        return self.poll(time.monotonic())
+
+    def step(self, command: JointCommand) -> None:
+        """Send a command, through the guard."""
+        self.guard.submit(command, now := time.monotonic())
+        self.forward(command.time, now)
 
     def poll(self, now: float) -> Sensors | None:
         """Read the link, run the guard and keep commands flowing. Returns a sample when due."""

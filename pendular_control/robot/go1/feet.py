@@ -13,7 +13,7 @@ import numpy as np
 
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.types import Array, Sensors
-from pendular_control.model.description import go1_description
+from pendular_control.model.profiles import load_model
 
 SMOOTHING = 0.2  # share of each sample in the running means: 10 ms at 500 Hz
 FALLING, RISING = 0.2, 0.01  # shares by which the zero follows; a touch can only read too high
@@ -36,7 +36,8 @@ class FootSensor:
     def __init__(self, counts_per_newton: float) -> None:
         self.zero = 0.0
         self.counts_per_newton = self._nominal = counts_per_newton
-        self._robot = go1_description()
+        self._robot = load_model()
+        self._calf = float(self._robot.legs["calf"][0])
         self._folded = float(self._robot.lower[2]) + OFF_THE_STOP
         self._counts = self._torque = math.nan
         self._free_counts = self._standing_counts = self._standing_load = 0.0
@@ -52,7 +53,7 @@ class FootSensor:
             if abs(self._torque) < FREE_TORQUE:
                 self._learn_free()
             elif still:
-                self._learn_standing(-self._robot.calf_length * math.sin(thigh + knee))
+                self._learn_standing(-self._calf * math.sin(thigh + knee))
         return (counts - self.zero) / self.counts_per_newton
 
     def _learn_free(self) -> None:

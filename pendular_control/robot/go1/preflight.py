@@ -12,7 +12,7 @@ import numpy as np
 from pendular_control.core.config import Config
 from pendular_control.core.constants import GRAVITY, JOINT_NAMES
 from pendular_control.core.types import Array
-from pendular_control.model.description import go1_description
+from pendular_control.model.profiles import load_model
 from pendular_control.robot.go1 import remote, wire
 from pendular_control.robot.go1.codec import Go1State
 from pendular_control.robot.go1.health import battery_fault, motor_fault
@@ -144,7 +144,7 @@ def _imu(states: Sequence[Go1State], config: Config) -> Finding:
 
 def _joints(state: Go1State) -> Finding:
     # Against the stops, not the SDK's command limits: a lying robot's calves are outside those.
-    robot, angle = go1_description(), state.fields["motors"]["position"]
+    robot, angle = load_model(), state.fields["motors"]["position"]
     excess = np.maximum(robot.lower - angle, angle - robot.upper)
     worst = int(excess.argmax())
     outside = (

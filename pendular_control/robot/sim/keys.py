@@ -25,15 +25,17 @@ _STEPS = {  # m/s or rad/s per press
     LEFT: ("yaw_rate", 0.3),
     RIGHT: ("yaw_rate", -0.3),
 }
-_MOVING_GAITS = tuple(gait for gait in GAITS if gait != "stand")
 
 
 class Keys:
     """Each press changes `command`, which then holds."""
 
-    def __init__(self, command: Command, limits: CommandSettings) -> None:
+    def __init__(
+        self, command: Command, limits: CommandSettings, gaits: tuple[str, ...] = GAITS
+    ) -> None:
         self.command = command
         self.presses = 0
+        self._gaits = [gait for gait in gaits if gait != "stand"]
         self._gait = Command().gait if command.gait == "stand" else command.gait
         self._ranges = {
             "vx": (-limits.max_backward, limits.max_forward),
@@ -46,7 +48,7 @@ class Keys:
         if key == SPACE:
             self.command = Command(gait="stand")
         elif key == ENTER:
-            self._gait = _MOVING_GAITS[(_MOVING_GAITS.index(self._gait) + 1) % len(_MOVING_GAITS)]
+            self._gait = self._gaits[(self._gaits.index(self._gait) + 1) % len(self._gaits)]
             self.command = replace(self.command, gait=self._gait)
         elif key in _STEPS:
             name, step = _STEPS[key]

@@ -42,7 +42,7 @@ class Renderer:
     """A camera that follows the robot. Use it in a `with` block, or call `close`.
 
     `azimuth` is the direction of view in degrees from the robot's first heading: 90 shows its
-    right side, and 180 its face.
+    right side, and 180 its face. `distance` is in metres for a Go1.
     """
 
     def __init__(
@@ -66,7 +66,8 @@ class Renderer:
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._options = mujoco.MjvOption()
         self._camera = mujoco.MjvCamera()
-        aim(self._camera, azimuth + math.degrees(simulator.settings.start_yaw), elevation, distance)
+        self._size, heading = simulator.description.scale.length, simulator.settings.start_yaw
+        aim(self._camera, azimuth + math.degrees(heading), elevation, self._size * distance)
         self._last_time = -math.inf
 
     def frame(self, overlay: Iterable[Shapes] = ()) -> NDArray[np.uint8]:
@@ -74,7 +75,7 @@ class Renderer:
         simulator, lookat = self._simulator, self._camera.lookat
         x, y, z = simulator.data.qpos[:3]
         blend = min((simulator.elapsed - self._last_time) / _FOLLOW_TIME, 1.0)
-        lookat[:] = x, y, lookat[2] + blend * (z - _LOOK_BELOW - lookat[2])
+        lookat[:] = x, y, lookat[2] + blend * (z - self._size * _LOOK_BELOW - lookat[2])
         self._last_time = simulator.elapsed
         everything = mujoco.mjtCatBit.mjCAT_ALL
         self._gl.make_current()

@@ -7,6 +7,8 @@ import numpy as np
 
 from pendular_control.core.settings.sim import SimSettings
 from pendular_control.core.types import Array, Sensors
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.robot.sim.body import wxyz_of
 
 # Standard deviations at `sim.noise` = 1. They are assumptions, not measurements of a Go1.
 _NOISE = np.repeat(
@@ -25,8 +27,18 @@ _TILT, _GYRO, _ACCELEROMETER, _FEET = slice(36, 39), slice(39, 42), slice(42, 45
 class SensorModel:
     """White noise on everything, a constant bias on the IMU, and unreliable foot sensors."""
 
-    def __init__(self, data: mujoco.MjData, settings: SimSettings, rng: np.random.Generator):
+    def __init__(
+        self,
+        data: mujoco.MjData,
+        robot: RobotModel,
+        settings: SimSettings,
+        rng: np.random.Generator,
+    ) -> None:
         self._rng = rng
+        self._imu, self._imu_wxyz = robot.imu_rotation.copy(), wxyz_of(robot.imu_rotation)
+        self._noise = _NOISE.copy()
+        self._noise[_TORQUE] *= robot.scale.torque
+        self._noise[_FEET] *= robot.scale.mass
         self._qpos, self._qvel, self._readings = data.qpos, data.qvel, data.sensordata
         self._bias = np.zeros(len(_NOISE))
         self._bias[_GYRO] = rng.normal(0, _GYRO_BIAS, 3)
@@ -44,12 +56,13 @@ class SensorModel:
     def sample(self, time: float, torque: Array) -> Sensors:
         """One reading of every sensor."""
         if not self._errors:
-            white = self._rng.standard_normal((_BATCH, len(_NOISE))) * _NOISE
+            white = self._rng.standard_normal((_BATCH, len(_NOISE))) * self._noise
             errors = (white + self._bias) * self._settings.noise
             errors[:, _FEET] += self._settings.foot_offset
             self._errors = list(errors)
         error = self._errors.pop()
-        wxyz = self._qpos[3:7].copy()
+        wxyz = np.empty(4)
+        mujoco.mju_mulQuat(wxyz, self._qpos[3:7], self._imu_wxyz)
         mujoco.mju_quatIntegrate(wxyz, error[_TILT], 1.0)
         w, x, y, z = wxyz.tolist()
         has_feet = self._settings.foot_sensors != "none"
@@ -59,7 +72,7 @@ class SensorModel:
             joint_velocity=self._qvel[6:] + error[_SPEED],
             joint_torque=torque + error[_TORQUE],
             orientation_xyzw=np.array((x, y, z, w)),
-            angular_velocity=self._qvel[3:6] + error[_GYRO],
+            angular_velocity=self._qvel[3:6].dot(self._imu) + error[_GYRO],
             linear_acceleration=self._readings[:3] + error[_ACCELEROMETER],
             foot_force=self._gains * self._readings[3:] + error[_FEET] if has_feet else None,
         )

@@ -1,74 +1,57 @@
-"""A MuJoCo Go1 behind the real robot's interface."""
+"""A robot in MuJoCo, behind a real robot's interface."""
 
 from __future__ import annotations
 
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from time import perf_counter
 
 import mujoco
 import numpy as np
 
-from pendular_control.core.compiled import kernel
 from pendular_control.core.config import Config
 from pendular_control.core.constants import LEGS
 from pendular_control.core.errors import InputError
+from pendular_control.core.records import Cell
 from pendular_control.core.types import Array, JointCommand, Sensors
-from pendular_control.model.description import go1_description
+from pendular_control.model.motors import as_cell, asked_torque
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.compiled import kernel
+from pendular_control.robot.sim.body import TRUNK
 from pendular_control.robot.sim.sensing import SensorModel
-from pendular_control.robot.sim.world import PHYSICS_STEP, TRUNK, build_model
+from pendular_control.robot.sim.world import PHYSICS_STEP, build_model
+from pendular_control.robot.simulation import (
+    CONTROL_PERIOD,
+    FALLEN_TILT,
+    PUSH_DURATION,
+    Simulation,
+    Truth,
+)
 
-CONTROL_PERIOD = 0.002  # s
-PUSH_DURATION = 0.1  # s
+__all__ = ["CONTROL_PERIOD", "Simulator", "Truth"]
 _SUBSTEPS = round(CONTROL_PERIOD / PHYSICS_STEP)
 _FADE = 0.25  # share of the speed range over which motoring torque falls to nothing; assumed
-_FALLEN_TILT = math.radians(60)
 _SETTLING_TIME = 0.5  # s in which the feet sink in before the clock starts
-_SETTLING_GAINS = (80.0, 4.0)  # N m/rad and N m s/rad
-
-
-@dataclass(frozen=True, slots=True)
-class Truth:
-    """What no sensor reports. Vectors are in the world frame unless their name says otherwise."""
-
-    time: float
-    position: Array  # of the trunk origin
-    orientation_xyzw: Array
-    rotation: Array
-    velocity: Array
-    angular_velocity_body: Array
-    joint_position: Array
-    joint_velocity: Array
-    joint_torque: Array
-    com: Array
-    com_velocity: Array
-    angular_momentum: Array  # about the centre of mass
-    foot_position: Array  # (4, 3), centres of the spheres
-    foot_force: Array  # (4, 3), ground on foot
+_SETTLING_GAINS = (80.0, 4.0)  # N m/rad and N m s/rad, for a Go1
 
 
 @kernel
-def motor_torques(
-    command: Array, angle: Array, speed: Array, max_torque: Array, max_speed: Array, out: Array
-) -> None:
-    """The drivers' law and limits. Rows of `command`: position, velocity, kp, kd, torque."""
-    for joint in range(len(out)):
-        target, target_speed, kp, kd, torque = command[:, joint]
-        torque += kp * (target - angle[joint]) + kd * (target_speed - speed[joint])
-        headroom = 1 - math.copysign(1.0, torque) * speed[joint] / max_speed[joint]
-        available = max_torque[joint] * min(max(headroom / _FADE, 0.0), 1.0)
-        out[joint] = min(max(torque, -available), available)
+def motor_torques(cell: Cell, robot: Cell, angle: Array, speed: Array, out: Array) -> None:
+    """The drivers' law and limits."""
+    for j in range(12):
+        torque = asked_torque(cell[0], j, angle[j], speed[j])
+        headroom = 1 - math.copysign(1.0, torque) * speed[j] / robot[0].speed_limit[j]
+        available = robot[0].torque_limit[j] * min(max(headroom / _FADE, 0.0), 1.0)
+        out[j] = min(max(torque, -available), available)
 
 
-class Simulator:
+class Simulator(Simulation):
     """Call `sense` and `step` in turn. Equal settings and commands give equal runs."""
 
-    def __init__(self, config: Config | None = None) -> None:
+    def __init__(self, config: Config | None = None, model: RobotModel | None = None) -> None:
         config = config or Config()
-        self.settings = config.sim.with_scene()
-        self.description = go1_description()
+        super().__init__(config, model)
         # Separate streams, so that turning one effect on leaves the others as they were.
         seeds = np.random.SeedSequence(self.settings.seed).spawn(4)
         terrain, noise, self._losses, self._shoves = map(np.random.default_rng, seeds)
@@ -76,7 +59,6 @@ class Simulator:
         self.data = mujoco.MjData(self.model)
         self.trunk = self.model.body(TRUNK).id
         self.mass = float(self.model.body_subtreemass[self.trunk])  # payload included
-        self.physics_time = 0.0  # s of this computer's time that MuJoCo's last step took
         self._feet = np.array([self.model.body(f"{leg}_foot").id for leg in LEGS])
         self._angle, self._speed = self.data.qpos[7:], self.data.qvel[6:]
         self._torque = self.data.qfrc_applied[6:]
@@ -84,21 +66,9 @@ class Simulator:
         # A contact between the trunk and the ground is the only pair whose codes add up to 3.
         bodies = self.model.geom_bodyid
         self._fall_codes = 1 * (bodies == 0) + 2 * (bodies == self.trunk)
-        self._sensors = SensorModel(self.data, self.settings, noise)
-        self._clock_start = self.settings.clock_start
-        self._ticks = 0
+        self._sensors = SensorModel(self.data, self.description, self.settings, noise)
         self.configure(config)
         self.reset()
-
-    @property
-    def elapsed(self) -> float:
-        """Simulated seconds since the start."""
-        return self._ticks * CONTROL_PERIOD
-
-    @property
-    def time(self) -> float:
-        """The stamp of the present sample."""
-        return self._clock_start + self.elapsed
 
     @property
     def push_force(self) -> Array:
@@ -107,7 +77,8 @@ class Simulator:
 
     def configure(self, config: Config) -> None:
         """Take the settings that may change during a run."""
-        self.settings = settings = config.sim.with_scene()
+        super().configure(config)
+        settings = self.settings
         self._sensors.configure(settings)
         self._delay = round(settings.delay / CONTROL_PERIOD)
         self._push_interval = round(settings.push_period / CONTROL_PERIOD)
@@ -124,8 +95,8 @@ class Simulator:
         self._angle[:] = pose
         mujoco.mj_kinematics(self.model, data)
         data.qpos[2] = robot.foot_radius - data.xpos[self._feet, 2].min()
-        hold = np.zeros((5, 12))
-        hold[0], hold[2], hold[3] = pose, *_SETTLING_GAINS
+        kp, kd = np.outer(_SETTLING_GAINS, np.full(12, robot.scale.torque))
+        hold = as_cell(JointCommand(position=pose, kp=kp, kd=kd * robot.scale.time))
         self._integrate(hold, round(_SETTLING_TIME / PHYSICS_STEP))
         self._applied = hold
         self._in_flight = deque([hold] * self._delay)
@@ -141,12 +112,10 @@ class Simulator:
 
     def step(self, command: JointCommand) -> None:
         """Send `command`, which reaches the motors after `sim.delay`, and run one period."""
-        rows = np.array(
-            (command.position, command.velocity, command.kp, command.kd, command.torque), float
-        )
-        if rows.shape != (5, 12) or not math.isfinite(rows.sum()):
-            raise InputError("a joint command needs 12 finite numbers in each of its fields")
-        self._in_flight.append(rows)
+        cell = as_cell(command)
+        if not math.isfinite(cell.view(float).sum()):
+            raise InputError("a joint command needs finite numbers")
+        self._in_flight.append(cell)
         while len(self._in_flight) > self._delay:
             self._applied = self._in_flight.popleft()
         self._integrate(self._applied, _SUBSTEPS)
@@ -193,22 +162,15 @@ class Simulator:
 
     def has_fallen(self) -> bool:
         """Whether the trunk leans past 60° or touches the ground, as it may when lying."""
-        if self.data.xmat[self.trunk, 8] < math.cos(_FALLEN_TILT):
+        if self.data.xmat[self.trunk, 8] < math.cos(FALLEN_TILT):
             return True
         pairs = self._fall_codes[self.data.contact.geom].tolist()
         return any(first + second == 3 for first, second in pairs)
 
-    def _integrate(self, command: Array, steps: int) -> None:
-        robot = self.description
+    def _integrate(self, command: Cell, steps: int) -> None:
+        robot = self.description.cell
         for _ in range(steps):
-            motor_torques(
-                command,
-                self._angle,
-                self._speed,
-                robot.torque_limit,
-                robot.speed_limit,
-                self._torque,
-            )
+            motor_torques(command, robot, self._angle, self._speed, self._torque)
             began = perf_counter()
             mujoco.mj_step(self.model, self.data)
             self.physics_time = perf_counter() - began

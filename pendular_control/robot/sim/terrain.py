@@ -10,6 +10,7 @@ import numpy as np
 
 from pendular_control.core.settings.sim import SimSettings
 
+# These lengths are for a Go1.
 START = 0.7  # m from the robot's origin to the first obstacle
 WIDTH = 4.0  # m, of ramp and stairs
 LANDING = 2.0  # m of level ground between going up and coming down
@@ -24,21 +25,26 @@ _THICKNESS = 0.2  # m buried, so that a hard landing cannot pass through a thin 
 class Block(NamedTuple):
     """A box, in the frame of a robot that starts at the origin and faces along x."""
 
-    centre: tuple[float, float, float]
-    size: tuple[float, float, float]  # whole edge lengths
+    centre: tuple[float, ...]
+    size: tuple[float, ...]  # whole edge lengths
     pitch: float = 0.0
 
 
-def blocks(settings: SimSettings, rng: np.random.Generator) -> Iterator[Block]:
-    """Every obstacle. Those of different kinds simply overlap."""
+def blocks(settings: SimSettings, rng: np.random.Generator, size: float = 1.0) -> Iterator[Block]:
+    """Every obstacle, laid out for a robot `size` times a Go1. Different kinds simply overlap."""
+    for centre, edges, pitch in _for_a_go1(settings, rng, size):
+        yield Block(tuple(size * x for x in centre), tuple(size * x for x in edges), pitch)
+
+
+def _for_a_go1(settings: SimSettings, rng: np.random.Generator, size: float) -> Iterator[Block]:
     if settings.slope_deg:
         yield from _ramp(math.radians(settings.slope_deg))
     if settings.stair_rise:
         for step in range(STAIRS):
             length = LANDING + 2 * TREAD * (STAIRS - 1 - step)
-            yield _slab(START + TREAD * step, length, (step + 1) * settings.stair_rise)
+            yield _slab(START + TREAD * step, length, (step + 1) * settings.stair_rise / size)
     if settings.rubble_height:
-        tops = rng.uniform(0, settings.rubble_height, (RUBBLE_ROWS, RUBBLE_COLUMNS))
+        tops = rng.uniform(0, settings.rubble_height / size, (RUBBLE_ROWS, RUBBLE_COLUMNS))
         for (row, column), top in np.ndenumerate(tops):
             y = BLOCK * (column - (RUBBLE_COLUMNS - 1) / 2)
             yield _slab(START + BLOCK * row, BLOCK, float(top), y, BLOCK)

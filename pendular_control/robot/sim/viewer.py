@@ -12,6 +12,7 @@ import mujoco
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import Command
+from pendular_control.model.fitting import fitted
 from pendular_control.robot.shapes import Shapes
 from pendular_control.robot.sim.drawing import aim, backend_works, draw
 from pendular_control.robot.sim.keys import HELP, Keys
@@ -32,7 +33,11 @@ class Viewer:
             raise InputError("the viewer needs a display with OpenGL, and none was found")
         from mujoco.viewer import launch_passive  # loads GLFW
 
-        self.keys = Keys(command or Command(gait="stand"), (config or Config()).command)
+        config, size = (
+            fitted(config or Config(), simulator.description),
+            simulator.description.scale.length,
+        )
+        self.keys = Keys(command or Command(gait="stand"), config.command, config.gait_names)
         self._simulator = simulator
         # The window gets its own copy, since its buttons would reset the physics.
         self._data = mujoco.MjData(simulator.model)
@@ -53,7 +58,7 @@ class Viewer:
         self._captioned = -1
         with self._window.lock():
             camera = self._window.cam
-            aim(camera, 60 + math.degrees(simulator.settings.start_yaw), -20, 1.8)
+            aim(camera, 60 + math.degrees(simulator.settings.start_yaw), -20, 1.8 * size)
             camera.type, camera.trackbodyid = mujoco.mjtCamera.mjCAMERA_TRACKING, simulator.trunk
 
     @property

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -18,7 +17,8 @@ from pendular_control.centroidal import (
 )
 from pendular_control.core.constants import GRAVITY, LEGS
 from pendular_control.core.types import Array
-from pendular_control.model.description import go1_description
+from pendular_control.model.profiles import load_model
+from pendular_control.model.robot_model import RobotModel
 from pendular_control.studies.paper.findings import Row
 
 MU = 0.6  # the paper's friction coefficient
@@ -35,7 +35,7 @@ HDOT_LABEL = r"$\Vert\dot{H}\Vert / m$ (m²/s²)"
 
 @dataclass(frozen=True, eq=False)
 class Stance:
-    """A Go1 on level ground at z = 0."""
+    """A robot on level ground at z = 0."""
 
     feet: Array
     com: Array
@@ -73,23 +73,23 @@ class Stance:
         return {"feet_m": self.feet, "com_m": self.com, "mass_kg": self.mass, "mu": MU}
 
 
-def nominal_stance() -> Stance:
+def on_a_go1(robot: RobotModel, value: float) -> float | None:
+    """A value that the paper prints for its Go1, and that says nothing of another robot."""
+    return value if robot is load_model() else None
+
+
+def nominal_stance(robot: RobotModel) -> Stance:
     """The paper's geometry: the home pose, with the mass at hip height above the feet's centres."""
-    robot = go1_description()
-    _, thigh, knee = robot.home[:3]
-    height = robot.thigh_length * math.cos(thigh) + robot.calf_length * math.cos(thigh + knee)
-    ahead = -robot.thigh_length * math.sin(thigh) - robot.calf_length * math.sin(thigh + knee)
-    x, y, _ = robot.hip_position.T
-    feet = np.column_stack([x + ahead, y + robot.thigh_offset, np.zeros(4)])
-    return Stance(feet, np.array([0.0, 0.0, height]), robot.mass)
+    feet = (robot.home_feet - robot.home_feet.mean(axis=0)) * (1, 1, 0)
+    return Stance(feet, np.array([0.0, 0.0, robot.drop]), robot.mass)
 
 
 @cache
-def simulated_stance() -> Stance:
-    """The points of contact and the true centre of mass of the Go1 standing in MuJoCo."""
+def simulated_stance(robot: RobotModel) -> Stance:
+    """The points of contact and the true centre of mass of the robot standing in MuJoCo."""
     from pendular_control.robot.sim.simulator import Simulator  # the other tests need no MuJoCo
 
-    simulator = Simulator()
+    simulator = Simulator(model=robot)
     truth = simulator.truth()
     contacts = truth.foot_position - (0.0, 0.0, simulator.description.foot_radius)
     centre = contacts.mean(axis=0)

@@ -12,7 +12,8 @@ from pendular_control.centroidal.cones import line_in_cone
 from pendular_control.centroidal.cost import moment_map
 from pendular_control.centroidal.force_qp import build_force_qp
 from pendular_control.core.constants import GRAVITY, LEGS
-from pendular_control.core.qp import make_solver
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.qp import make_solver
 from pendular_control.studies.paper.common import (
     ALPHA_LABEL,
     ALPHAS,
@@ -26,6 +27,7 @@ from pendular_control.studies.paper.common import (
     column,
     fitted_slope,
     least_margin,
+    on_a_go1,
     simulated_stance,
     threshold,
 )
@@ -37,9 +39,9 @@ HARD_SWAYS = (SWAY, 4.0, 5.0, 5.5)  # m/s²
 K_TOLERANCE = 0.01  # relative
 
 
-def run() -> Findings:
+def run(robot: RobotModel) -> Findings:
     """Sweep α, the foot span and the acceleration."""
-    stance, last = simulated_stance(), ALPHAS[-1]
+    stance, last = simulated_stance(robot), ALPHAS[-1]
     sweep = [_row(stance, SWAY, alpha) for alpha in ALPHAS]
     wide = [replace(stance, feet=stance.feet * (scale, scale, 1)) for scale in SPANS]
     spans = [{"width_m": np.ptp(each.feet[:, 1]), **_row(each, SWAY, last)} for each in wide]
@@ -64,7 +66,7 @@ def run() -> Findings:
             key="B_constant",
             text="Constant K (the paper measures 8.4 against an analytic 9.8)",
             unit="1/s²",
-            paper=8.4,
+            paper=on_a_go1(robot, 8.4),
             closed_form=analytic,
             measured=measured,
             tolerance=K_TOLERANCE * analytic,
@@ -110,7 +112,7 @@ def run() -> Findings:
     margin = least_margin(sweep)
     return Findings(
         text=[
-            f"The feet and the centre of mass, {stance.com[2]:.4f} m high, are those of the Go1 "
+            f"The feet and the centre of mass, {stance.com[2]:.4f} m high, are those of the robot "
             f"standing in MuJoCo. It accelerates at {SWAY:g} m/s² sideways (our choice), with γ = "
             f"1. The moment Jacobian's singular values are {values} m. The slope is fitted from α "
             f"= {FIT_FROM:g} up, and K is α ‖Ḣ‖/m at the largest α. It is "
@@ -187,7 +189,7 @@ def _plot(sweep: list[Row], spans: list[Row], hard: list[Row]) -> Figure:
     width = column(spans, "width_m")
     span.plot(width, column(spans, "analytic_K"), color=BLUE, label="Proposition 2")
     span.plot(width, column(spans, "measured_K"), "o", color=BLUE, label="force QP")
-    span.axvline(np.interp(1.0, SPANS, width), color=BLACK, ls=":", lw=1, label="Go1")
+    span.axvline(np.interp(1.0, SPANS, width), color=BLACK, ls=":", lw=1, label="as it stands")
     span.set(title="(c) The foot span sets K", xlabel="stance width (m)", ylabel="K (1/s²)")
     span.set_ylim(bottom=0)
     span.legend()

@@ -1,4 +1,4 @@
-"""Figure 1: why a Go1 on two feet cannot be a pendulum."""
+"""Figure 1: why a robot on two feet cannot be a pendulum."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from scipy.optimize import brentq
 
 from pendular_control.centroidal import distribute_forces, two_foot_floor
 from pendular_control.core.constants import GRAVITY
+from pendular_control.model.robot_model import RobotModel
 from pendular_control.studies.paper.common import (
     ALPHA_LABEL,
     ALPHAS,
@@ -22,14 +23,15 @@ from pendular_control.studies.paper.common import (
     column,
     friction_limit,
     nominal_stance,
+    on_a_go1,
 )
 from pendular_control.studies.paper.findings import Claim, Findings, Plate
 from pendular_control.studies.plotting import BLACK, BLUE, GREY, VERMILION, new_figure
 
 
-def run() -> Findings:
+def run(robot: RobotModel) -> Findings:
     """Compare the pendular direction with the cone, and four feet with two."""
-    four = nominal_stance()
+    four = nominal_stance(robot)
     two, force = four.diagonal, four.force(sideways=SWAY)
     reach, height = math.hypot(*four.feet[0, :2]), four.com[2]
     tilt, cone = math.degrees(math.atan2(reach, height)), math.degrees(math.atan(MU))
@@ -70,7 +72,7 @@ def run() -> Findings:
                 key="pendular_tilt",
                 text="Tilt of the line from a foot to the centre of mass",
                 unit="°",
-                paper=40.6,
+                paper=on_a_go1(robot, 40.6),
                 closed_form=tilt,
                 measured=_tilt_without_moment(four),
                 tolerance=0.05,
@@ -79,7 +81,7 @@ def run() -> Findings:
                 key="nominal_floor",
                 text="Two-foot floor of Figure 1b",
                 unit="m²/s²",
-                paper=0.44,
+                paper=on_a_go1(robot, 0.44),
                 closed_form=floor,
                 measured=data["geometry_two_feet"][-1]["hdot_per_kg"],
                 tolerance=0.005,
@@ -114,20 +116,22 @@ def _tilt_without_moment(stance: Stance) -> float:
 
 def _draw_side_view(axes: Any, reach: float, height: float, tilt: float, cone: float) -> None:
     axes.axhline(0, color=GREY, lw=1)
+    arc = 1.5 * height
     for x, leg in zip((reach, -reach), DIAGONAL, strict=True):
-        wedge = Wedge((x, 0), 17, 90 - cone, 90 + cone, color=BLUE, alpha=0.2, lw=0)
+        wedge = Wedge((x, 0), 0.64 * height, 90 - cone, 90 + cone, color=BLUE, alpha=0.2, lw=0)
         axes.add_patch(wedge)
         (line,) = axes.plot((x, 0), (0, height), color=VERMILION)
-        axes.plot((x, x), (0, 23), ":", color=GREY, lw=1)
+        axes.plot((x, x), (0, 0.87 * height), ":", color=GREY, lw=1)
         axes.plot(x, 0, "o", color=BLACK)
-        axes.text(x, -1.5, leg, ha="center", va="top")
-    axes.add_patch(Arc((reach, 0), 40, 40, theta1=90, theta2=90 + tilt, color=VERMILION))
-    axes.text(reach - 7, 20, f"{tilt:.1f}°", color=VERMILION, ha="center", va="bottom")
-    axes.add_patch(Arc((-reach, 0), 40, 40, theta1=90 - cone, theta2=90, color=BLUE))
-    axes.text(-reach + 6, 20.3, f"{cone:.1f}°", color=BLUE, ha="center", va="bottom")
+        axes.text(x, -0.06 * height, leg, ha="center", va="top")
+    for x, angle, start, colour in ((reach, tilt, 90, VERMILION), (-reach, cone, 90 - cone, BLUE)):
+        axes.add_patch(Arc((x, 0), arc, arc, theta1=start, theta2=start + angle, color=colour))
+        axes.text(0.72 * x, 0.51 * arc, f"{angle:.1f}°", color=colour, ha="center", va="bottom")
     (mass,) = axes.plot(0, height, "o", color=BLACK, markersize=9)
     labels = ("friction cone", "pendular direction", "centre of mass")
     axes.legend((wedge, line, mass), labels, loc="upper left")
-    axes.set(xlim=(-33, 33), ylim=(-6, 44), aspect="equal", title="(a) Cones of a diagonal pair")
+    half = reach + 0.4 * height
+    axes.set(xlim=(-half, half), ylim=(-0.23 * height, 1.66 * height))
+    axes.set(aspect="equal", title="(a) Cones of a diagonal pair")
     axes.set(xlabel="along the diagonal (cm)", ylabel="height (cm)")
     axes.grid(False)

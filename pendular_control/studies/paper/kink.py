@@ -13,6 +13,7 @@ from pendular_control.centroidal import (
     two_foot_floor,
 )
 from pendular_control.core.types import Array
+from pendular_control.model.robot_model import RobotModel
 from pendular_control.studies.paper.common import (
     HDOT_LABEL,
     MU,
@@ -22,6 +23,7 @@ from pendular_control.studies.paper.common import (
     contact_columns,
     friction_limit,
     nominal_stance,
+    on_a_go1,
     threshold,
 )
 from pendular_control.studies.paper.findings import Claim, Findings, Plate, Row
@@ -31,9 +33,9 @@ PAPER_KINK = 3.72  # m/s²
 _OFF_FLOOR = 1e-5  # m²/s² of Ḣ/m across the feet's line, far above what α = STIFF leaves
 
 
-def run() -> Findings:
+def run(robot: RobotModel) -> Findings:
     """Sweep the forward acceleration with the squeeze pinned at zero, and with it free."""
-    stance = nominal_stance().diagonal
+    stance = nominal_stance(robot).diagonal
     limits = critical_accelerations(stance.feet, stance.com, MU)
     accelerations = np.union1d(np.linspace(0, limits.infeasible, 241), astuple(limits))
     pinned, free = ([_row(stance, a, squeeze) for a in accelerations] for squeeze in (False, True))
@@ -54,8 +56,8 @@ def run() -> Findings:
             tolerance=0.005,
         )
         for key, event, paper, measured in (
-            ("cone_binds", "a cone first binds", PAPER_KINK, kink(False)),
-            ("floor_lost", "the QP leaves the floor", PAPER_KINK, kink(True)),
+            ("cone_binds", "a cone first binds", on_a_go1(robot, PAPER_KINK), kink(False)),
+            ("floor_lost", "the QP leaves the floor", on_a_go1(robot, PAPER_KINK), kink(True)),
             ("infeasible", "no forces exist", None, friction_limit(stance)),
         )
     ]

@@ -1,4 +1,4 @@
-"""Figure 7: the trotting Go1, with what the controller asks of its feet."""
+"""Figure 7: the trotting robot, with what the controller asks of its feet."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _OPACITY = 0.3  # of the robot, so that the centre of mass shows inside it
 def run(config: Config) -> Findings:
     """Render the robot on four feet and on two."""
     simulator = Simulator(config)
-    colours = simulator.model.geom_rgba
+    colours, scale = simulator.model.geom_rgba, simulator.description.scale
     colours[simulator.model.geom_bodyid > 0, 3] *= _OPACITY
     try:
         renderer = Renderer(simulator, 1200, 1000, azimuth=112, elevation=-14, distance=0.88)
@@ -58,7 +58,11 @@ def run(config: Config) -> Findings:
         else:
             return False
         drawn = overlay(
-            controller.state, controller.plan, controller.forces, simulator.data.qpos[:3]
+            controller.model,
+            controller.state,
+            controller.plan,
+            controller.forces,
+            tick.truth.position,
         )
         shapes = [replace(each, size=1.2 * each.size) for each in drawn if each.name in _SHOWN]
         frames[title] = renderer.frame(shapes)
@@ -85,6 +89,7 @@ def run(config: Config) -> Findings:
         for name, each in legend.items()
     ]
     figure.legend(handles=handles, loc="outside lower center", ncols=len(_SHOWN))
+    newtons = 0.1 / METRES_PER_NEWTON * scale.mass / scale.length
     return Findings(
         text=[
             "A MuJoCo render of the closed loop. No single force points at the centre of mass: "
@@ -94,8 +99,8 @@ def run(config: Config) -> Findings:
             Plate(
                 "fig7_go1",
                 figure,
-                "Figure 7: the Go1 with its centre of mass, the pendular directions and the "
-                f"commanded forces. An arrow of 10 cm is {0.1 / METRES_PER_NEWTON:.0f} N.",
+                "Figure 7: the robot with its centre of mass, the pendular directions and the "
+                f"commanded forces. An arrow of 10 cm is {newtons:.0f} N.",
             )
         ],
         data={"figure_7": rows},

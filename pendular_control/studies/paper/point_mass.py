@@ -9,6 +9,7 @@ import numpy as np
 from pendular_control import centroidal
 from pendular_control.centroidal import Trajectory
 from pendular_control.core.types import Array
+from pendular_control.model.robot_model import RobotModel
 from pendular_control.studies.paper.common import (
     ALPHA_LABEL,
     ALPHAS,
@@ -24,6 +25,7 @@ from pendular_control.studies.paper.common import (
 from pendular_control.studies.paper.findings import Claim, Findings, Plate, Row
 from pendular_control.studies.plotting import BLACK, BLUE, GREEN, GREY, VERMILION, new_figure
 
+# These three are for a Go1.
 MOVE = np.array([0.08, 0.03, 0.0])  # m, centred on the stance; small enough to keep cones slack
 DURATION = 1.0  # s
 BETA = 1000.0  # kg², some 25 times what γ alone charges for vertical acceleration
@@ -31,30 +33,35 @@ _AT = {round(float(alpha), 6): index for index, alpha in enumerate(ALPHAS)}
 _ACTIVE = 1e-4  # N of margin
 
 
+def _chosen(robot: RobotModel) -> tuple[Array, float, float]:
+    scale = robot.scale
+    return scale.length * MOVE, scale.time * DURATION, scale.mass**2 * BETA
+
+
 @cache
-def _sweep() -> list[Trajectory]:
-    stance = nominal_stance()
-    ends = stance.com - MOVE / 2, stance.com + MOVE / 2
+def _sweep(robot: RobotModel) -> list[Trajectory]:
+    stance, (move, duration, beta) = nominal_stance(robot), _chosen(robot)
+    ends = stance.com - move / 2, stance.com + move / 2
     return [
         centroidal.optimize_trajectory(
-            stance.feet, *ends, mass=stance.mass, duration=DURATION, alpha=alpha, beta=BETA, mu=MU
+            stance.feet, *ends, mass=stance.mass, duration=duration, alpha=alpha, beta=beta, mu=MU
         )
         for alpha in ALPHAS
     ]
 
 
-def _inputs() -> Row:
-    chosen = {"move_m": MOVE, "duration_s": DURATION, "beta_kg2": BETA, "gamma": 1}
-    return {**nominal_stance().inputs(), **chosen, "intervals": len(_sweep()[0].time)}
+def _inputs(robot: RobotModel) -> Row:
+    chosen = dict(zip(("move_m", "duration_s", "beta_kg2"), _chosen(robot), strict=True), gamma=1)
+    return {**nominal_stance(robot).inputs(), **chosen, "intervals": len(_sweep(robot)[0].time)}
 
 
 def _rms(rows: Array) -> float:
     return float(np.sqrt(np.sum(rows**2) / len(rows)))
 
 
-def _predicted_hdot(path: Trajectory, alpha: float) -> Array:
+def _predicted_hdot(feet: Array, path: Trajectory, alpha: float) -> Array:
     """Theorem 1 along a path: given c and F, the optimal forces solve the force QP."""
-    feet, samples = nominal_stance().feet, zip(path.com, path.forces.sum(axis=1), strict=True)
+    samples = zip(path.com, path.forces.sum(axis=1), strict=True)
     return np.array([centroidal.slack_hdot(feet, com, force, alpha) for com, force in samples])
 
 
@@ -79,14 +86,14 @@ def _solver_columns(path: Trajectory) -> Row:
     return {**margin_columns(least, least < _ACTIVE), **solver}
 
 
-def run_residual() -> Findings:
+def run_residual(robot: RobotModel) -> Findings:
     """Test A: the residual Ḣ of the optimal motion falls as 1/α."""
-    stance, paths = nominal_stance(), _sweep()
+    stance, paths = nominal_stance(robot), _sweep(robot)
     rows: list[Row] = [
         {
             "alpha": alpha,
             "rms_hdot_per_kg": _rms(path.hdot) / stance.mass,
-            "closed_form_per_kg": _rms(_predicted_hdot(path, alpha)) / stance.mass,
+            "closed_form_per_kg": _rms(_predicted_hdot(stance.feet, path, alpha)) / stance.mass,
             **_solver_columns(path),
         }
         for alpha, path in zip(ALPHAS, paths, strict=True)
@@ -110,19 +117,20 @@ def run_residual() -> Findings:
     series.set(title="(b) Over the move", xlabel="time (s)", ylabel=HDOT_LABEL)
     series.legend(loc="upper center")
 
+    move, duration, beta = _chosen(robot)
     margin = min(path.friction_margin.min() for path in paths)
     return Findings(
         text=[
-            f"A point mass on the Go1's four feet moves {100 * MOVE[0]:g} cm forward and "
-            f"{100 * MOVE[1]:g} cm sideways in {DURATION:g} s, from rest to rest, with β = "
-            f"{BETA:g} kg² and γ = 1. These inputs are ours. Path and forces are optimised "
+            f"A point mass on the robot's four feet moves {100 * move[0]:.3g} cm forward and "
+            f"{100 * move[1]:.3g} cm sideways in {duration:g} s, from rest to rest, with β = "
+            f"{beta:.4g} kg² and γ = 1. These inputs are ours. Path and forces are optimised "
             "together, and nothing asks for a pendulum.",
             f"{sum(path.converged for path in paths)} of {len(paths)} optimisations converged, in "
             f"at most {max(path.iterations for path in paths)} QPs. The least friction margin of "
             f"any foot at any time is {margin:.1f} N. The slope is fitted from α = {FIT_FROM:g} "
             "up: while α σ² is below γ, the forces' own cost dominates and the curve is flat.",
         ],
-        inputs=_inputs(),
+        inputs=_inputs(robot),
         claims=[
             slope,
             Claim(
@@ -148,16 +156,16 @@ def run_residual() -> Findings:
     )
 
 
-def run_pivot() -> Findings:
+def run_pivot(robot: RobotModel) -> Findings:
     """Test E: the ZMP meets the virtual pivot as 1/α."""
-    feet, paths = nominal_stance().feet, _sweep()
+    feet, paths = nominal_stance(robot).feet, _sweep(robot)
     rows: list[Row] = []
     points = []
     for alpha, path in zip(ALPHAS, paths, strict=True):
         net = path.forces.sum(axis=1)
         zmp = centroidal.zero_moment_point(feet, path.forces)
         pivot = centroidal.virtual_pivot(path.com, net)
-        predicted = _predicted_hdot(path, alpha)[:, :2] / net[:, 2:]
+        predicted = _predicted_hdot(feet, path, alpha)[:, :2] / net[:, 2:]
         gaps = {"rms_gap_mm": 1e3 * _rms(zmp - pivot), "closed_form_mm": 1e3 * _rms(predicted)}
         rows.append({"alpha": alpha, **gaps, **_solver_columns(path)})
         points.append((zmp, pivot))
@@ -188,7 +196,7 @@ def run_pivot() -> Findings:
             "virtual pivot from their sum alone. They differ by n × Ḣ / (n·F), so they meet as Ḣ "
             "vanishes, and the body then obeys the inverted pendulum's equation about the ZMP."
         ],
-        inputs=_inputs(),
+        inputs=_inputs(robot),
         claims=[
             slope,
             Claim(

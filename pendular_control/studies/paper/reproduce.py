@@ -16,6 +16,8 @@ from tqdm import tqdm
 from pendular_control import __version__
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
+from pendular_control.model.profiles import model_of
+from pendular_control.model.robot_model import RobotModel
 from pendular_control.studies.csv_file import write_csv
 from pendular_control.studies.paper import (
     closed_loop,
@@ -40,7 +42,7 @@ PARTS = {
     "E": "Test E: the ZMP meets the virtual pivot",
     "T6": "Theorem 6: the kink",
     "T7": "Theorem 7: a task term",
-    "fig7": "The Go1 and its forces",
+    "fig7": "The robot and its forces",
 }
 
 
@@ -62,22 +64,23 @@ def reproduce(
     """Run `parts` into `folder`. The report is kept up to date, so an interruption loses little."""
     trials = closed_loop.TRIALS if "D" in parts else 0
     bar = tqdm(total=len(parts) + trials, unit="step")
-    runners: dict[str, Callable[[], Findings]] = {
+    robot = model_of(config)
+    runners: dict[str, Callable[[RobotModel], Findings]] = {
         "fig1": geometry.run,
         "A": point_mass.run_residual,
         "B": four_feet.run,
         "C": two_feet.run,
-        "D": lambda: closed_loop.run(config, workers, bar.update),
+        "D": lambda _: closed_loop.run(config, workers, bar.update),
         "E": point_mass.run_pivot,
         "T6": kink.run,
         "T7": task.run,
-        "fig7": lambda: picture.run(config),
+        "fig7": lambda _: picture.run(config),
     }
     results: dict[str, Findings] = {}
     with bar, plot_style():
         for part in sorted(parts, key=lambda name: name == "D"):  # the slow one goes last
             bar.set_description(part)
-            results[part] = found = runners[part]()
+            results[part] = found = runners[part](robot)
             for plate in found.plates:
                 save_figure(plate.figure, folder, plate.name)
             for name, rows in found.data.items():

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from pendular_control.centroidal import even_split_hdot, two_foot_floor
+from pendular_control.model.robot_model import RobotModel
 from pendular_control.studies.paper.common import (
     ALPHA_LABEL,
     ALPHAS,
@@ -18,6 +19,7 @@ from pendular_control.studies.paper.common import (
     contact_columns,
     least_margin,
     nominal_stance,
+    on_a_go1,
     simulated_stance,
 )
 from pendular_control.studies.paper.findings import Claim, Findings, Plate, Row
@@ -26,13 +28,13 @@ from pendular_control.studies.plotting import BLACK, BLUE, VERMILION, new_figure
 HEADINGS = np.arange(0.0, 360.0, 2.0)  # degrees
 
 
-def run() -> Findings:
-    """Sweep α for the simulated Go1, and the direction of acceleration for the nominal one."""
-    stance = simulated_stance().diagonal
+def run(robot: RobotModel) -> Findings:
+    """Sweep α for the simulated robot, and the direction of acceleration for the nominal one."""
+    stance = simulated_stance(robot).diagonal
     force = stance.force(sideways=SWAY)
     floor = stance.per_kg(two_foot_floor(stance.feet, stance.com, force))
     sweep = [stance.sweep_row(force, alpha) for alpha in ALPHAS]
-    nominal = nominal_stance().diagonal
+    nominal = nominal_stance(robot).diagonal
     around = [_share(nominal, heading) for heading in HEADINGS]
     predicted, measured = column(around, "closed_form_percent"), column(around, "share_percent")
 
@@ -53,7 +55,7 @@ def run() -> Findings:
     margin = least_margin(sweep)
     return Findings(
         text=[
-            "The Go1 of test B stands on its front right and rear left feet, and accelerates at "
+            "The robot of test B stands on its front right and rear left feet, and accelerates at "
             f"{SWAY:g} m/s² sideways (our choice). No split of the net force changes the moment "
             "about the line between the feet, so ‖Ḣ‖ stops at that moment. At the largest α it "
             f"is {sweep[-1]['hdot_per_kg']:.6f} m²/s², against a floor of {floor:.6f}. The least "
@@ -67,7 +69,7 @@ def run() -> Findings:
                 key="C_floor",
                 text="Floor of ‖Ḣ‖/m on two feet",
                 unit="m²/s²",
-                paper=0.2835,
+                paper=on_a_go1(robot, 0.2835),
                 closed_form=floor,
                 measured=sweep[-1]["hdot_per_kg"],
                 tolerance=5e-5,
@@ -95,7 +97,7 @@ def run() -> Findings:
             Plate(
                 "fig6_two_feet",
                 figure,
-                "Figure 6: test C. (a) The Go1 in MuJoCo on a diagonal pair. (b) The nominal "
+                "Figure 6: test C. (a) The robot in MuJoCo on a diagonal pair. (b) The nominal "
                 f"geometry at {SWAY:g} m/s² in each direction.",
             )
         ],

@@ -6,7 +6,7 @@ import pytest
 
 from pendular_control.controller import Controller
 from pendular_control.core.types import Command, JointCommand
-from pendular_control.model.description import go1_description
+from pendular_control.model.profiles import load_model
 from pendular_control.robot.go1 import wire
 from pendular_control.robot.go1.board import Board, Condition
 from pendular_control.robot.go1.driver import Driver
@@ -105,7 +105,7 @@ class Rig:
     def _answer(self, sensors):
         if self.controller:
             return self.controller.step(sensors, self.command)
-        pose = go1_description().lying
+        pose = load_model().lying
         return JointCommand(sensors.time, pose, kp=np.full(12, 20.0), kd=np.ones(12))
 
 

@@ -1,17 +1,17 @@
 import numpy as np
 
 from pendular_control.core.types import Sensors
-from pendular_control.model.description import go1_description
+from pendular_control.model.profiles import load_model
 from pendular_control.robot.go1.feet import FootCalibration
 
-ROBOT = go1_description()
+ROBOT = load_model()
 ZERO, SCALE = np.array([5.0, 70, 150, -40]), np.array([1.5, 7.7, 12, 0])  # the last is dead
 STANDING = np.array([25, 25, 38, 38])
 
 
 def feed(feet, samples, load, speed=0.0, pose=ROBOT.home, on_the_stops=False, zero=ZERO):
     torque = np.zeros(12)
-    torque[2::3] = 0 if on_the_stops else load * ROBOT.calf_length * np.sin(-pose[1] - pose[2])
+    torque[2::3] = 0 if on_the_stops else load * ROBOT.legs["calf"][0] * np.sin(-pose[1] - pose[2])
     sensors = Sensors(
         time=0,
         joint_position=pose,

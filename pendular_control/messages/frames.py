@@ -1,0 +1,17 @@
+"""The names of a robot's frames."""
+
+from __future__ import annotations
+
+from pendular_control.model.robot_model import RobotModel
+
+
+class Frames:
+    """The trunk and the IMU keep the names of their links. `prefix` goes before every name."""
+
+    def __init__(self, robot: RobotModel, prefix: str = "") -> None:
+        self.prefix = prefix
+        self.odom, self.footprint = self.of("odom"), self.of("base_footprint")
+        self.base, self.imu = self.of(robot.skeleton.trunk_link), self.of(robot.skeleton.imu_link)
+
+    def of(self, link: str) -> str:
+        return self.prefix + link

@@ -1,0 +1,39 @@
+"""A joint command as kernels read it, and the law by which a motor obeys it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pendular_control.core.errors import InputError
+from pendular_control.core.records import Cell, Record, layout
+from pendular_control.core.types import JointCommand
+from pendular_control.numerics.compiled import inner
+
+FIELDS = ("position", "velocity", "kp", "kd", "torque")
+COMMAND = layout(**dict.fromkeys(FIELDS, (12,)))
+
+
+def as_cell(command: JointCommand) -> Cell:
+    """A new cell of `COMMAND`. Raises `InputError` unless each field holds 12 numbers."""
+    try:
+        rows = np.array(
+            (command.position, command.velocity, command.kp, command.kd, command.torque), float
+        )
+    except (TypeError, ValueError, AttributeError):
+        rows = np.empty(0)
+    if rows.shape != (5, 12):
+        raise InputError("the command does not hold 12 numbers in every field")
+    return np.frombuffer(rows, COMMAND)
+
+
+def from_cell(time: float, cell: Cell) -> JointCommand:
+    """A command that holds a copy of the cell's numbers."""
+    rows = np.frombuffer(cell).copy()
+    return JointCommand(time, rows[:12], rows[12:24], rows[24:36], rows[36:48], rows[48:])
+
+
+@inner
+def asked_torque(sent: Record, j: int, q: float, dq: float) -> float:
+    """What the command asks of joint `j` at this angle and speed."""
+    spring = sent.kp[j] * (sent.position[j] - q)
+    return sent.torque[j] + (spring + sent.kd[j] * (sent.velocity[j] - dq))

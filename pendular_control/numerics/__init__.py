@@ -1,0 +1,1 @@
+"""The kernel compiler and its cache, vectors, rotations, cones and QP back ends."""

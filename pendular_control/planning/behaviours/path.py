@@ -1,0 +1,113 @@
+"""The path that the body should take, and its samples on a grid in time."""
+
+from __future__ import annotations
+
+import cmath
+import math
+
+from pendular_control.core.constants import GRAVITY
+from pendular_control.core.plan import PLAN_INTERVALS
+from pendular_control.core.records import Record, layout
+from pendular_control.core.reference import SPELLS
+from pendular_control.core.types import Array
+from pendular_control.numerics.compiled import inner
+from pendular_control.numerics.vectors import Vec3, store
+
+STEP = 0.04  # s, the usual length of an interval of the horizon
+SURPLUS_DECAY = 0.35  # s in which a velocity error is expected to die away
+SAME_INSTANT = 0.003  # s within which contact switches share a knot
+FORCES_PER_INTERVAL = 2  # on average; more feet get a coarser grid, so the QP keeps its size
+
+# Planar vectors are complex numbers, in `odom` unless named otherwise.
+PATH = layout(
+    position=complex,
+    velocity_heading=complex,
+    acceleration_heading=complex,
+    surplus=complex,  # actual minus intended velocity
+    pull=complex,  # m/s² that a steady force on the trunk adds to gravity
+    slope=complex,  # the gradient of the feet's plane
+    ground=float,  # its height below `position`
+    height=float,  # of the centre of mass above it
+    yaw=float,  # actual
+    yaw_rate=float,
+    yaw_lead=float,  # intended minus actual yaw
+    roll=float,
+    pitch=float,
+    pace=float,  # the robot's scale of time
+)
+
+
+@inner
+def path_at(path: Record, time: float) -> tuple[complex, complex, complex]:
+    """Expected position, intended velocity, and the level acceleration that the feet must give."""
+    decay = SURPLUS_DECAY * path.pace
+    fading = math.exp(-time / decay)
+    mean_velocity = path.velocity_heading + path.acceleration_heading * (time / 2)
+    travel = mean_velocity * time * cmath.rect(1.0, path.yaw + path.yaw_rate * time / 2)
+    position = path.position + travel + path.surplus * decay * (1 - fading)
+    heading = cmath.rect(1.0, path.yaw + path.yaw_rate * time)
+    velocity = (path.velocity_heading + path.acceleration_heading * time) * heading
+    acceleration = path.acceleration_heading * heading + 1j * path.yaw_rate * velocity
+    return position, velocity, acceleration - path.pull - path.surplus * (fading / decay)
+
+
+@inner
+def ground_at(path: Record, position: complex) -> float:
+    return float(path.ground + (path.slope.conjugate() * (position - path.position)).real)
+
+
+@inner
+def lay_grid(reference: Record, starts: Array, ends: Array, count: int, pace: float) -> None:
+    """Put at most `count` intervals on the spells of contact, with a knot at each switch."""
+    times, forces = reference.times, 0
+    for k in range(count):
+        now = times[k] + (SAME_INSTANT if k else 1e-4)
+        switch, feet = math.inf, 0
+        for leg in range(4):
+            reference.spell[k, leg] = -1
+            for index in range(SPELLS):
+                if starts[leg, index] > now:
+                    switch = min(switch, starts[leg, index])
+                elif ends[leg, index] > now:
+                    switch = min(switch, ends[leg, index])
+                    reference.spell[k, leg] = index
+                    feet += 1
+        forces += feet
+        if k >= PLAN_INTERVALS and forces > FORCES_PER_INTERVAL * count + 2:
+            return
+        gap = min(switch - times[k], 1.0)
+        times[k + 1] = times[k] + gap / max(round(gap / (STEP * pace * max(1.0, feet / 2.4))), 1)
+        reference.count = k + 1
+
+
+@inner
+def feet_down(reference: Record, k: int) -> int:
+    """How many feet are planted in an interval."""
+    spell = reference.spell
+    return int(
+        (spell[k, 0] >= 0) + 0 + (spell[k, 1] >= 0) + (spell[k, 2] >= 0) + (spell[k, 3] >= 0)
+    )
+
+
+@inner
+def sample_path(reference: Record, path: Record, mass: float) -> None:
+    """Fill in the body's target on the reference's grid, and the force that it needs."""
+    times, count, supported = reference.times, int(reference.count), 1e-9
+    reference.heading, reference.yaw_rate = path.yaw, path.yaw_rate
+    for k in range(count + 1):
+        position, planar, _ = path_at(path, times[k])
+        height, climb = (
+            ground_at(path, position) + path.height,
+            (path.slope.conjugate() * planar).real,
+        )
+        store(reference.com[k], Vec3(position.real, position.imag, height))
+        store(reference.velocity[k], Vec3(planar.real, planar.imag, climb))
+        yaw = path.yaw + path.yaw_lead + path.yaw_rate * times[k]
+        store(reference.roll_pitch_yaw[k], Vec3(path.roll, path.pitch, yaw))
+    for k in range(count):
+        supported += (times[k + 1] - times[k]) * min(feet_down(reference, k), 1)
+    for k in range(count):
+        if feet_down(reference, k):  # what is missed in flight is made up on the ground
+            share = mass * min(times[count] / supported, 3.0) / feet_down(reference, k)
+            planar = path_at(path, (times[k] + times[k + 1]) / 2)[2]
+            store(reference.even_force[k], share * Vec3(planar.real, planar.imag, GRAVITY))

@@ -1,0 +1,1 @@
+"""The force planners, and the centroidal model that they share."""

@@ -1,0 +1,109 @@
+"""The `horizon` planner: a convex centroidal MPC over forces and footholds.
+
+    minimise  Σ_k Δt_k [ α ‖Ḣ‖² + λ ‖Ḣ − Ḣ_task‖² + γ Σ ‖f_i − f̄_i‖² + tracking ] + w Σ ‖δr‖²
+
+Ḣ = Σ (r_i − c) × f_i is bilinear, and is linearised about the reference in forces, feet and centre
+of mass alike. So the model contains the inverted pendulum, and the MPC can lower the two-foot floor
+of Theorem 5 by choosing the net force and the feet, which that theorem holds fixed. γ counts from
+the even share f̄ of the weight: counted from zero, it would pay the robot to sag.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pendular_control.core.config import Config
+from pendular_control.core.records import Cell, new_cell
+from pendular_control.core.reference import Body, Reference, Solution
+from pendular_control.core.seams import CostTerm, Prediction
+from pendular_control.core.types import Array
+from pendular_control.model.fitting import fitted
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.compiled import kernel
+from pendular_control.numerics.qp import QuadraticProgram, make_solver, solve_if_slack
+from pendular_control.planning.forces import horizon_qp
+from pendular_control.planning.forces.rigid_body import (
+    ANGLES,
+    COM,
+    HDOT,
+    MOMENTUM,
+    VELOCITY,
+    linearise,
+)
+
+
+@kernel
+def pose_problem(body: Cell, reference: Cell, weights: Cell) -> QuadraticProgram:
+    variables = horizon_qp.number_variables(reference[0])
+    return horizon_qp.build(linearise(body, reference), weights[0], variables)
+
+
+@kernel
+def outcome(x: Array, body: Cell, reference: Cell) -> tuple[Array, Array, Array]:
+    """The forces, the footholds and the motion that `x` stands for."""
+    variables = horizon_qp.number_variables(reference[0])
+    return horizon_qp.unpack(x, linearise(body, reference), variables)
+
+
+class HorizonPlanner:
+    """The MPC. `costs` are added to its own."""
+
+    def __init__(self, config: Config, model: RobotModel, costs: Sequence[CostTerm] = ()) -> None:
+        self.solves = self.solver_calls = 0  # the rest found no limit binding, and needed no solver
+        self._model, self._costs = model, costs
+        self.configure(config)
+
+    def configure(self, config: Config) -> None:
+        s = fitted(config, self._model).planner
+        self._solver = make_solver(config.qp.solver)
+        # DAQP starts from the unconstrained optimum, so trying that first only saves calling it.
+        self._try_slack = config.qp.solver == "daqp"
+        self.weights = new_cell(
+            horizon_qp.WEIGHTS,
+            alpha=s.alpha,
+            task=s.lambda_,
+            gamma=s.gamma,
+            roll_pitch=s.attitude_weight,
+            yaw=s.yaw_weight,
+            height=s.height_weight,
+            velocity=s.velocity_weight,
+            spin=s.spin_weight,
+            foothold=s.foothold_weight,
+            attitude_gain=s.attitude_gain,
+            spin_gain=s.spin_gain,
+            max_force=s.max_force * config.guard.torque_fraction,
+            pace=self._model.scale.time,
+        )
+
+    def plan(self, body: Body, reference: Reference) -> Solution | None:
+        problem = pose_problem(body.cell, reference.cell, self.weights)
+        if self._costs:
+            self._add_costs(problem, body, reference)
+        self.solves += 1
+        x = solve_if_slack(problem) if self._try_slack else None
+        if x is None or not len(x):
+            self.solver_calls += 1
+            x = self._solver.solve(problem)
+        return None if x is None else Solution(*outcome(x, body.cell, reference.cell))
+
+    def _add_costs(self, problem: QuadraticProgram, body: Body, reference: Reference) -> None:
+        """Linearise the users' residuals about the optimum of the MPC's own cost.
+
+        The prediction is affine in x, so for residuals that are linear in it this is exact.
+        """
+
+        def residuals(x: Array) -> Array:
+            forces, footholds, motion = outcome(x, body.cell, reference.cell)
+            knots = (motion[:, quantity] for quantity in (COM, VELOCITY, ANGLES, MOMENTUM))
+            prediction = Prediction(forces, footholds, *knots, motion[1:, HDOT])  # type: ignore
+            return np.concatenate(
+                [np.ravel(c.residuals(prediction, reference)) for c in self._costs]
+            )
+
+        x = np.asarray(np.linalg.solve(problem.hessian, -problem.gradient), float)
+        here = residuals(x)
+        slopes = np.array([residuals(x + step) - here for step in np.eye(len(x))])
+        problem.hessian[:] += slopes @ slopes.T
+        problem.gradient[:] += slopes @ (here - x @ slopes)

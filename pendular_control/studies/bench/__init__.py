@@ -1,0 +1,1 @@
+"""`pendular bench`: the limits and the cost of the controller."""

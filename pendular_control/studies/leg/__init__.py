@@ -1,0 +1,1 @@
+"""`pendular leg`: figures of the planar leg."""

@@ -1,0 +1,35 @@
+"""A user's own controller in a trial, where only its `step` is known."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from pendular_control.core import plugins
+from pendular_control.core.seams import Policy
+from pendular_control.core.types import Command, ControlStatus, JointCommand, Sensors, State
+from pendular_control.model.robot_model import RobotModel
+from pendular_control.stages import STAGES
+
+
+class Outsider:
+    """Offers what a trial reads of a `Controller`. Figures that need its insides come out NaN."""
+
+    plan, status, problem = None, ControlStatus(), ""
+    failures = solver_share = math.nan
+
+    def __init__(self, policy: Policy, model: RobotModel) -> None:
+        plugins.require(policy, ("step",))
+        self.policy, self.model, self.fault = policy, model, ""
+        self.state = State(position=np.full(3, np.nan), velocity=np.full(3, np.nan))
+        self.forces = np.full((4, 3), np.nan)
+        self.stage_times = dict.fromkeys(STAGES, 0.0)
+
+    def step(self, sensors: Sensors, command: Command) -> JointCommand:
+        """The policy's answer. If it raises, that is the trial's fault."""
+        try:
+            return self.policy.step(sensors, command)
+        except Exception as error:
+            self.fault = f"the controller raised {plugins.describe(error)}"
+            return JointCommand(sensors.time)

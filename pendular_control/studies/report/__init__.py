@@ -1,0 +1,1 @@
+"""`pendular report`: one page about a recorded run."""

@@ -1,0 +1,169 @@
+"""One self-contained page about a run, and its series as CSV."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from pendular_control.core.config import Config
+from pendular_control.core.errors import InputError
+from pendular_control.messages import topics
+from pendular_control.model.fitting import fitted
+from pendular_control.recording import types
+from pendular_control.recording.collector import MODE, TIMINGS
+from pendular_control.recording.run import Run
+from pendular_control.studies import html
+from pendular_control.studies.csv_file import write_csv
+from pendular_control.studies.plotting import png_bytes
+from pendular_control.studies.report import plots
+from pendular_control.studies.report.summary import moving, summary
+
+CLOSE_UP = 2.0  # s
+_MAX_EVENTS = 200  # rows on the page
+_HDOT = "monitor/hdot_per_kg"
+_FORCES = tuple(f"monitor/force/{kind}" for kind in ("planned", "commanded", "measured"))
+# Title, plot, the series that it should have, caption.
+_SECTIONS = (
+    (
+        "Gait",
+        None,
+        (topics.PLAN, "monitor/contact"),
+        "Planned stance in grey, and the estimated probability of contact in blue.",
+    ),
+    (
+        "Tracking",
+        plots.TRACKING,
+        (topics.CMD_VEL, topics.PLAN, topics.ODOM),
+        "Velocities in the heading frame, and the trunk's pose. A long run is drawn as a mean "
+        "inside its range.",
+    ),
+    (
+        "Forces and margins",
+        plots.FORCES,
+        (*_FORCES, "monitor/friction_margin", "monitor/acceleration_margin"),
+        "Foot forces, and how far the commanded ones are from the limits of friction. A foot in "
+        "the air has a margin of zero.",
+    ),
+    (
+        "Ḣ against its floor",
+        plots.HDOT,
+        (_HDOT,),
+        "The rate of angular momentum per kilogram. The floor is the least that any split of the "
+        "commanded net force between the feet on the ground could give.",
+    ),
+    ("Timing", plots.TIMING, TIMINGS[:3], "Each stage's time, per report of 20 ms."),
+)
+
+PLOTTED = tuple(dict.fromkeys(topic for _, _, needed, _ in _SECTIONS for topic in needed))
+
+
+def missing_topics(run: Run) -> list[str]:
+    """What the page would have shown, had it been recorded."""
+    absent = [topic for topic in PLOTTED if topic not in run.series]
+    others = (topics.JOINT_STATES, topics.CONTROL_STATUS, topics.DIAGNOSTICS)
+    return absent + [topic for topic in others if topic not in run.counts]
+
+
+def close_up(run: Run, start: float | None = None) -> plots.Window:
+    """From `start`; or else the time before the first fault, or the middle of the stepping."""
+    if start is not None and not 0 <= start < run.duration:
+        raise InputError(f"--at {start:g} is not within the run's {run.duration:.2f} s")
+    if start is None:
+        faults = [event.time for event in run.events if event.level == types.ERROR]
+        times = np.linspace(0, run.duration, 1000)
+        stepping = times[moving(run, times)]
+        end = faults[0] + 0.1 * CLOSE_UP if faults else stepping[len(stepping) // 2] + CLOSE_UP / 2
+        start = max(min(end, run.duration) - CLOSE_UP, 0.0)
+    return start, min(start + CLOSE_UP, run.duration)
+
+
+def report_page(
+    run: Run, window: plots.Window, replayed: Mapping[str, object] | None = None
+) -> str:
+    """The HTML. `replayed` holds the settings that a replay changed."""
+    return html.page(f"Run {run.name}", _blocks(run, window, replayed))
+
+
+def _blocks(run: Run, window: plots.Window, replayed: Mapping[str, object] | None) -> Iterator[str]:
+    for warning in run.warnings:
+        yield html.paragraph(html.badge("Warning", "bad") + " " + warning)
+    if missing := missing_topics(run):
+        yield html.paragraph(html.badge("Not recorded", "neutral") + " " + ", ".join(missing))
+    yield html.heading("Summary")
+    robot = "Robot", f"{run.robot.name}, {run.robot.mass:.3g} kg"
+    yield html.table(
+        ("Figure", "Value"), [robot, ("First fault", _first_fault(run)), *summary(run)]
+    )
+    if replayed is not None:
+        changes = ", ".join(f"{key} = {value}" for key, value in replayed.items()) or "no changes"
+        basis = "recorded" if run.settings else "default"
+        yield html.paragraph(f"The estimator was replayed with the {basis} settings and {changes}.")
+    for title, panels, needed, caption in _SECTIONS:
+        yield html.heading(title)
+        if panels is None:
+            figure = plots.gait_figure(run, window)
+        else:
+            figure = plots.line_figure(run, panels, window)
+        if figure:
+            yield html.image(png_bytes(figure), caption)
+        if absent := [topic for topic in needed if topic not in run.series]:
+            yield html.paragraph(f"Not recorded: {', '.join(absent)}.")
+    yield from _events(run)
+    yield from _settings(run)
+
+
+def _first_fault(run: Run) -> str:
+    faults = [event for event in run.events if event.level == types.ERROR]
+    if faults:
+        # A change of mode gives no reason, so a node's word just after it is the better one.
+        soon = [fault for fault in faults if fault.time < faults[0].time + CLOSE_UP]
+        first = min(soon, key=lambda fault: fault.source == MODE)
+        return html.badge(f"at {first.time:.2f} s", "bad") + f" {first.source}: {first.text}"
+    if run.counts.keys() & {topics.DIAGNOSTICS, topics.CONTROL_STATUS}:
+        return html.badge("none", "good")
+    return html.badge("not recorded", "neutral")
+
+
+def _events(run: Run) -> Iterator[str]:
+    yield html.heading("Faults and events")
+    # When there are too many, the most serious are the ones to show.
+    shown = sorted(sorted(run.events, key=lambda event: -event.level)[:_MAX_EVENTS])
+    badges = {types.OK: "", types.WARN: html.badge("warning", "neutral")}
+    rows = [
+        (f"{time:.2f}", badges.get(level, html.badge("fault", "bad")), source, text)
+        for time, level, source, text in shown
+    ]
+    yield html.table(("Time (s)", "", "Source", "Event"), rows) if rows else html.paragraph("None.")
+    if len(run.events) > len(shown):
+        yield html.paragraph(f"{len(run.events) - len(shown)} more are in the CSV export.")
+
+
+def _settings(run: Run) -> Iterator[str]:
+    yield html.heading("Settings")
+    if not run.settings:
+        yield html.paragraph("The file does not hold them.")
+        return
+    defaults = fitted(Config(), run.robot).as_dict()
+    rows = [
+        (key, value, defaults.get(key, ""))
+        for key, value in run.settings.items()
+        if value != defaults.get(key)
+    ]
+    yield html.paragraph(
+        f"{len(rows)} of {len(run.settings)} differ from the defaults for this robot."
+    )
+    if rows:
+        yield html.table(("Setting", "Value", "Default"), rows)
+
+
+def export_csv(run: Run, folder: Path) -> None:
+    """A file for each series, named for its topic, and the events and settings."""
+    for topic, series in run.series.items():
+        table = np.column_stack((series.time, series.values))
+        rows = ([None if value != value else value for value in row.tolist()] for row in table)
+        write_csv(folder / f"{topic.replace('/', '_')}.csv", ("time", *series.labels), rows)
+    write_csv(folder / "events.csv", ("time", "level", "source", "text"), run.events)
+    if run.settings:
+        write_csv(folder / "settings.csv", ("key", "value"), run.settings.items())

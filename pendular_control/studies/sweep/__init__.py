@@ -1,0 +1,1 @@
+"""`pendular sweep`: trials over a grid."""

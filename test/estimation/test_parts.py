@@ -1,0 +1,63 @@
+"""Contact, ground and loads, each on its own and against plain NumPy or Pinocchio."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from pendular_control.core.plan import Plan
+from pendular_control.core.records import new_cell
+from pendular_control.estimation import contact, ground, kinematics, loads
+from pendular_control.estimation.base_filter import FILTER
+from pendular_control.estimation.sample import SAMPLE
+from pendular_control.model.dynamics import Dynamics
+
+
+def test_contact_is_the_logistic_of_the_schedules_and_the_forces_odds(go1, resting):
+    shares = np.array([0.0, 0.11, 0.14, 0.6])
+    state = replace(resting, foot_force=np.outer(shares * go1.mass * 9.81, (0, 0, 1)))
+    contacts, plan = (
+        new_cell(contact.CONTACTS)[0],
+        Plan(liftoff=(1, 1, 1, 0), touchdown=(2, 2, 2, 0.2)),
+    )
+    contact.read_schedule(contacts, plan.cell[0], 0.05)
+    contact.fuse(contacts, state.cell[0], go1.cell[0], 1.0, 0.002)
+    np.testing.assert_allclose(state.contact, expit([1 - 0.11 / 0.03, 1, 2, 5 - 4]))
+    assert contacts.age.tolist() == [0, 0.002, 0.002, 0.002]
+
+
+def test_a_foot_sensor_is_zeroed_in_the_air_whatever_its_offset_and_gain():
+    contacts, sample = new_cell(contact.CONTACTS)[0], new_cell(SAMPLE, has_feet=1)[0]
+    for down in np.tile(np.repeat([0, 1], 80), 20):
+        contacts.airborne = not down
+        sample.foot_force = np.array([1, 1, 4, 0]) * 80 * down + (0, 50, -20, 30)
+        contact.read_sensors(contacts, sample, 125.0, 0.002)
+    np.testing.assert_allclose(contacts.load, [80, 80, 150, 0], atol=6)
+    assert contacts.trust.tolist() == [1, 1, 1, 0]
+
+
+def test_the_plane_is_the_least_squares_fit_to_the_footprints(go1, resting):
+    feet = resting.foot_position + np.outer([0.08, 0.05, -0.03, -0.01], (0.3, -0.2, 1))
+    memory, state = new_cell(ground.GROUND)[0], replace(resting, foot_position=feet)
+    for _ in range(1500):
+        ground.fit_plane(memory, state.cell[0], np.ones(4), go1.cell[0].scale, 0.002)
+    slope = np.linalg.lstsq(np.c_[feet[:, :2], np.ones(4)], feet[:, 2], rcond=None)[0][:2]
+    np.testing.assert_allclose(-state.ground_normal[:2] / state.ground_normal[2], slope, atol=1e-6)
+    np.testing.assert_allclose(state.ground_point, feet.mean(axis=0))
+
+
+def test_torques_reveal_the_foot_forces_and_the_trunks_balance_reveals_the_load(go1, resting):
+    forces = np.random.default_rng(0).normal((0, 0, 40), 5, (4, 3))
+    truth, dynamics = replace(resting, foot_force=forces), Dynamics(go1)
+    torque = sum(dynamics.torque_split(truth, np.zeros(12)).values())
+    memory, legs, state = new_cell(loads.LOADS)[0], new_cell(kinematics.LEGS)[0], replace(resting)
+    kinematics.measure(legs, state.cell[0], go1.cell[0], new_cell(FILTER, rotation=np.eye(3))[0])
+    equations = dynamics.equations_of_motion(np.r_[0, 0, 0, 0, 0, 0, 1, go1.home], np.zeros(18))
+    loads.filter_residual(memory, torque, np.zeros(12), *equations, 1e9)
+    loads.read_foot_forces(memory, state.cell[0], legs, 0.03)
+    np.testing.assert_allclose(state.foot_force, forces, atol=1e-6)
+    loads.learn_loads(memory, state.cell[0], go1.cell[0], True, True)
+    net = forces.sum(axis=0)
+    assert state.payload == pytest.approx((net[2] / 9.81 - go1.mass) * 0.03 / loads.PAYLOAD_TIME)
+    np.testing.assert_allclose(state.pull[:2], -net[:2] * 0.03 / loads.PULL_TIME)

@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from pendular_control.messages.frames import Frames
+from pendular_control.messages.transforms import RobotTransforms
+from pendular_control.model.poses import feet_at
+from pendular_control.model.resting import resting_state
+from pendular_control.recording.types import decode
+
+
+def test_the_tree_puts_the_feet_the_imu_and_the_footprint_where_they_are(odd):
+    turn, angles = (
+        Rotation.from_euler("xyz", [0.2, -0.3, 2.0]),
+        odd.home + np.linspace(-0.4, 0.4, 12),
+    )
+    state = replace(
+        resting_state(odd), position=(1, 2, 0.4), rotation=turn.as_matrix(), joint_position=angles
+    )
+    codec, tree = RobotTransforms(odd, Frames(odd, "dog/")), {}
+    for data in (codec.encode_static(7), codec.encode(7, state)):
+        for each in decode("tf2_msgs/msg/TFMessage", data).transforms:
+            assert each.header.stamp.nanosec == 7 and each.child_frame_id not in tree
+            t, r = each.transform.translation, each.transform.rotation
+            pose = np.array([t.x, t.y, t.z]), Rotation.from_quat([r.x, r.y, r.z, r.w])
+            tree[each.child_frame_id] = each.header.frame_id, *pose
+
+    def in_odom(frame):
+        if frame == "dog/odom":
+            return np.zeros(3), Rotation.identity()
+        parent, place, rotation = tree[frame]
+        origin, above = in_odom(parent)
+        return origin + above.apply(place), above * rotation
+
+    feet = [in_odom(f"dog/{leg}_toe")[0] for leg in ("rf", "lf", "rh", "lh")]
+    np.testing.assert_allclose(feet, state.position + turn.apply(feet_at(odd.legs, angles)))
+    np.testing.assert_allclose(
+        in_odom("dog/nav_imu")[1].as_matrix(), state.rotation @ odd.imu_rotation
+    )
+    np.testing.assert_allclose(in_odom("dog/origin")[0], state.position + turn.apply([0, 0, -0.1]))
+    place, heading = in_odom("dog/base_footprint")
+    assert [*place, *heading.as_rotvec()] == pytest.approx([1, 2, 0, 0, 0, 2])
