@@ -96,7 +96,9 @@ class PlanTracker:
         control = config.control
         gains = (control.swing_kp, control.swing_kd, control.stance_kd)
         fill(self.memory, gains=gains, limits=envelope(self._model, config.guard).cell)
-        fill(self.memory["cost"], max_force=config.planner.max_force)
+        planner = config.planner
+        alpha = planner.alpha if control.alpha < 0 else control.alpha
+        fill(self.memory["cost"], alpha=alpha, task=planner.lambda_, max_force=planner.max_force)
         self._solver = make_solver(config.qp.solver)
 
     def track(self, state: State, plan: Plan, latency: float, out: Cell) -> bool:

@@ -3,6 +3,11 @@
 The six unactuated rows of M v̇ + h = Sᵀ τ + Σ Jᵀ f give the trunk's acceleration, and the other
 twelve give the torques. Both are substituted, so the full dynamics hold exactly and only
 inequalities remain: friction and torque limits. Each force is along its own ground's axes.
+
+Ḣ has the paper's cost, α ‖Ḣ‖² + λ ‖Ḣ − Ḣ_task‖². The planner has weighed that cost against what
+keeps the robot up over its horizon. One instant cannot see that, so the cost here keeps the
+planner's price on Ḣ, a linear term. Together they are (α + λ) ‖Ḣ − Ḣ_planned‖². A large α thus
+stops the ground from holding the trunk still, and lets the trunk answer the legs' swing instead.
 """
 
 from __future__ import annotations
@@ -29,11 +34,12 @@ WEIGHTS = {
     "stance": (3.0, "kg²"),  # per (m/s²)²
     "swing": (0.02, "kg²"),
     "net_force": (1.0, ""),
-    "moment": (100.0, "1/m²"),
     "trunk": (0.2, "kg² m²"),  # per (rad/s²)²: at constant H, swinging legs would rock the trunk
     "smoothing": (1e-6, "kg² m²"),  # of joint accelerations; it keeps a straight leg well posed
 }
-COST = layout(**dict.fromkeys(WEIGHTS, float), max_force=float, torque_limit=(12,))
+COST = layout(
+    **dict.fromkeys(WEIGHTS, float), alpha=float, task=float, max_force=float, torque_limit=(12,)
+)
 
 
 class Maps(NamedTuple):
@@ -94,7 +100,7 @@ def build(targets: Record, cost: Record, maps: Maps) -> QuadraticProgram:
     turning = vec(targets.trunk_acceleration) @ targets.attitude
     for i in range(3):
         _penalise(problem, maps.momentum[i], targets.net_force[i], cost.net_force)
-        _penalise(problem, maps.momentum[3 + i], targets.hdot[i], cost.moment)
+        _penalise(problem, maps.momentum[3 + i], targets.hdot[i], cost.alpha + cost.task)
         _penalise(problem, maps.trunk[3 + i], turning[i], cost.trunk * targets.steadiness)
     for leg in range(4):
         _move_foot(problem, maps, targets.feet[leg], leg, cost)

@@ -41,7 +41,8 @@ class Plan(Packed):
     hdot: Array = array_field(3)  # N m, the rate of angular momentum of the first interval
     twist: Array = array_field(3)  # the ramped vx, vy and yaw rate being tracked
     ground_axes: Array = array_field(3, 3)  # rows: forward, left, and the axis of the cones
-    steadiness: float = 0.0  # from 0 to 1: how far a still trunk outranks a small Ḣ
+    steadiness: float = 0.0  # `control.trunk_weight`, which the plan has allowed for
+    task_limited: bool = False  # the command's `hdot` would have toppled the robot
     friction: float = 0.0  # the coefficient of the cones
     normals: Array = array_field(
         PLAN_INTERVALS, 4, 3

@@ -43,6 +43,7 @@ class Reference(Packed):
     moving: bool = False  # false once all four feet are down to stay
     yaw_rate: float = 0.0  # rad/s
     heading: float = 0.0  # rad; "forward" and "left" on the ground follow it
+    task_limited: bool = False  # `hdot_task` is less than the command asks for
     times: Array = array_field(KNOTS)
     twist: Array = array_field(3)  # the ramped vx, vy and yaw rate being tracked
 
@@ -50,6 +51,8 @@ class Reference(Packed):
     com: Array = array_field(KNOTS, 3)
     velocity: Array = array_field(KNOTS, 3)
     roll_pitch_yaw: Array = array_field(KNOTS, 3)
+    spin: Array = array_field(KNOTS, 3)  # rates of those three angles, on top of `yaw_rate`
+    hdot_task: Array = array_field(INTERVALS, 3)  # N m, on top of the attitude feedback
     even_force: Array = array_field(INTERVALS, 3)  # a planted foot's share of what that needs
 
     # The contacts. A spell is a foot's time on the ground between two swings.

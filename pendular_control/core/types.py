@@ -79,8 +79,14 @@ class Command:
     height: float = 0.0  # m above the usual body height
     roll: float = 0.0  # rad, on top of the posture that suits the ground
     pitch: float = 0.0
+    hdot: tuple[float, float, float] | None = None  # Ḣ_task in N m, heading frame
 
     def __post_init__(self) -> None:
+        if self.hdot is not None:
+            parts = tuple(self.hdot) if np.iterable(self.hdot) else ()
+            if len(parts) != 3 or not all(isinstance(x, Real) and math.isfinite(x) for x in parts):
+                raise InputError(f"Command.hdot must be three finite numbers, not {self.hdot!r}")
+            object.__setattr__(self, "hdot", tuple(map(float, parts)))
         for name in ("vx", "vy", "yaw_rate", "height", "roll", "pitch"):
             value = getattr(self, name)
             if not isinstance(value, Real) or not math.isfinite(value):

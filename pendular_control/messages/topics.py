@@ -6,6 +6,7 @@ FOOT_FORCES = "foot_forces"
 JOINT_COMMANDS = "joint_commands"
 CMD_VEL = "cmd_vel"
 BODY_POSE = "body_pose"
+HDOT_TASK = "hdot_task"
 ODOM = "odom"
 GROUND_TRUTH = "ground_truth/odom"
 STATE = "state"
@@ -30,6 +31,7 @@ TYPES = {
     FOOT_FORCES: "sensor_msgs/msg/JointState",
     JOINT_COMMANDS: "sensor_msgs/msg/JointState",
     CMD_VEL: "geometry_msgs/msg/Twist",
+    HDOT_TASK: "geometry_msgs/msg/Vector3",
     BODY_POSE: "geometry_msgs/msg/Pose",
     ODOM: "nav_msgs/msg/Odometry",
     GROUND_TRUTH: "nav_msgs/msg/Odometry",

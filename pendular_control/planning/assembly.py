@@ -42,6 +42,7 @@ def _write(
     plan, reference = out[0], cell[0]
     forces, footholds, motion = solution
     plan.time, plan.moving = state[0].time, reference.moving
+    plan.task_limited = reference.task_limited
     for k in range(PLAN_INTERVALS + 1):
         plan.knot_times[k] = reference.times[k] + delay
         store(plan.com[k], row(motion[k], COM))

@@ -16,7 +16,6 @@ from pendular_control.core.plan import Plan
 from pendular_control.core.reference import JointMotion
 from pendular_control.core.seams import Behaviour, Situation
 from pendular_control.core.types import Command, ControlStatus, Mode, State
-from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import load_model, model_of
 from pendular_control.model.resting import resting_state
 from pendular_control.model.robot_model import RobotModel
@@ -27,9 +26,6 @@ from pendular_control.planning.prediction import Predictor
 
 MAX_GAP = 0.1  # s; after a longer silence the gait resumes, it does not jump
 JITTER = 0.001  # s by which a plan may come early, so that noisy stamps keep the rate
-# Holding the trunk still against the legs' swing takes a moment from the ground. Above this α,
-# the whole-body controller mostly lets the trunk sway instead, so that α governs the true Ḣ too.
-SWAYING_ALPHA = 1500.0
 STAND = Command(gait="stand")
 
 
@@ -56,8 +52,7 @@ class Planner:
         """Use new settings from the next plan on."""
         self.parts.configure(config)
         self._period, self._gaits = 1 / config.planner.rate, config.gait_names
-        alpha = fitted(config, self._model).planner.alpha * self._model.scale.length**2
-        self._steadiness = SWAYING_ALPHA / (SWAYING_ALPHA + alpha)
+        self._steadiness = config.control.trunk_weight
 
     def reset(self) -> None:
         """Forget the gait and the ramps."""

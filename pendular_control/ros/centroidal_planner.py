@@ -62,6 +62,8 @@ class CentroidalPlannerNode(ControlNode):
         self._commands.listen(to_time(self.stamp))
         if self._planner.problem and self.every("problem", _REMINDER_PERIOD):
             self.log.warning(f"a plan failed: {self._planner.problem}")
+        if self._plan and self._plan.task_limited and self.every("limited", _REMINDER_PERIOD):
+            self.log.warning(f"{topics.HDOT_TASK} is being limited, or it would topple the robot")
 
     def configure(self, config: Config) -> None:
         self._planner.configure(config)
@@ -79,7 +81,8 @@ class CentroidalPlannerNode(ControlNode):
 
     def report(self) -> dict[str, object]:
         problem = {"problem": self._planner.problem} if self._planner.problem else {}
-        return {"failed_solves": self._planner.failures, **problem}
+        limited = bool(self._plan and self._plan.task_limited)
+        return {"failed_solves": self._planner.failures, "hdot_task_limited": limited, **problem}
 
 
 def main() -> int:

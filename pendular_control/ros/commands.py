@@ -1,4 +1,4 @@
-"""From `cmd_vel` and `body_pose` to the planner's `Command`."""
+"""From `cmd_vel`, `body_pose` and `hdot_task` to the planner's `Command`."""
 
 from __future__ import annotations
 
@@ -47,8 +47,12 @@ def _posture_of(pose: Any) -> Command:
     return Command(gait="stand", height=pose.position.z, roll=roll, pitch=pitch)
 
 
+def _task_of(vector: Any) -> Command:
+    return Command(hdot=(vector.x, vector.y, vector.z))
+
+
 class Commands:
-    """A velocity lapses unless it is repeated. A posture holds until it is changed."""
+    """A velocity or a task lapses unless it is repeated. A posture holds until it is changed."""
 
     def __init__(self, node: ControlNode) -> None:
         self._node = node
@@ -57,28 +61,35 @@ class Commands:
         # A posture is sent only once, so it must not be lost.
         kind = topics.TYPES[topics.BODY_POSE]
         self._poses = Inbox(node, topics.BODY_POSE, kind, raw=False, reliable=True)
+        self._tasks = Inbox(node, topics.HDOT_TASK, topics.TYPES[topics.HDOT_TASK], raw=False)
         self._posture = Command(gait="stand")
-        self._twist = Command()
-        self._twist_at = -math.inf
+        self._twist = self._task = Command()
+        self._twist_at = self._task_at = -math.inf
 
     def listen(self, time: float) -> None:
         """Take what has arrived. `time` is the robot's, so a slow simulator ages nothing early."""
         node = self._node
         if twist := node.read(self._twists, _twist_of):
             self._twist, self._twist_at = twist, time
+        if task := node.read(self._tasks, _task_of):
+            self._task, self._task_at = task, time
         self._posture = node.read(self._poses, _posture_of) or self._posture
-        if not self._is_fresh(time) and node.every("cmd_vel type", _TYPE_CHECK_PERIOD):
+        if not self._is_fresh(self._twist_at, time) and node.every(
+            "cmd_vel type", _TYPE_CHECK_PERIOD
+        ):
             self._check_type()
 
     def at(self, time: float) -> Command:
         """What the user wants now."""
-        gait, twist = self._node.config.planner.gait, self._twist
-        if gait == "stand" or not self._is_fresh(time):
-            return self._posture
-        return replace(self._posture, vx=twist.vx, vy=twist.vy, yaw_rate=twist.yaw_rate, gait=gait)
+        gait, twist, command = self._node.config.planner.gait, self._twist, self._posture
+        if self._is_fresh(self._task_at, time):
+            command = replace(command, hdot=self._task.hdot)
+        if gait == "stand" or not self._is_fresh(self._twist_at, time):
+            return command
+        return replace(command, vx=twist.vx, vy=twist.vy, yaw_rate=twist.yaw_rate, gait=gait)
 
-    def _is_fresh(self, time: float) -> bool:
-        return 0 <= time - self._twist_at <= self._node.config.ros.cmd_vel_timeout
+    def _is_fresh(self, heard: float, time: float) -> bool:
+        return 0 <= time - heard <= self._node.config.ros.cmd_vel_timeout
 
     def _check_type(self) -> None:
         """DDS drops a publisher of the other type without a word."""

@@ -59,7 +59,7 @@ def test_rows_and_cost_follow_from_the_equations_of_motion(request, name):
         total = weights.smoothing * x[:12] @ x[:12] + np.sum((forces - targets.feet["force"]) ** 2)
         total += weights.net_force * np.sum((forces.sum(axis=0) - targets.net_force) ** 2)
         hdot = np.cross(feet - targets.com, forces).sum(axis=0)
-        total += weights.moment * np.sum((hdot - targets.hdot) ** 2)
+        total += (weights.alpha + weights.task) * np.sum((hdot - targets.hdot) ** 2)
         turning = targets.attitude @ trunk[3:] - targets.trunk_acceleration
         total += weights.trunk * targets.steadiness * turning @ turning
         for leg, frame in enumerate(frames):

@@ -53,8 +53,8 @@ class PlannerSettings:
     gait: str = choice(
         "trot", GAITS, "The gait in which the nodes follow `cmd_vel`.", others="a gait of your own"
     )
-    alpha: float = sized(100.0, 0, 1e4, "1/m²", "α, the weight of ‖Ḣ‖².")
-    lambda_: float = sized(30.0, 0, 1e4, "1/m²", "λ, the weight of ‖Ḣ − Ḣ_task‖².")
+    alpha: float = sized(100.0, 0, 1e6, "1/m²", "α, the weight of ‖Ḣ‖².")
+    lambda_: float = sized(30.0, 0, 1e6, "1/m²", "λ, the weight of ‖Ḣ − Ḣ_task‖².")
     gamma: float = number(1.0, 0.01, 10, "", "γ, the weight of the squared foot forces.")
     friction: float = number(0.75, 0.15, 1.2, "", "μ of the cones, until a slip shows less.")
     max_force: float = sized(250.0, 80, 400, "N", "Largest normal force on one foot.")
@@ -91,6 +91,12 @@ class PlannerSettings:
 class ControlSettings:
     """The whole-body controller."""
 
+    alpha: float = sized(
+        -1.0, -1, 1e6, "1/m²", "α in the whole-body QP; if negative, `planner.alpha`."
+    )
+    trunk_weight: float = number(
+        0.94, 0, 1, "", "How firmly the trunk is held still against the legs' swing."
+    )
     swing_kp: float = sized(50.0, 0, 100, "N m/rad", "Motor stiffness of a swinging leg.")
     swing_kd: float = sized(1.2, 0, 5, "N m s/rad", "Motor damping of a swinging leg.")
     stance_kd: float = sized(0.8, 0, 5, "N m s/rad", "Motor damping of a leg on the ground.")

@@ -26,6 +26,7 @@ from pendular_control.planning.behaviours.carriage import Carriage
 from pendular_control.planning.behaviours.feet import Feet
 from pendular_control.planning.behaviours.path import PATH, lay_grid, sample_path
 from pendular_control.planning.behaviours.stepping import Stepper
+from pendular_control.planning.behaviours.sway import Sway
 from pendular_control.planning.behaviours.twist import SpeedLimits, TwistRamp, limited, trot_kink
 from pendular_control.planning.gait import gaits_for
 
@@ -106,6 +107,7 @@ class Locomotion:
         self._stepper = Stepper(model, self._gaits["trot"], self._reach)
         self._carriage = Carriage(model, state, roll, pitch)
         self._feet = Feet(state, self._steps, model.scale)
+        self._sway = Sway(model)
 
     def is_over(self, state: State) -> bool:
         return False
@@ -135,6 +137,7 @@ class Locomotion:
         )
         patches = now.terrain.patches(state, reference.footholds.reshape(-1, 3), yaw)
         _finish(self._memory, reference.cell, state.cell, _checked(patches))
+        self._sway.add(reference, now, planner)
         return reference
 
     def _intend(self, now: Situation) -> float:

@@ -128,10 +128,11 @@ def _residuals(
     for k in range(first, len(motion) - 1):
         after, at = motion[k + 1], ROWS * k
         tilt = row(after, ANGLES) - affine * row(reference.roll_pitch_yaw, k + 1)
-        spin = model.to_rates[k] @ row(after, MOMENTUM) - affine * reference.yaw_rate * UP
+        turning = reference.yaw_rate * UP + row(reference.spin, k + 1)
+        spin = model.to_rates[k] @ row(after, MOMENTUM) - affine * turning
         drift = row(after, VELOCITY) - affine * row(reference.velocity, k + 1)
         hdot = row(after, HDOT)
-        task = attitude_task(
+        task = affine * row(reference.hdot_task, k) + attitude_task(
             reference.roll_pitch_yaw[k + 1, 2], tilt, spin, w.attitude_gain, w.spin_gain
         )
         for i in range(3):

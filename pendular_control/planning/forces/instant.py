@@ -29,8 +29,10 @@ MIN_SUPPORT = 0.2  # share of the weight that F keeps
 def _task(cell: Cell, wanted: Cell, stiffness: float, damping: float) -> Vector:
     body, reference = cell[0], wanted[0]
     tilt = body.roll_pitch_yaw - row(reference.roll_pitch_yaw, 0)
-    spin = linearise(cell, wanted).to_rates[0] @ vec(body.momentum) - reference.yaw_rate * UP
-    return attitude_task(body.roll_pitch_yaw[2], tilt, spin, stiffness, damping)
+    turning = reference.yaw_rate * UP + row(reference.spin, 0)
+    spin = linearise(cell, wanted).to_rates[0] @ vec(body.momentum) - turning
+    feedback = attitude_task(body.roll_pitch_yaw[2], tilt, spin, stiffness, damping)
+    return row(reference.hdot_task, 0) + feedback
 
 
 class InstantPlanner:
