@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"run only these of {', '.join(PARTS)} (T6 and T7 are the theorems)",
     )
     add("--overwrite", action="store_true", help="replace results that are in the folder")
-    add("--workers", type=int, metavar="N", help="processes for test D (default: one per core)")
+    add("--workers", type=int, metavar="N", help="processes for trials (default: one per core)")
     add_config_options(parser)
     parser.epilog = "robot.model applies to every part, and other settings to the closed loops."
 
@@ -35,11 +35,11 @@ def run(args: argparse.Namespace) -> int:
     config, workers = config_from(args), worker_count(args.workers)
     folder = new_directory(args.out, overwrite=args.overwrite)
     results = reproduce(parts, folder, config, workers)
-    print(f"{'claim':<24}{'paper':>8}{'closed form':>13}{'measured':>13}  verdict")
+    print(f"{'claim':<32}{'paper':>8}{'closed form':>13}{'measured':>13}  verdict")
     for found in results.values():
         for claim in found.claims:
             paper, closed, measured = map(number, (claim.paper, claim.closed_form, claim.measured))
-            print(f"{claim.key:<24}{paper:>8}{closed:>13}{measured:>13}  {claim.verdict}")
+            print(f"{claim.key:<32}{paper:>8}{closed:>13}{measured:>13}  {claim.verdict}")
         if found.skipped:
             print(found.skipped, file=sys.stderr)
     print(f"Verdicts: {tally(results)}. Open {folder / 'report.html'}")

@@ -26,6 +26,13 @@ def add_trial_options(parser: argparse.ArgumentParser) -> None:
         flag = "--" + name.replace("_", "-")
         parser.add_argument(flag, type=float, default=0.0, metavar=unit, help=meaning)
     parser.add_argument(
+        "--hdot",
+        type=float,
+        nargs=3,
+        metavar=("X", "Y", "Z"),
+        help="Ḣ_task in N m, about the forward, left and up axes",
+    )
+    parser.add_argument(
         "--gait", help=f"{', '.join(GAITS)} or one of your own (default: the setting planner.gait)"
     )
     parser.add_argument(
@@ -33,7 +40,7 @@ def add_trial_options(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help=f"simulated seconds, the first spent standing (default: {DURATION.default})",
     )
-    parser.add_argument("--scene", choices=tuple(SCENES), help="short for --set sim.scene=...")
+    parser.add_argument("--scene", help=f"{', '.join(SCENES)}; short for --set sim.scene=...")
     parser.add_argument("--seed", metavar="N", help="short for --set sim.seed=N")
     add_config_options(parser)
 
@@ -46,7 +53,7 @@ def trial_from(args: argparse.Namespace) -> TrialSpec:
     numbers = {name: getattr(args, name) for name in _NUMBERS}
     duration = DURATION.default if args.duration is None else args.duration
     return TrialSpec(
-        Command(gait=gait, **numbers),
+        Command(gait=gait, hdot=args.hdot, **numbers),
         float(DURATION.check("--duration", duration)),  # type: ignore[arg-type]
         config,
     )

@@ -95,7 +95,7 @@ def aim_body(targets: Record, plan: Record, state: Record, latency: float, pace:
         short = solve(state.inertia, _sampled(momentum, knots, age)) - rotation @ rate
         turning += ATTITUDE_GAIN / pace**2 * tilt + SPIN_GAIN / pace * short
     store(targets.net_force, force)
-    store(targets.hdot, hdot)
+    store(targets.hdot, hdot + plan.drag)
     store(targets.com, state.com + latency * vec(state.com_velocity))
     store(targets.trunk_acceleration, turning)
     targets.steadiness = plan.steadiness

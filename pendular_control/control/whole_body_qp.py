@@ -6,8 +6,8 @@ inequalities remain: friction and torque limits. Each force is along its own gro
 
 Ḣ has the paper's cost, α ‖Ḣ‖² + λ ‖Ḣ − Ḣ_task‖². The planner has weighed that cost against what
 keeps the robot up over its horizon. One instant cannot see that, so the cost here keeps the
-planner's price on Ḣ, a linear term. Together they are (α + λ) ‖Ḣ − Ḣ_planned‖². A large α thus
-stops the ground from holding the trunk still, and lets the trunk answer the legs' swing instead.
+planner's price on Ḣ, a linear term. Together they are (α + λ) ‖Ḣ − Ḣ_planned‖². Without that
+term, α = 10⁴ cancels the moment that holds the attitude, and the trunk leans by 9°.
 """
 
 from __future__ import annotations

@@ -39,6 +39,7 @@ class Plan(Packed):
     swing_points: Array = array_field(4, 3, 3)
     swing_velocities: Array = array_field(4, 3, 3)
     hdot: Array = array_field(3)  # N m, the rate of angular momentum of the first interval
+    drag: Array = array_field(3)  # N m on top of that, for the feet's friction
     twist: Array = array_field(3)  # the ramped vx, vy and yaw rate being tracked
     ground_axes: Array = array_field(3, 3)  # rows: forward, left, and the axis of the cones
     steadiness: float = 0.0  # `control.trunk_weight`, which the plan has allowed for

@@ -53,6 +53,7 @@ class Reference(Packed):
     roll_pitch_yaw: Array = array_field(KNOTS, 3)
     spin: Array = array_field(KNOTS, 3)  # rates of those three angles, on top of `yaw_rate`
     hdot_task: Array = array_field(INTERVALS, 3)  # N m, on top of the attitude feedback
+    drag: Array = array_field(3)  # N m that the feet's friction takes, and that is to be made up
     even_force: Array = array_field(INTERVALS, 3)  # a planted foot's share of what that needs
 
     # The contacts. A spell is a foot's time on the ground between two swings.

@@ -69,6 +69,7 @@ def _write(
     for index, axis in enumerate(ground_axes(normal / norm(normal), reference.heading)):
         store(plan.ground_axes[index], axis)
     store(plan.hdot, row(motion[1], HDOT))
+    store(plan.drag, reference.drag)
     store(plan.twist, reference.twist)
 
 

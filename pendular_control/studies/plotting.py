@@ -61,10 +61,15 @@ def png_bytes(figure: Figure, dpi: int = 150) -> bytes:
 
 
 @plot_style()
+def pdf_bytes(figure: Figure) -> bytes:
+    """The figure as a PDF. Given a file, Matplotlib would go on writing to a full disk."""
+    buffer = BytesIO()
+    figure.savefig(buffer, format="pdf", dpi=300, metadata={"CreationDate": None})
+    return buffer.getvalue()
+
+
 def save_figure(figure: Figure, folder: Path, name: str) -> Path:
     """Write `name.png` and `name.pdf`, and return the path of the first."""
-    pdf = BytesIO()  # Matplotlib would go on writing to a full disk as it cleans up
-    figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
-    (folder / f"{name}.pdf").write_bytes(pdf.getvalue())
+    (folder / f"{name}.pdf").write_bytes(pdf_bytes(figure))
     (folder / f"{name}.png").write_bytes(png_bytes(figure, dpi=200))
     return folder / f"{name}.png"

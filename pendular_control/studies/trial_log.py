@@ -8,9 +8,11 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from pendular_control.core.constants import GRAVITY
+from pendular_control.core.plan import Plan
 from pendular_control.core.types import Array
 from pendular_control.robot.simulation import CONTROL_PERIOD
 from pendular_control.stages import STAGES
+from pendular_control.studies.force_figures import force_figures
 
 if TYPE_CHECKING:
     from pendular_control.studies.trial import Tick
@@ -35,7 +37,13 @@ FIGURES = {  # those that equal settings repeat exactly, with labels for plots
     "climbed": "height climbed (m)",
     "drift_percent": "odometry drift (% of path)",
     "failed_solves": "failed solves",
+    "floor_per_kg": "two-foot floor (m²/s²)",
+    "least_friction_margin": "least friction margin (N)",
+    "cone_binding_share": "share of time on a cone",
+    "zmp_pivot_gap": "ZMP to pivot (m)",
+    "task_limited_share": "share of time limiting Ḣ_task",
 }
+_NO_PLAN = Plan()
 _SHAPES: dict[str, tuple[int, ...]] = {
     "time": (),  # s since the start
     "command": (3,),  # vx, vy, yaw rate
@@ -51,6 +59,9 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "estimated_velocity": (3,),
     "commanded_force": (4, 3),
     "lever": (4, 3),  # from the estimated centre of mass to each point of contact
+    "ground_axes": (3, 3),  # of the plan's cones, as is the next
+    "friction": (),
+    "task_limited": (),  # 1 or 0, and NaN without a task
     "cost": (5,),  # s: the tick, its three stages, and one physics step
 }
 
@@ -67,7 +78,7 @@ class TrialLog:
         """Keep one tick."""
         simulator, controller, command = tick.simulator, tick.controller, tick.command
         truth, state = tick.truth, controller.state
-        stages = controller.stage_times
+        stages, plan = controller.stage_times, controller.plan or _NO_PLAN
         contact = state.com + simulator.description.foot_radius * state.ground_normal
         values = (
             simulator.elapsed,
@@ -84,6 +95,9 @@ class TrialLog:
             state.velocity,
             controller.forces,
             state.foot_position - contact,
+            plan.ground_axes,
+            plan.friction,
+            np.nan if command.hdot is None else plan.task_limited,
             (tick.cost, *(stages[stage] for stage in STAGES), simulator.physics_time),
         )
         row = self.count % self._capacity
@@ -102,7 +116,7 @@ class TrialLog:
         series["twist"] = np.column_stack((cos * vx + sin * vy, cos * vy - sin * vx, yaw_rate))
         momentum = series["angular_momentum"]
         series["hdot"] = np.diff(momentum, axis=0, prepend=momentum[:1]) / CONTROL_PERIOD
-        series["commanded_hdot"] = np.cross(series.pop("lever"), series["commanded_force"]).sum(1)
+        series["commanded_hdot"] = np.cross(series["lever"], series["commanded_force"]).sum(1)
         return series
 
 
@@ -134,6 +148,8 @@ def motion_figures(series: dict[str, Array], mass: float, scored: float) -> dict
         ),
         "power": power,
         "transport_cost": power / (mass * GRAVITY * speed) if walking else np.nan,
+        **force_figures(last, mass),
+        "task_limited_share": float(last["task_limited"].mean()),
     }
 
 

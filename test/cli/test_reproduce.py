@@ -39,8 +39,10 @@ def test_headline_figures(claims, key, value, within):
     assert claims[key]["measured"] == pytest.approx(value, abs=within)
 
 
-def test_only_the_kink_differs(claims):
-    assert [key for key in claims if claims[key]["verdict"] == "differs"] == ["floor_lost"]
+def test_only_the_kink_and_the_tilt_on_four_feet_differ(claims):
+    differing = {key for key in claims if claims[key]["verdict"] == "differs"}
+    assert differing == {"floor_lost", "four_feet_tilt"}
+    assert all(each["paper"] is not None for each in claims.values() if each["verdict"] == "agrees")
     constant = claims["B_constant"]
     assert constant["measured"] == pytest.approx(constant["closed_form"], rel=0.01)
     assert constant["verdict"] == "paper's inputs unknown"
@@ -58,7 +60,7 @@ def test_report_is_self_contained(folder):
     links = re.findall(r'(?:src|href)="(.{5})', page)
     assert set(links) == {"data:"}
     assert page.count("<img") == len(list(folder.glob("*.pdf"))) == 7
-    assert "Not in this run: D, fig7" in page
+    assert "Not in this run: D, T7loop, fig7" in page
 
 
 def test_bad_input_loses_nothing(folder, tmp_path, capsys):

@@ -23,6 +23,7 @@ def situation(go1):
 def setting_off(go1, resting, situation):
     """The body and the reference just before the first step of a turning trot."""
     state = replace(resting, com_velocity=np.array([0.3, 0.1, 0]), angular_momentum=(0.02, 0.1, 0))
-    behaviour, now = Locomotion(Config(), go1), situation(state, Command(vx=0.3, yaw_rate=1))
+    command = Command(vx=0.3, yaw_rate=1, hdot=(1, -2, 3))
+    behaviour, now = Locomotion(Config(), go1), situation(state, command)
     behaviour.reset(state)
     return now.body, [behaviour.update(now) for _ in range(3)][-1]

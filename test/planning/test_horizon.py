@@ -28,8 +28,9 @@ def cost(body, reference, forces, footholds):
         com, velocity = com + velocity * dt + acceleration * dt**2 / 2, velocity + acceleration * dt
         angles, momentum = angles + dt * to_rates @ (momentum + hdot * dt / 2), momentum + hdot * dt
         tilt, spin = angles - target[k + 1], to_rates @ momentum - (0, 0, reference.yaw_rate)
+        spin -= reference.spin[k + 1]
         heading = Rotation.from_euler("z", target[k + 1, 2])
-        task = heading.apply(-s.attitude_gain * tilt - s.spin_gain * spin)
+        task = reference.hdot_task[k] + heading.apply(-s.attitude_gain * tilt - s.spin_gain * spin)
         running = s.alpha * hdot @ hdot + s.lambda_ * np.sum((hdot - task) ** 2)
         running += s.gamma * np.sum((forces[k] - even) ** 2)
         tracking = tilt**2 @ (s.attitude_weight, s.attitude_weight, s.yaw_weight)

@@ -66,6 +66,21 @@ def drive(client, duration, vx=None, yaw_rate=0.0):
     return np.mean(seen, axis=0)
 
 
+def test_a_task_turns_the_trunk_is_reported_as_limited_and_lapses(client):
+    tasks = client.node.create_publisher(Vector3, "hdot_task", 1)
+
+    def pitch():
+        q = client.latest[TRUTH].pose.pose.orientation
+        return 2 * (q.w * q.y - q.x * q.z)
+
+    client.until(
+        lambda: pitch() > 0.12 and client.status(PLANNER, "hdot_task_limited") == "True",
+        "a bow",
+        meanwhile=lambda: tasks.publish(Vector3(y=50.0)),
+    )
+    client.until(lambda: abs(pitch()) < 0.02, "the trunk to come back")
+
+
 def until_mode(client, mode):
     client.until(lambda: client.status(CONTROLLER, "mode") == mode, f"the mode {mode}", 120)
 

@@ -3,6 +3,9 @@
 The cost α ‖Ḣ‖² + λ ‖Ḣ − Ḣ_task‖² is least at the share λ / (α + λ) of the task (Theorem 7). That
 moment turns the trunk, so the attitude's target must turn with it, or the feedback would undo the
 task. The task is limited to what the feet can give, and to a turn from which the robot comes back.
+
+Planted feet resist the turn: a Go1's take about 3 N m to twist on the ground. That loss is learnt
+from the gap between the planned Ḣ and the measured one, and the whole-body QP makes up for it.
 """
 
 from __future__ import annotations
@@ -22,6 +25,9 @@ STEPPING_SHARE = 0.35  # of both limits that remains while stepping
 BRAKING = 15.0  # 1/s at which the turn may close in on its limit
 CENTRING = 6.0  # 1/s at which the trunk comes back once there is no task
 HELD = 0.02  # s for which a task is expected to stay as it is
+LEARNING_TIME = 0.15  # s
+SLIDING = 0.1  # rad/s from which the feet's friction acts in full
+MOST_DRAG = 0.4  # share of the strongest moment
 AT_REST = 1e-4  # rad and rad/s
 
 
@@ -31,41 +37,57 @@ class Sway:
     def __init__(self, model: RobotModel) -> None:
         self._model, self._active = model, False
         self._angles, self._rates, self._acceleration = np.zeros((3, 3))
+        self._drag, self._momentum = np.zeros((2, 3))
 
     def add(self, reference: Reference, now: Situation, settings: PlannerSettings) -> None:
         """Put the command's task, and the motion that it leads to, into `reference`."""
-        task, share = now.command.hdot, settings.lambda_ / (settings.alpha + settings.lambda_ or 1)
-        if not share or (task is None and not self._active):
+        task = now.command.hdot
+        if task is None and not self._active:
+            return
+        share = settings.lambda_ / (settings.alpha + settings.lambda_ or 1)
+        if not share:
+            self._active = False
             self._angles, self._rates, self._acceleration = np.zeros((3, 3))
             return
         angles, rates = _advanced(self._angles, self._rates, self._acceleration, now.dt)
         self._angles, self._rates = angles, rates
-        self._active = task is not None or abs(np.r_[angles, rates]).max() > AT_REST
         cos, sin = np.cos(reference.heading), np.sin(reference.heading)
         to_odom = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+        if not reference.moving:
+            reference.drag[:] = to_odom @ self._learn_drag(now, to_odom)
+        self._momentum = now.body.momentum
+        self._active = task is not None or abs(np.r_[angles, rates]).max() > AT_REST
+
         inertia, pace = np.diag(to_odom.T @ now.body.inertia @ to_odom), self._model.scale.time
         room = STEPPING_SHARE if reference.moving else 1.0
         most = room * self._strongest(now) / inertia
 
-        def towards(goal: Array, rate: float) -> Array:
+        def towards(goal: Array | float, rate: float) -> Array:
             pull = (rate / pace) ** 2 * (goal - angles) - 2 * rate / pace * rates
             return np.asarray(pull.clip(-most, most))
 
-        self._acceleration = towards(np.zeros(3), CENTRING)
+        self._acceleration = towards(0.0, CENTRING)
         if task is not None:
             wanted, edge = share * np.array(task) / inertia, room * FURTHEST
             self._acceleration = wanted.clip(towards(-edge, BRAKING), towards(edge, BRAKING))
-            reference.task_limited = bool(
-                abs(self._acceleration - wanted).max() > 0.01 * most.min()
-            )
+            reference.task_limited = bool((self._acceleration != wanted).any())
         times, targets = reference.times, reference.roll_pitch_yaw
         for k in range(reference.count + 1):
             targets[k] += angles
             reference.spin[k] = rates
             if k < reference.count:
-                turning = self._acceleration if times[k] < HELD else towards(np.zeros(3), CENTRING)
+                turning = self._acceleration if times[k] < HELD else towards(0.0, CENTRING)
                 reference.hdot_task[k] = to_odom @ (inertia * turning) / share
                 angles, rates = _advanced(angles, rates, turning, times[k + 1] - times[k])
+
+    def _learn_drag(self, now: Situation, to_odom: Array) -> Array:
+        """The moment that the feet's friction takes at the present rates."""
+        direction = np.tanh(self._rates * self._model.scale.time / SLIDING)
+        if self._active and now.plan:
+            lost = (now.plan.hdot * now.dt - now.body.momentum + self._momentum) @ to_odom
+            learnt = self._drag + lost * direction / LEARNING_TIME
+            self._drag = learnt.clip(0, MOST_DRAG * self._strongest(now))
+        return np.asarray(self._drag * direction)
 
     def _strongest(self, now: Situation) -> Array:
         """The largest moments that four feet should be asked for."""

@@ -1,32 +1,26 @@
-"""Test D: the Go1 trots in MuJoCo while α rises."""
+"""Test D: the robot trots in MuJoCo while α rises."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import closing
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from pendular_control.core.config import Config
 from pendular_control.core.types import Command
-from pendular_control.studies.paper.common import ALPHA_LABEL, HDOT_LABEL, column
+from pendular_control.studies.paper import closed_loop_plots as plots
+from pendular_control.studies.paper import held_trunk
+from pendular_control.studies.paper.common import SLOPE_TOLERANCE, column, run_all
 from pendular_control.studies.paper.findings import Claim, Findings, Plate, Row
-from pendular_control.studies.plotting import BLACK, BLUE, GREEN, GREY, VERMILION, new_figure
 from pendular_control.studies.trial import run_trial
-from pendular_control.studies.workers import run_locally
 
-ALPHAS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0, 10000.0)
+ALPHAS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)  # the paper's range
+WIDE_ALPHAS = (1.0, 1e2, 1e4, 1e5, 1e6)
 SPEED, DURATION, SCORED = 0.5, 7.0, 3.0  # m/s, s, s
-LOOPS: dict[str, dict[str, Any]] = {
-    "horizon": {"planner.kind": "horizon"},
-    "instant": {"planner.kind": "instant"},
-    "instant, λ = 0": {"planner.kind": "instant", "planner.lambda": 0.0},
-}
-TRIALS = len(LOOPS) * len(ALPHAS)
-PAPER_LEVEL, PAPER_CONSTANT, PAPER_UNSTABLE = 1.71, 27.0, 300.0
+LAW_ENDS = 30.0  # the α up to which the paper follows 27/α
 _COLUMNS = {
     "time": "ended_s",
     "hdot_per_kg": "true_hdot_per_kg",
@@ -39,6 +33,43 @@ _COLUMNS = {
 }
 
 
+@dataclass(frozen=True)
+class Loop:
+    """A controller, and the settings that take α in it."""
+
+    key: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    weights: tuple[str, ...] = ("planner.alpha", "control.alpha")
+
+    def at(self, config: Config, alpha: float) -> Config:
+        weights = {"planner.alpha": 1.0, "control.alpha": 1.0} | dict.fromkeys(self.weights, alpha)
+        return config.updated({"planner.kind": "horizon"} | self.settings | weights)
+
+
+_PRINTED = {"planner.kind": "instant", "planner.lambda": 0.0, "control.trunk_weight": 0.0}
+_PLACES = {
+    "planner only": ("planner.alpha",),
+    "whole body only": ("control.alpha",),
+    "horizon": ("planner.alpha", "control.alpha"),
+}
+CAUSES = {
+    name + trunk: Loop(name, settings, weights)
+    for trunk, settings in (("", {}), (plots.FREE, {"control.trunk_weight": 0.0}))
+    for name, weights in _PLACES.items()
+}
+PAPERS = {
+    "instant": Loop("instant", {"planner.kind": "instant"}),
+    "instant, λ = 0": Loop("algorithm_1", _PRINTED),
+    "λ = 0, joint PD": Loop(
+        "joint_pd", _PRINTED | {"robot.controller": f"{held_trunk.__name__}:joint_pd"}
+    ),
+    "λ = 0, trunk PD": Loop(
+        "trunk_pd", _PRINTED | {"robot.controller": f"{held_trunk.__name__}:trunk_pd"}
+    ),
+}
+TRIALS = len(CAUSES) * len(WIDE_ALPHAS) + len(PAPERS) * len(ALPHAS)
+
+
 def trot(config: Config) -> Row:
     """One trial's outcome and figures."""
     result = run_trial(Command(vx=SPEED), DURATION, config, scored=SCORED)
@@ -48,129 +79,115 @@ def trot(config: Config) -> Row:
 
 def run(config: Config, workers: int, advance: Callable[[], object]) -> Findings:
     """Run every loop at every α. `advance` is called as each trial ends."""
-    points = [(loop, alpha) for loop in LOOPS for alpha in ALPHAS]
-    configs = [config.updated({**LOOPS[loop], "planner.alpha": alpha}) for loop, alpha in points]
-    done = {}
-    with closing(run_locally(trot, configs, workers)) as outcomes:
-        for index, outcome in outcomes:
-            if isinstance(outcome, BaseException):
-                raise outcome
-            done[index] = outcome
-            advance()
-    rows = [{"loop": loop, "alpha": alpha, **done[i]} for i, (loop, alpha) in enumerate(points)]
-    return _summarise(rows, config)
-
-
-def _summarise(rows: list[Row], config: Config) -> Findings:
-    """The claims, the table and the figure of a finished sweep."""
-    loops = {loop: [row for row in rows if row["loop"] == loop] for loop in LOOPS}
-    claims, outcomes = [], []
-    for key, loop in zip(("horizon", "instant", "algorithm_1"), LOOPS, strict=True):
-        held = list(takewhile(lambda row: not row["fell"], loops[loop]))
-        first_fall = next((row["alpha"] for row in loops[loop] if row["fell"]), None)
-        if not held:
-            text = f"{loop}: first α at which it falls"
-            claims.append(_claim(f"{key}_falls", text, "1/m²", PAPER_UNSTABLE, first_fall))
-            outcomes.append(f"“{loop}” falls already at α = {first_fall:g}.")
-            continue
-        last, text = held[-1], f"{loop}: last α before any fall (the paper: first unstable α)"
-        claims.append(_claim(f"{key}_stable", text, "1/m²", PAPER_UNSTABLE, last["alpha"]))
-        text = f"{loop}: true ‖Ḣ‖/m at that α (the paper: its level)"
-        claims.append(_claim(f"{key}_hdot", text, "m²/s²", PAPER_LEVEL, last["true_hdot_per_kg"]))
-        true = column(held, "true_hdot_per_kg")
-        falls = f"first falls at α = {first_fall:g}; below that," if first_fall else "never falls;"
-        outcomes.append(
-            f"“{loop}” {falls} its true ‖Ḣ‖/m is {true.min():.3f} to "
-            f"{true.max():.3f} m²/s² and its tilt at most {column(held, 'tilt_deg').max():.1f}°."
-        )
-    early = [row for row in loops["instant"] if row["alpha"] <= 30 and not row["fell"]]
-    if len(early) > 1:
-        x, y = np.log([column(early, "alpha"), column(early, "true_hdot_per_kg")])
-        text = "instant: log-log slope up to α = 30 (the paper follows 27/α)"
-        claims.append(_claim("instant_slope", text, "", -1, np.polyfit(x, y, 1)[0]))
+    points = [(name, alpha) for name in CAUSES for alpha in WIDE_ALPHAS]
+    points += [(name, alpha) for name in PAPERS for alpha in ALPHAS]
+    configs = [(CAUSES | PAPERS)[name].at(config, alpha) for name, alpha in points]
+    outcomes = zip(points, run_all(trot, configs, workers, advance), strict=True)
+    rows = [{"loop": name, "alpha": alpha, **row} for (name, alpha), row in outcomes]
+    causes, papers = (
+        {name: [row for row in rows if row["loop"] == name] for name in family}
+        for family in (CAUSES, PAPERS)
+    )
+    claims = _claims("horizon", causes["horizon"])
+    claims += [claim for name in PAPERS for claim in _claims(name, papers[name])]
     return Findings(
         text=[
             f"Each trial stands for 1 s, then trots at {SPEED:g} m/s until {DURATION:g} s; the "
             f"last {SCORED:g} s, or what there is before a fall, are scored. All share one "
-            "simulated robot, seed, estimator, gait and whole-body controller, and see only noisy, "
-            "delayed sensors. True Ḣ is the change of MuJoCo's centroidal angular momentum per "
-            "2 ms tick; commanded Ḣ is the moment of the forces that the controller asks for. The "
-            "paper's gait and gains are unknown to us.",
+            "simulated robot, seed, estimator and gait, and see only noisy, delayed sensors. True "
+            "Ḣ is the change of MuJoCo's centroidal angular momentum per 2 ms tick; commanded Ḣ is "
+            "the moment of the forces that the whole-body QP asks for.",
             f"“instant” is the paper's force QP with attitude feedback in its task term, at λ = "
             f"{config.planner.lambda_:g}. A rising α drowns that term. With λ = 0 it is Algorithm "
-            "1 as printed, in which nothing holds the trunk's attitude. “horizon” also chooses "
-            "the net force and the footholds, so the two-foot floor does not bind it.",
-            " ".join(outcomes),
+            "1 as printed, in which nothing holds the trunk's attitude. The paper's robot does "
+            "trot, so two more loops hold it outside the QP: by springs in the planted legs' "
+            "joints, and by a spring and damper on the trunk.",
+            "“horizon” also chooses the net force and the footholds, so the two-foot floor does "
+            "not bind it. It has α in the planner and in the whole-body QP. In “planner only” and "
+            "“whole body only”, the other keeps α = 1. “Trunk free” has control.trunk_weight = 0.",
+            " ".join(_outcome(name, loop) for name, loop in (papers | causes).items()),
         ],
         inputs={"speed_m_s": SPEED, "duration_s": DURATION, "settings": config.as_dict()},
         claims=claims,
         plates=[
             Plate(
                 "fig8_closed_loop",
-                _plot(loops),
-                f"Figure 8: test D, trotting at {SPEED:g} m/s. Solid lines are the simulator's "
-                "truth and dashed lines the command. Crosses are trials that fell, scored up to "
-                "the fall.",
-            )
+                plots.against_the_paper(papers),
+                f"Figure 8: the paper's loop, trotting at {SPEED:g} m/s. Solid lines are the "
+                "simulator's truth and dashed lines the command. Crosses are trials that fell, "
+                "scored up to the fall.",
+            ),
+            Plate(
+                "fig8_causes",
+                plots.by_cause(causes),
+                "Figure 8, continued: what lowers Ḣ under the MPC, one cause at a time. “horizon” "
+                "has α in both places.",
+            ),
         ],
         data={"test_d": rows},
         table=[
-            {"α": f"{alpha:g}"}
-            | {f"{loop}: true / commanded (m²/s²)": _cell(loops[loop][i]) for loop in LOOPS}
-            for i, alpha in enumerate(ALPHAS)
+            {"α": f"{alpha:g}"} | {name: _cell(loop[i]) for name, loop in causes.items()}
+            for i, alpha in enumerate(WIDE_ALPHAS)
         ],
     )
 
 
-def _claim(key: str, text: str, unit: str, paper: float, measured: float | None) -> Claim:
-    return Claim(
-        key=f"D_{key}", text=text, unit=unit, paper=paper, measured=measured, inputs_known=False
+def _held(rows: list[Row]) -> list[Row]:
+    return list(takewhile(lambda row: not row["fell"], rows))
+
+
+def _claims(name: str, rows: list[Row]) -> list[Claim]:
+    """A level and a limit rest on the paper's gait and gains. A slope, and trotting, do not."""
+    key, held = f"D_{(CAUSES | PAPERS)[name].key}", _held(rows)
+    limit: dict[str, Any] = {"unit": "1/m²", "paper": plots.PAPER_UNSTABLE}
+    if not held:
+        text = f"{name}: first α at which it falls"
+        return [Claim(key=f"{key}_falls", text=text, measured=rows[0]["alpha"], **limit)]
+    claims = [
+        Claim(
+            key=f"{key}_stable",
+            text=f"{name}: last α before any fall (the paper: first unstable α)",
+            measured=held[-1]["alpha"],
+            inputs_known=name in PAPERS and held[-1]["alpha"] < LAW_ENDS,
+            **limit,
+        ),
+        Claim(
+            key=f"{key}_hdot",
+            text=f"{name}: true ‖Ḣ‖/m at that α (the paper: its level)",
+            unit="m²/s²",
+            paper=plots.PAPER_LEVEL,
+            measured=held[-1]["true_hdot_per_kg"],
+            inputs_known=False,
+        ),
+    ]
+    if len(early := [row for row in held if row["alpha"] <= LAW_ENDS]) > 1:
+        x, y = np.log([column(early, "alpha"), column(early, "true_hdot_per_kg")])
+        claims.append(
+            Claim(
+                key=f"{key}_slope",
+                text=f"{name}: log-log slope up to α = {LAW_ENDS:g} (the paper follows 27/α)",
+                paper=-1,
+                measured=np.polyfit(x, y, 1)[0],
+                tolerance=4 * SLOPE_TOLERANCE,
+            )
+        )
+    return claims
+
+
+def _outcome(name: str, rows: list[Row]) -> str:
+    held = _held(rows)
+    if not held:
+        return f"“{name}” falls already at α = {rows[0]['alpha']:g}."
+    true, falls = column(held, "true_hdot_per_kg"), "never falls;"
+    if len(held) < len(rows):
+        falls = f"first falls at α = {rows[len(held)]['alpha']:g}; below that,"
+    return (
+        f"“{name}” {falls} its true ‖Ḣ‖/m is {true.min():.3f} to {true.max():.3f} m²/s² and its "
+        f"tilt at most {column(held, 'tilt_deg').max():.1f}°."
     )
 
 
 def _cell(row: Row) -> str:
-    pair = f"{row['true_hdot_per_kg']:.3f} / {row['commanded_hdot_per_kg']:.3f}"
-    return (
-        f"{pair}, fell at {row['ended_s']:.1f} s"
-        if row["fell"]
-        else f"{pair}, tilt {row['tilt_deg']:.1f}°"
-    )
-
-
-def _plot(loops: dict[str, list[Row]]) -> Figure:
-    figure, grid = new_figure(2, 2, height=5.4, sharex=True)
-    (linear, logarithmic), (tilt, lasted) = grid
-    alphas = np.array(ALPHAS)
-    # Hollow markers of falling size, since the loops often land on the same point.
-    looks = ((BLUE, "o", 6.5, "x"), (VERMILION, "s", 3.5, "x"), (GREEN, "^", 3, "+"))
-    for (loop, rows), (colour, marker, size, cross) in zip(loops.items(), looks, strict=True):
-        style = {"color": colour, "marker": marker, "markersize": size, "markerfacecolor": "white"}
-        fell = column(rows, "fell") > 0
-        for axes, name in (
-            (linear, "true_hdot_per_kg"),
-            (logarithmic, "true_hdot_per_kg"),
-            (tilt, "tilt_deg"),
-            (lasted, "ended_s"),
-        ):
-            values = column(rows, name)
-            axes.semilogx(
-                alphas, np.where(fell, np.nan, values), label=loop, clip_on=False, **style
-            )
-            axes.plot(alphas[fell], values[fell], cross, color=colour, markersize=5.5)
-        commanded = np.where(fell, np.nan, column(rows, "commanded_hdot_per_kg"))
-        for axes in (linear, logarithmic):
-            axes.plot(alphas, commanded, "--", color=colour, lw=1)
-    paper = np.geomspace(1, PAPER_UNSTABLE, 200)
-    logarithmic.plot([], [], "--", color=GREY, lw=1, label="commanded")
-    logarithmic.plot([], [], "x", color=GREY, label="fell")
-    level = np.maximum(PAPER_CONSTANT / paper, PAPER_LEVEL)
-    logarithmic.loglog(paper, level, ":", color=BLACK, label="paper's fit and level")
-    linear.set(title="(a) Linear in the moment", ylabel=f"mean {HDOT_LABEL}")
-    logarithmic.set(title="(b) Log-log", ylabel=f"mean {HDOT_LABEL}")
-    tilt.set(title="(c) Attitude", xlabel=ALPHA_LABEL, ylabel="RMS tilt of the trunk (°)")
-    lasted.set(title="(d) Falls", xlabel=ALPHA_LABEL, ylabel="end of the trial (s)")
-    for axes in (linear, tilt, lasted):
-        axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
-    handles, labels = logarithmic.get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=len(labels))
-    return figure
+    if row["fell"]:
+        return f"fell at {row['ended_s']:.1f} s"
+    return f"{row['true_hdot_per_kg']:.3f} m²/s², tilt {row['tilt_deg']:.1f}°"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -15,11 +16,13 @@ from pendular_control.centroidal import (
     distribute_forces,
     slack_hdot,
 )
+from pendular_control.core.config import Config
 from pendular_control.core.constants import GRAVITY, LEGS
 from pendular_control.core.types import Array
 from pendular_control.model.profiles import load_model
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.studies.paper.findings import Row
+from pendular_control.studies.workers import run_locally
 
 MU = 0.6  # the paper's friction coefficient
 SWAY = 2.0  # m/s² sideways, our choice wherever the paper's excitation is unknown
@@ -143,3 +146,20 @@ def friction_limit(stance: Stance) -> float:
         return False
 
     return threshold(refused, 0, 2 * GRAVITY)
+
+
+def run_all(
+    trial: Callable[[Config], Row],
+    configs: Sequence[Config],
+    workers: int,
+    advance: Callable[[], object],
+) -> list[Row]:
+    """Closed-loop trials in worker processes. `advance` is called as each ends."""
+    done = {}
+    with closing(run_locally(trial, configs, workers)) as outcomes:
+        for index, outcome in outcomes:
+            if isinstance(outcome, BaseException):
+                raise outcome
+            done[index] = outcome
+            advance()
+    return [done[index] for index in sorted(done)]

@@ -9,6 +9,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 AGREES, DIFFERS, UNKNOWN = "agrees", "differs", "paper's inputs unknown"
+OURS = "our closed form holds"  # the paper prints no value
 Row = dict[str, Any]
 
 
@@ -32,6 +33,8 @@ class Claim:
         given = [value for value in values if value is not None]
         if not all(abs(a - b) <= self.tolerance for i, a in enumerate(given) for b in given[:i]):
             return DIFFERS
+        if self.paper is None and len(given) > 1:
+            return OURS
         return AGREES if self.inputs_known and len(given) > 1 else UNKNOWN
 
 

@@ -18,6 +18,7 @@ from pendular_control.studies.paper.common import (
     DIAGONAL,
     HDOT_LABEL,
     MU,
+    STIFF,
     SWAY,
     Stance,
     column,
@@ -37,6 +38,10 @@ def run(robot: RobotModel) -> Findings:
     tilt, cone = math.degrees(math.atan2(reach, height)), math.degrees(math.atan(MU))
     floor = two.per_kg(two_foot_floor(two.feet, two.com, force))
 
+    from_side, from_front = np.degrees(np.arctan2(np.abs(four.feet[0, :2]), height))
+    forces = four.solve(force, STIFF).forces
+    lean = np.degrees(np.arctan2(np.hypot(*forces.T[:2]), forces[:, 2])).max()
+
     figure, (side, sweep) = new_figure(1, 2, height=3.0)
     _draw_side_view(side, 100 * reach, 100 * height, tilt, cone)
     data = {}
@@ -55,7 +60,12 @@ def run(robot: RobotModel) -> Findings:
             f"centre, which is {height:.4f} m above them. A force from a foot through that point "
             f"leans {tilt:.1f}°, and a cone of μ = {MU} allows {cone:.1f}°. So no foot alone can "
             "push as a pendulum's rod would: the feet must cancel each other's moments. Four can "
-            "do so about every axis; two cannot about the line that joins them."
+            "do so about every axis; two cannot about the line that joins them.",
+            "The paper's Figure 1 gives about 18° on four feet. The feet and the mass are where "
+            f"they were on two, so that line still leans {tilt:.1f}°. Seen from the side it leans "
+            f"{from_side:.1f}°, and from the front {from_front:.1f}°. The QP's own forces at "
+            f"{SWAY:g} m/s² sideways lean {lean:.1f}° at most. For 18°, the feet would have to be "
+            f"{100 * height * math.tan(math.radians(18)):.1f} cm from that vertical.",
         ],
         inputs={**four.inputs(), "sideways_m_s2": SWAY, "gamma": 1},
         claims=[
@@ -76,6 +86,15 @@ def run(robot: RobotModel) -> Findings:
                 closed_form=tilt,
                 measured=_tilt_without_moment(four),
                 tolerance=0.05,
+            ),
+            Claim(
+                key="four_feet_tilt",
+                text="The same tilt on four feet",
+                unit="°",
+                paper=on_a_go1(robot, 18),
+                closed_form=tilt,
+                measured=_tilt_without_moment(four),
+                tolerance=2,
             ),
             Claim(
                 key="nominal_floor",

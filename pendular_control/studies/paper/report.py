@@ -9,12 +9,13 @@ from typing import Literal
 
 from pendular_control import __version__
 from pendular_control.studies import html
-from pendular_control.studies.paper.findings import AGREES, DIFFERS, UNKNOWN, Findings
+from pendular_control.studies.paper.findings import AGREES, DIFFERS, OURS, UNKNOWN, Findings
 
 _TONES: dict[str, Literal["good", "bad", "neutral"]] = {
     AGREES: "good",
     DIFFERS: "bad",
     UNKNOWN: "neutral",
+    OURS: "neutral",
 }
 _HEADER = ("Part", "Claim", "Unit", "Paper", "Closed form", "Measured", "Tolerance", "Verdict")
 
@@ -63,10 +64,10 @@ def render(results: Mapping[str, Findings], titles: Mapping[str, str], folder: P
         blocks += [
             html.heading("Claims"),
             html.paragraph(
-                f"Verdicts are computed ({tally(results)}). A claim agrees if all of its values "
-                "are within the tolerance of each other; where the paper prints none, that "
-                "compares our two. If the paper's value rests on unknown inputs it is left out of "
-                "the comparison, but our two must still agree."
+                f"Verdicts are computed ({tally(results)}). A claim agrees only if the paper "
+                "prints a value and all values are within the tolerance of each other. Where it "
+                "prints none, the row only checks our own closed form. If the paper's value rests "
+                "on unknown inputs it is left out of the comparison, but our two must still match."
             ),
             html.table(_HEADER, claims),
         ]

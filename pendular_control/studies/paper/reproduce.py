@@ -28,6 +28,7 @@ from pendular_control.studies.paper import (
     point_mass,
     report,
     task,
+    task_loop,
     two_feet,
 )
 from pendular_control.studies.paper.findings import Findings
@@ -42,8 +43,10 @@ PARTS = {
     "E": "Test E: the ZMP meets the virtual pivot",
     "T6": "Theorem 6: the kink",
     "T7": "Theorem 7: a task term",
+    "T7loop": "Theorem 7 in closed loop",
     "fig7": "The robot and its forces",
 }
+_TRIALS = {"D": closed_loop.TRIALS, "T7loop": task_loop.TRIALS}
 
 
 def choose_parts(words: Sequence[str]) -> list[str]:
@@ -62,8 +65,7 @@ def reproduce(
     parts: Sequence[str], folder: Path, config: Config, workers: int
 ) -> dict[str, Findings]:
     """Run `parts` into `folder`. The report is kept up to date, so an interruption loses little."""
-    trials = closed_loop.TRIALS if "D" in parts else 0
-    bar = tqdm(total=len(parts) + trials, unit="step")
+    bar = tqdm(total=sum(1 + _TRIALS.get(part, 0) for part in parts), unit="step")
     robot = model_of(config)
     runners: dict[str, Callable[[RobotModel], Findings]] = {
         "fig1": geometry.run,
@@ -74,11 +76,12 @@ def reproduce(
         "E": point_mass.run_pivot,
         "T6": kink.run,
         "T7": task.run,
+        "T7loop": lambda _: task_loop.run(config, workers, bar.update),
         "fig7": lambda _: picture.run(config),
     }
     results: dict[str, Findings] = {}
     with bar, plot_style():
-        for part in sorted(parts, key=lambda name: name == "D"):  # the slow one goes last
+        for part in sorted(parts, key=lambda name: _TRIALS.get(name, 0)):  # the slow ones go last
             bar.set_description(part)
             results[part] = found = runners[part](robot)
             for plate in found.plates:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
@@ -16,7 +17,7 @@ from pendular_control.recording.collector import MODE, TIMINGS
 from pendular_control.recording.run import Run
 from pendular_control.studies import html
 from pendular_control.studies.csv_file import write_csv
-from pendular_control.studies.plotting import png_bytes
+from pendular_control.studies.plotting import pdf_bytes, png_bytes
 from pendular_control.studies.report import plots
 from pendular_control.studies.report.summary import moving, summary
 
@@ -55,6 +56,7 @@ _SECTIONS = (
     ),
     ("Timing", plots.TIMING, TIMINGS[:3], "Each stage's time, per report of 20 ms."),
 )
+_STEMS = ("gait", "tracking", "forces", "hdot", "timing")  # of their files
 
 PLOTTED = tuple(dict.fromkeys(topic for _, _, needed, _ in _SECTIONS for topic in needed))
 
@@ -102,16 +104,16 @@ def _blocks(run: Run, window: plots.Window, replayed: Mapping[str, object] | Non
         yield html.paragraph(f"The estimator was replayed with the {basis} settings and {changes}.")
     for title, panels, needed, caption in _SECTIONS:
         yield html.heading(title)
-        if panels is None:
-            figure = plots.gait_figure(run, window)
-        else:
-            figure = plots.line_figure(run, panels, window)
-        if figure:
+        if figure := _figure(run, panels, window):
             yield html.image(png_bytes(figure), caption)
         if absent := [topic for topic in needed if topic not in run.series]:
             yield html.paragraph(f"Not recorded: {', '.join(absent)}.")
     yield from _events(run)
     yield from _settings(run)
+
+
+def _figure(run: Run, panels: plots.Panels | None, window: plots.Window) -> Figure | None:
+    return plots.line_figure(run, panels, window) if panels else plots.gait_figure(run, window)
 
 
 def _first_fault(run: Run) -> str:
@@ -156,6 +158,13 @@ def _settings(run: Run) -> Iterator[str]:
     )
     if rows:
         yield html.table(("Setting", "Value", "Default"), rows)
+
+
+def export_pdf(run: Run, window: plots.Window, folder: Path) -> None:
+    """Each of the page's plots as a vector drawing."""
+    for name, (_, panels, _, _) in zip(_STEMS, _SECTIONS, strict=True):
+        if figure := _figure(run, panels, window):
+            (folder / f"{name}.pdf").write_bytes(pdf_bytes(figure))
 
 
 def export_csv(run: Run, folder: Path) -> None:

@@ -32,6 +32,7 @@ Window = tuple[float, float]
 _MAX_POINTS = 1500  # more than this in a panel are drawn as a mean and a range
 _BINS = 400
 _GAP = 0.25  # s without data, across which no line is drawn
+SHOVE = "shove"  # the source of the events that a simulator notes as it pushes the robot
 _WIDTH = 9.6  # inches
 
 
@@ -97,14 +98,21 @@ def _figure(
     figure, axes = new_figure(
         rows, 2, height=height, width=_WIDTH, squeeze=False, sharex="col", width_ratios=(3, 2)
     )
+    shoves = [event.time for event in run.events if event.source == SHOVE]
     for row, (whole, close) in enumerate(axes):
         draw(whole, row, (0.0, run.duration))
         draw(close, row, window)
         whole.axvspan(*window, color=ORANGE, alpha=0.12, linewidth=0)
+        for panel in (whole, close):
+            across = panel.get_xaxis_transform()
+            panel.vlines(shoves, 0, 1, VERMILION, ":", linewidth=1, transform=across)
         close.set_ylabel("")
         close.locator_params(axis="x", nbins=4)
     for column, (title, span) in enumerate(
-        (("Whole run", (0, run.duration)), ("Close-up", window))
+        (
+            ("Whole run" + "; dotted lines are shoves" * bool(shoves), (0, run.duration)),
+            ("Close-up", window),
+        )
     ):
         axes[0, column].set_title(title)
         axes[-1, column].set(xlabel="time (s)", xlim=(span[0], max(span[1], span[0] + 1e-3)))

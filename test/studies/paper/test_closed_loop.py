@@ -8,7 +8,7 @@ import pytest
 
 from pendular_control import Config
 from pendular_control.studies.paper import closed_loop, picture
-from pendular_control.studies.paper.findings import AGREES, DIFFERS, UNKNOWN, Claim
+from pendular_control.studies.paper.findings import AGREES, DIFFERS, OURS, UNKNOWN, Claim
 
 
 @pytest.mark.parametrize("alpha", [1, 1e4])
@@ -21,12 +21,21 @@ def test_horizon_trots_with_a_small_moment(alpha):
 
 def test_a_fall_is_a_result(monkeypatch):
     monkeypatch.setattr(closed_loop, "ALPHAS", (100.0,))
+    monkeypatch.setattr(closed_loop, "WIDE_ALPHAS", (100.0,))
     shoved = Config().updated({"sim.push_impulse": 200, "sim.push_period": 1.2})
     ended = []
     found = closed_loop.run(shoved, 1, lambda: ended.append(True))
-    assert [row["fell"] for row in found.data["test_d"]] == ended == [True] * 3
+    assert [row["fell"] for row in found.data["test_d"]] == ended == [True] * 10
     assert "fell at" in list(found.table[0].values())[1]
-    assert [claim.measured for claim in found.claims] == [100] * 3
+    assert [(claim.measured, claim.verdict) for claim in found.claims] == [(100, DIFFERS)] * 5
+
+
+def test_springs_in_the_joints_hold_up_algorithm_1_which_falls_alone():
+    alone, held = (
+        closed_loop.trot(closed_loop.PAPERS[name].at(Config(), 10))
+        for name in ("instant, λ = 0", "λ = 0, joint PD")
+    )
+    assert alone["fell"] and not held["fell"]
 
 
 def test_figure_7_shows_both_stances_and_their_forces():
@@ -65,7 +74,8 @@ def test_without_opengl_the_rest_carries_on(tmp_path):
         (2, 1.05, 1.02, False, UNKNOWN),
         (1, 1.0, 1.5, False, DIFFERS),
         (None, 1.0, np.nan, True, DIFFERS),
-        (None, 1.0, 1.0, True, AGREES),
+        (None, 1.0, 1.0, True, OURS),
+        (None, 1.0, 1.0, False, OURS),
     ],
 )
 def test_verdicts(paper, closed_form, measured, known, verdict):
