@@ -150,7 +150,8 @@ class Locomotion:
         )
         state, body, dt = now.state, now.body, now.dt
         roll, pitch, yaw = body.roll_pitch_yaw.tolist()
-        carriage.trim(roll, pitch, dt)
+        swayed = self._sway.angles.tolist()
+        carriage.trim(roll - swayed[0], pitch - swayed[1], dt)
         to_heading = cmath.rect(1.0, -yaw)
         position, pull = complex(*body.com.tolist()[:2]), complex(*body.pull.tolist()[:2])
         measured = complex(*body.velocity.tolist()[:2]) * to_heading
