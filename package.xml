@@ -13,6 +13,7 @@
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
@@ -29,6 +30,10 @@
   <exec_depend>rqt_reconfigure</exec_depend>
   <exec_depend>rqt_runtime_monitor</exec_depend>
   <exec_depend>rviz2</exec_depend>
+
+  <!-- Only navigation.launch.py with joy:=true needs these. -->
+  <exec_depend>joy</exec_depend>
+  <exec_depend>teleop_twist_joy</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
 

@@ -1,15 +1,20 @@
-"""A bridge and the three stages. sim.launch.py and go1.launch.py include this.
+"""A bridge and the three stages. The other launch files include this.
 
 No launch file imports the package: `ros2` may run on the system's Python while the package lives in
 a virtual environment. So the nodes check the settings.
 """
+
+from pathlib import Path
+from runpy import run_path
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
+unknown_arguments = run_path(str(Path(__file__).with_name("arguments.py")))["unknown_arguments"]
 BAD_INPUT = 2  # a node's exit status
+ARGUMENTS = ("robot", "namespace", "config", "record")
 SHORTCUTS = {
     "sim": {
         "viewer": "ros.viewer",
@@ -38,6 +43,11 @@ def generate_launch_description():
             DeclareLaunchArgument(
                 "record", default_value="", description="A new .mcap file for `pendular report`."
             ),
+            DeclareLaunchArgument(
+                "use_sim_time",
+                default_value="",
+                description="true has the simulator publish /clock.",
+            ),
             OpaqueFunction(function=nodes),
         ]
     )
@@ -48,7 +58,13 @@ def nodes(context):
     robot = given["robot"]
     settings = {key: value for key, value in given.items() if "." in key}
     # An argument that is left out is empty, so that it does not overrule the settings file.
-    settings |= {key: given[name] for name, key in SHORTCUTS[robot].items() if given.get(name)}
+    shortcuts = {"use_sim_time": "use_sim_time", **SHORTCUTS[robot]}
+    settings |= {key: given[name] for name, key in shortcuts.items() if given.get(name)}
+    unknown = unknown_arguments(
+        context, {*ARGUMENTS, *shortcuts, *given.get("pendular_arguments", "").split()}
+    )
+    unknown = {key: value for key, value in unknown.items() if "." not in key}
+    settings |= unknown
     words = ["--robot", robot, *(f"--set={key}={value}" for key, value in settings.items())]
     if given["config"]:
         words.append(f"--config={given['config']}")
@@ -63,6 +79,8 @@ def nodes(context):
             on_exit=on_exit,
         )
 
+    if unknown:  # one node is enough to refuse it, and to name the nearest setting
+        return [node(f"{robot}_bridge", bridge_ended)]
     actions = [node(f"{robot}_bridge", bridge_ended), *map(node, STAGES)]
     if given["record"]:
         actions.append(node("recorder", recorder_ended, [f"--record={given['record']}"]))

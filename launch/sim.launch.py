@@ -10,7 +10,8 @@ ARGUMENTS = {
     "viewer": "true opens MuJoCo's viewer.",
     "lockstep": "false lets the simulator run on without waiting, as a real robot does.",
     "model": "go1, go2, a1, or the path of a URDF or of a profile.",
-    "scene": "flat, slope, stairs, rubble, slippery, payload or pushes.",
+    "scene": "flat, slope, stairs, rubble, slippery, payload, pushes, rooms, "
+    "or the path of an MJCF file.",
 }
 
 

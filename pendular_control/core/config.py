@@ -25,6 +25,7 @@ from pendular_control.core.settings.robot import GAIT_SETTINGS, RobotSettings
 from pendular_control.core.settings.ros import RosSettings
 from pendular_control.core.settings.sim import SimSettings
 
+SIM_TIME = "use_sim_time"  # ROS's own name, so the one key without its section
 _GAIT_KEY = re.compile(r"gaits\.([A-Za-z_]\w*)\.(\w+)", re.ASCII)
 
 
@@ -95,11 +96,15 @@ class Config:
         return tuple(dict.fromkeys((*GAITS, *(key.split(".")[1] for key, _ in self.gaits))))
 
 
+def _key(section: str, name: str) -> str:
+    return name if name == SIM_TIME else f"{section}.{name.rstrip('_')}"  # `lambda` is reserved
+
+
 @cache
 def _attributes() -> dict[str, tuple[str, str]]:
     defaults = Config()
     return {
-        f"{section.name}.{item.name.rstrip('_')}": (section.name, item.name)  # `lambda` is reserved
+        _key(section.name, item.name): (section.name, item.name)
         for section in fields(defaults)
         if is_dataclass(getattr(defaults, section.name))
         for item in fields(getattr(defaults, section.name))

@@ -12,7 +12,7 @@ from pendular_control.core.constants import LONGEST_GAP
 from pendular_control.core.plan import Plan
 from pendular_control.core.records import fill, new_cell
 from pendular_control.core.sensor_faults import BLIND_SAMPLES, UNUSABLE
-from pendular_control.core.types import Sensors, State
+from pendular_control.core.types import Array, Sensors, State
 from pendular_control.estimation import cycle
 from pendular_control.estimation.sample import write_sample
 from pendular_control.model.dynamics import Dynamics
@@ -45,10 +45,16 @@ class StateEstimator:
         self._belief, self._state = belief.view(np.float64), belief["state"].view(np.float64)
         self._configuration = belief["legs"]["configuration"][0]
         self._velocity = belief["legs"]["velocity"][0]
+        self._covariance: Array = belief["trunk"]["covariance"][0]
         self.configure(config)
         self.reset()
         self.update(resting_sample(model))  # compiles every kernel now, not while the robot moves
         self.reset()
+
+    @property
+    def covariance(self) -> Array:
+        """The filter's, in the order of `base_filter`. The next sample overwrites it."""
+        return self._covariance
 
     def configure(self, config: Config) -> None:
         """Use new settings from the next sample on."""

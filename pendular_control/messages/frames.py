@@ -12,6 +12,7 @@ class Frames:
         self.prefix = prefix
         self.odom, self.footprint = self.of("odom"), self.of("base_footprint")
         self.base, self.imu = self.of(robot.skeleton.trunk_link), self.of(robot.skeleton.imu_link)
+        self.lidar = self.of("sim_lidar")
 
     def of(self, link: str) -> str:
         return self.prefix + link

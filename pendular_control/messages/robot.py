@@ -26,7 +26,8 @@ from pendular_control.robot.simulation import Truth
 FOOT_NAMES = tuple(f"{leg}_foot" for leg in LEGS)
 
 _UNKNOWN_3X3 = doubles(np.zeros(9))  # ROS reads a covariance of zeros as unknown
-_UNKNOWN_6X6 = doubles(np.zeros(36))
+_UNKNOWN_6X6 = np.zeros((6, 6))
+_LEAST_ERROR = 1e-6  # so that a noiseless sensor does not read as unknown
 _ABSENT = -1.0  # as a covariance's first element: the sensor does not measure this
 _NO_ORIENTATION = doubles([0, 0, 0, 1, _ABSENT] + [0] * 8)
 _NO_EFFORT = doubles(np.zeros(12))
@@ -42,6 +43,12 @@ class RobotCodec:
         self._commands = JointStateCodec((*names, *(f"{joint}/gains" for joint in names)))
         self._imu_head = Writer().string(frames.imu).align(8).data
         self._odom_head = Writer().string(frames.odom).string(frames.base).align(8).data
+        self._imu_covariances = [_UNKNOWN_3X3] * 3
+
+    def set_imu_errors(self, orientation: float, gyro: float, accelerometer: float) -> None:
+        """Give `imu/data` covariances, from the standard deviations of one sample."""
+        sigmas = np.maximum((orientation, gyro, accelerometer), _LEAST_ERROR)
+        self._imu_covariances = [doubles(sigma**2 * np.eye(3)) for sigma in sigmas]
 
     def encode_joint_states(self, stamp: int, sensors: Sensors) -> bytes:
         """`joint_states`."""
@@ -52,15 +59,16 @@ class RobotCodec:
     def encode_imu(self, stamp: int, sensors: Sensors) -> bytes:
         """`imu/data`."""
         orientation = sensors.orientation_xyzw
+        of_orientation, of_gyro, of_accelerometer = self._imu_covariances
         return b"".join(
             (
                 pack_stamp(stamp),
                 self._imu_head,
-                _NO_ORIENTATION if orientation is None else doubles(orientation) + _UNKNOWN_3X3,
+                _NO_ORIENTATION if orientation is None else doubles(orientation) + of_orientation,
                 doubles(sensors.angular_velocity),
-                _UNKNOWN_3X3,
+                of_gyro,
                 doubles(sensors.linear_acceleration),
-                _UNKNOWN_3X3,
+                of_accelerometer,
             )
         )
 
@@ -114,7 +122,13 @@ class RobotCodec:
             torque=effort[:12],
         )
 
-    def encode_odometry(self, stamp: int, body: State | Truth) -> bytes:
+    def encode_odometry(
+        self,
+        stamp: int,
+        body: State | Truth,
+        pose_covariance: Array = _UNKNOWN_6X6,
+        twist_covariance: Array = _UNKNOWN_6X6,
+    ) -> bytes:
         """`odom` or `ground_truth/odom`: the pose in `odom`, and the twist in the trunk's frame."""
         return b"".join(
             (
@@ -122,10 +136,10 @@ class RobotCodec:
                 self._odom_head,
                 doubles(body.position),
                 doubles(xyzw_from_matrix(body.rotation)),
-                _UNKNOWN_6X6,
+                doubles(pose_covariance),
                 doubles(body.velocity.dot(body.rotation)),
                 doubles(body.angular_velocity_body),
-                _UNKNOWN_6X6,
+                doubles(twist_covariance),
             )
         )
 

@@ -1,4 +1,4 @@
-"""Names and types of the topics. All but `/diagnostics` and the transforms are relative."""
+"""Names and types of the topics. All but `/diagnostics`, `/clock` and `/tf…` are relative."""
 
 JOINT_STATES = "joint_states"
 IMU = "imu/data"
@@ -17,10 +17,15 @@ ROBOT_DESCRIPTION = "robot_description"
 MARKERS = "markers"
 SETTINGS = "settings"
 BATTERY, TEMPERATURES, LINK = "battery_state", "motor_temperatures", "link_quality"  # a real Go1's
+SCAN = "scan"
+LAST_RESET = "last_reset"
+CLOCK = "/clock"
 DIAGNOSTICS = "/diagnostics"
 TF, TF_STATIC = "/tf", "/tf_static"
 TIMING = "monitor/timing/"  # followed by estimator, planner, whole_body or latency
+CURVES = "curves/"  # followed by a quantity of the monitor and one of its labels
 
+RESET = "reset"  # the simulator's Trigger
 SERVICES = ("stand", "lie_down", "estop", "clear_fault")  # the bridge's, all of type Trigger
 CONTROLLER = "whole_body_controller"  # under this name it serves the same four, for the bridge
 
@@ -41,6 +46,9 @@ TYPES = {
     ROBOT_DESCRIPTION: "std_msgs/msg/String",
     SETTINGS: "std_msgs/msg/String",
     MARKERS: "visualization_msgs/msg/MarkerArray",
+    SCAN: "sensor_msgs/msg/LaserScan",
+    LAST_RESET: "builtin_interfaces/msg/Time",
+    CLOCK: "rosgraph_msgs/msg/Clock",
     DIAGNOSTICS: "diagnostic_msgs/msg/DiagnosticArray",
     TF: "tf2_msgs/msg/TFMessage",
     TF_STATIC: "tf2_msgs/msg/TFMessage",

@@ -85,6 +85,10 @@ class Simulation(ABC):
         """Send `command`, and run for one period."""
 
     @abstractmethod
+    def reset(self) -> None:
+        """Put the robot back at its start, at rest. The clock runs on."""
+
+    @abstractmethod
     def truth(self) -> Truth:
         """The exact state, for scoring and display. The controller never sees it."""
 
@@ -98,7 +102,7 @@ class Simulation(ABC):
 
 
 class ForeignSimulation(Simulation):
-    """A user's `Backend` that also has `truth()`, and perhaps `push(impulse, duration)`."""
+    """A user's `Backend` that also has `truth()`, and perhaps `push` and `reset`."""
 
     def __init__(self, backend: Any, config: Config, model: RobotModel | None = None) -> None:
         super().__init__(config, model)
@@ -121,6 +125,10 @@ class ForeignSimulation(Simulation):
         self.backend.step(command)
         self.physics_time = perf_counter() - began
         self._ticks += 1
+
+    def reset(self) -> None:
+        plugins.require(self.backend, ("reset",))
+        self.backend.reset()
 
     def truth(self) -> Truth:
         return self.backend.truth()  # type: ignore[no-any-return]

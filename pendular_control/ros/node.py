@@ -11,10 +11,12 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
+from rclpy.time import Time
 
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.priority import lock_memory, own_threads, prioritise
+from pendular_control.estimation.uncertainty import assumed_imu_errors
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
 from pendular_control.messages.frames import Frames
@@ -26,7 +28,8 @@ from pendular_control.model.robot_model import RobotModel
 from pendular_control.ros import parameters
 from pendular_control.ros.lifetime import run_node
 from pendular_control.ros.log import Log
-from pendular_control.ros.loop import LATCHED, Inbox, Sleeper, byte_publisher, message_class
+from pendular_control.ros.loop import Inbox, Sleeper
+from pendular_control.ros.outlet import Outlet
 from pendular_control.ros.priority import carries_data
 from pendular_control.ros.services import Services
 from pendular_control.ros.siblings import Siblings
@@ -38,28 +41,6 @@ _DIAGNOSTICS_PERIOD = 1.0  # s
 _CENSUS_PERIOD = 0.1  # s between counts of subscribers, and checks of the node's health
 _REMINDER_PERIOD = 10.0  # s between log lines about one lasting problem
 _PATIENCE = 2.0  # s; nodes that start together need no word about each other
-_QUEUE = 10
-
-
-class Outlet:
-    """A reliable publisher, which suits any subscriber. Skip the work unless it is `wanted`."""
-
-    def __init__(self, node: Node, topic: str, kind: str, latched: bool = False) -> None:
-        qos = LATCHED if latched else _QUEUE
-        self._publisher = node.create_publisher(message_class(kind), topic, qos)
-        self._publish_bytes = byte_publisher(self._publisher)
-        self.wanted = False
-
-    def publish(self, message: Any) -> None:
-        """Send CDR bytes, or a message object."""
-        if type(message) is bytes:
-            self._publish_bytes(message)
-        else:
-            self._publisher.publish(message)
-
-    def count_subscribers(self) -> None:
-        """Refresh `wanted`."""
-        self.wanted = self._publisher.get_subscription_count() > 0
 
 
 class ControlNode(Node):
@@ -71,12 +52,16 @@ class ControlNode(Node):
     def __init__(self, name: str, timing: str, base: Config | None = None) -> None:
         """`timing` names the duration that the node measures; `base` replaces the defaults."""
         super().__init__(name)
+        for subscription in list(self.subscriptions):  # rclpy's to /clock; our time is the stamps'
+            self.destroy_subscription(subscription)
         self._loop_threads = list(filter(carries_data, own_threads()))  # before any viewer's
         self.role = name  # stays when the node is renamed
         given = {key: item.value for key, item in self._parameter_overrides.items()}
         config = (base or Config()).updated(parameters.ours(given))
         self.model = model_of(config)
-        self.codec, self.frames = RobotCodec(self.model), Frames(self.model)
+        prefix = config.ros.frame_prefix
+        self.codec, self.frames = RobotCodec(self.model, prefix), Frames(self.model, prefix)
+        self.codec.set_imu_errors(*assumed_imu_errors(config.estimator))
         self.config = fitted(config, self.model)
         values = self.config.as_dict()
         for key, setting in parameters.settings_of(name, config, self.model).items():
@@ -140,6 +125,10 @@ class ControlNode(Node):
         self._outlets.append(Outlet(self, topic, kind or topics.TYPES[topic]))
         return self._outlets[-1]
 
+    def ros_time(self) -> int:
+        """The stamp for a message that belongs to no sample."""
+        return self.stamp if self.config.ros.use_sim_time else time.time_ns()
+
     def inbox(self, topic: str, depth: int = 1) -> Inbox:
         """A subscription to the bytes of one of `topics.TYPES`."""
         return Inbox(self, topic, topics.TYPES[topic], depth)
@@ -194,6 +183,8 @@ class ControlNode(Node):
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         values = config.as_dict()
+        clock = self.get_clock()  # it stamps the parameter event
+        clock.set_ros_time_override(Time(nanoseconds=self.stamp, clock_type=clock.clock_type))
         result = super().set_parameters_atomically(
             [
                 Parameter(p.name, value=values[p.name]) if p.name in changes else p
@@ -284,5 +275,5 @@ class ControlNode(Node):
         )
         array = DiagnosticArray(status=[status])
         stamp = array.header.stamp
-        stamp.sec, stamp.nanosec = divmod(time.time_ns(), NANOSECONDS)
+        stamp.sec, stamp.nanosec = divmod(self.ros_time(), NANOSECONDS)
         self._diagnostics.publish(array)

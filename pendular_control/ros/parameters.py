@@ -7,7 +7,7 @@ from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 
-from pendular_control.core.config import Config, all_settings, find_setting
+from pendular_control.core.config import SIM_TIME, Config, all_settings, find_setting
 from pendular_control.core.config_file import OWNED_BY_ROS
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Setting
@@ -27,7 +27,7 @@ PREFIXES = {
     ),
     "go1_bridge": ("guard.", "go1.", "ros.priority"),
     "backend_bridge": ("robot.model", "robot.backend", "guard.", "ros.priority"),
-    "state_estimator": ("estimator.",),
+    "state_estimator": ("estimator.", "ros.frame_prefix", "ros.odom_tf"),
     "centroidal_planner": (
         "planner.",
         "gait.",
@@ -68,8 +68,8 @@ def descriptor(setting: Setting) -> Any:
 
 
 def ours(values: Mapping[str, object]) -> dict[str, object]:
-    """`values` without the parameters that rclpy itself declares."""
-    return {key: value for key, value in values.items() if not key.startswith(OWNED_BY_ROS)}
+    """`values` without the parameters that only rclpy reads."""
+    return {k: v for k, v in values.items() if k == SIM_TIME or not k.startswith(OWNED_BY_ROS)}
 
 
 def check_changeable(node: str, key: str, value: object) -> None:

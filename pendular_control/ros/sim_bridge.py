@@ -7,13 +7,21 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 from pendular_control.core.config import Config
+from pendular_control.core.constants import LONGEST_GAP
+from pendular_control.core.errors import InputError, RefusedError
+from pendular_control.core.stop_rule import StopRule
 from pendular_control.core.types import JointCommand, Sensors
 from pendular_control.messages import topics
-from pendular_control.messages.cdr import read_stamp, to_stamp
+from pendular_control.messages.cdr import pack_stamp, read_stamp, to_stamp
 from pendular_control.robot.backends import as_simulation, build_backend, in_mujoco
+from pendular_control.robot.sim.sensing import imu_errors
+from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.robot.simulation import CONTROL_PERIOD
 from pendular_control.ros.bridge import Bridge
 from pendular_control.ros.node import run_node
+from pendular_control.ros.outlet import Outlet
+from pendular_control.ros.services import finished, serve_dated
+from pendular_control.ros.sim_topics import SimTopics
 
 if TYPE_CHECKING:
     from pendular_control.ros.sim_window import SimWindow
@@ -23,6 +31,8 @@ _SHORTEST_PERIOD = 0.7 * CONTROL_PERIOD  # free-running, since a robot sends no 
 _POLL = 3e-4  # s between looks for the planner's word, which does not wake this node
 _HELD_PERIOD = 0.01  # s between samples while waiting, which leaves the cores to the compiler
 _RETRY = 0.2  # s between requests to stand
+_RESET_GAP = LONGEST_GAP + 0.1  # s without samples, after which every stage starts afresh
+_FIRST_SIM_TIME = 1.0  # s; ROS takes a time of zero for none
 
 
 def _runs_ahead(config: Config) -> bool:
@@ -50,12 +60,19 @@ class SimBridge(Bridge):
             from pendular_control.ros import sim_window
 
             self._window = sim_window.SimWindow(self, in_mujoco(self._simulator, "the viewer"))
-        self._truth = self.outlet(topics.GROUND_TRUTH)
+        self._topics = SimTopics(self, self._simulator)
+        self._note_imu_errors()
+        self._last_reset = Outlet(self, topics.LAST_RESET, topics.TYPES[topics.LAST_RESET], True)
+        serve_dated(self, topics.RESET, self._reset)
+        self._resetting: Future[str] | None = None
+        self._trips_seen = 0  # of the guard, when it was last free of faults
+        self._stand_at_trips: int | None = 0  # any other count of trips forbids standing unasked
         self._promises = self.inbox(topics.PLANNED_UNTIL)
-        # rqt_plot subtracts the wall time from stamps, so they start there.
-        self._epoch = 0.0 if self.config.sim.clock_start else round(time.time(), 3)
+        # Without /clock, other programs compare the stamps with the wall time, so they start there.
+        epoch = _FIRST_SIM_TIME if self.config.ros.use_sim_time else round(time.time(), 3)
+        self._epoch = 0.0 if self.config.sim.clock_start else epoch
         self._began = self._due = self._stepped_at = time.monotonic()
-        self._held_periods = 0
+        self._held_periods = 0  # since `_began`
         self._started = False
         self._standing: Future[str] | None = None
         self._sensors: Sensors | None = None  # the last that was published
@@ -104,19 +121,25 @@ class SimBridge(Bridge):
 
     def _advance(self, now: float) -> None:
         """Publish the next sample."""
-        simulator = self._simulator
-        self._started = self._started or self.guard.driving or bool(self.guard.fault)
+        guard = self.guard
+        if not guard.fault:
+            self._trips_seen = guard.trips
+        if not (self._started or self._resetting):
+            self._started = guard.driving or guard.trips != self._stand_at_trips
         if not self._started:  # only the stamps move
             self._held_periods = int((now - self._began) / CONTROL_PERIOD)
         if not self._ahead:
             self._prepare()
+        stamp = to_stamp(self._time())
+        self._topics.publish_clock(stamp)
+        if self._resetting:
+            if now < self._began + _RESET_GAP:
+                return
+            self._end_reset(self._resetting)
         if self._fresh:
             self.publish_sensors(self._fresh)
             self._sensors = self._fresh
-        if self._truth.wanted:
-            self._truth.publish(
-                self.codec.encode_odometry(to_stamp(self._time()), simulator.truth())
-            )
+        self._topics.publish(stamp)
         self._ahead = self._started and _runs_ahead(self.config)
         if self._ahead:
             self._prepare()
@@ -132,12 +155,51 @@ class SimBridge(Bridge):
     def _time(self) -> float:
         return self._epoch + self._simulator.time + self._held_periods * CONTROL_PERIOD
 
+    def _reset(self, made: float) -> Future[str]:
+        """Put the robot back and hold the world, as at the start."""
+        if self._resetting:
+            return self._resetting
+        try:
+            StopRule().check(made, time.monotonic())
+            self._simulator.reset()
+        except (InputError, RefusedError) as error:
+            return finished(str(error))
+        self._allow_standing(made)
+        self._last_reset.publish(pack_stamp(self.stamp))
+        self._epoch += self._held_periods * CONTROL_PERIOD
+        self._began, self._held_periods = time.monotonic(), 0
+        self._started = self._ahead = False
+        self._resetting = Future()
+        return self._resetting
+
+    def _allow_standing(self, made: float) -> None:
+        """A fault from the robot's own motion, such as a fall, goes with it. An `estop` stays."""
+        guard = self.guard
+        own = guard.trips == self._trips_seen + 1 and "estop" not in guard.fault
+        allowed = guard.armed and (own or not guard.fault)
+        self._stand_at_trips = guard.trips if allowed else None
+        if allowed and guard.fault:
+            self.request("clear_fault", made)
+
+    def _end_reset(self, outcome: Future[str]) -> None:
+        """The guard must forget the last command and sample, which were of another place."""
+        self.guard.submit(JointCommand(), self.now())
+        self.guard.output(self._fresh, self.now())
+        self._resetting = None
+        outcome.set_result("")
+
+    def _note_imu_errors(self) -> None:
+        if isinstance(self._simulator, Simulator):
+            self.codec.set_imu_errors(*imu_errors(self._simulator.settings))
+
     def chores(self) -> None:
         super().chores()
         self._hear_planner()
+        self._topics.check_clock()
         if self._window:
             self._window.refresh()
-        ready = self._in_step and self._planned_until is not None
+        free = self.guard.trips == self._stand_at_trips and not self._resetting
+        ready = free and self._in_step and self._planned_until is not None
         asking = self._standing is not None and not self._standing.done()
         if ready and not self._started and not asking and self.every("stand", _RETRY):
             self._standing = self.request("stand")
@@ -145,6 +207,7 @@ class SimBridge(Bridge):
     def configure(self, config: Config) -> None:
         super().configure(config)
         self._simulator.configure(_simulator_config(config))
+        self._note_imu_errors()
 
     def waiting_for(self) -> str:
         lacking = super().waiting_for()

@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 from functools import partial
-from time import monotonic, perf_counter, sleep, time_ns
+from time import monotonic, perf_counter, sleep
 
 from std_msgs.msg import String
 
 from pendular_control.core.config import Config
+from pendular_control.core.constants import LONGEST_GAP
 from pendular_control.core.errors import InputError
 from pendular_control.core.plan import Plan
 from pendular_control.core.types import State
 from pendular_control.estimation.estimator import StateEstimator
+from pendular_control.estimation.uncertainty import Uncertainty
 from pendular_control.messages import topics
-from pendular_control.messages.cdr import read_stamp, to_time
+from pendular_control.messages.cdr import read_stamp, to_stamp, to_time
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
 from pendular_control.messages.synchroniser import DEPTH, Readings, Synchroniser
 from pendular_control.messages.transforms import RobotTransforms
 from pendular_control.model.published import published_text
 from pendular_control.ros.loop import LATCHED, Inbox
-from pendular_control.ros.node import SILENCE, ControlNode, Outlet, run_node
+from pendular_control.ros.node import SILENCE, ControlNode, run_node
+from pendular_control.ros.outlet import publish_static
 from pendular_control.stages import build_stage
 
 _IMU_GRACE = (0.0, 1e-4, 2e-4, 4e-4)  # s of pauses, for a bridge that sends the IMU second
 _STAMP_JITTER = 5e-4  # s
-_TF_PERIOD = 0.02  # s
+_TF_PERIOD = to_stamp(0.02)
+_LONGEST_GAP = to_stamp(LONGEST_GAP)
 
 
 class StateEstimatorNode(ControlNode):
@@ -37,7 +41,11 @@ class StateEstimatorNode(ControlNode):
         self._planner_state = self.outlet(topics.PLANNER_STATE)
         self._planner_stamp, self._state_bytes = 0, b""
         self._odom = self.outlet(topics.ODOM)
-        self._tf = self._tf_outlet()
+        self._uncertainty = Uncertainty(self.config, self.model)
+        self._transforms = RobotTransforms(self.model, self.frames, self.config.ros.odom_tf)
+        has_tf = publish_static(self, self._transforms.encode_static(self.ros_time()))
+        self._tf, self._tf_slot = self.outlet(topics.TF) if has_tf else None, 0
+        self._resets = Inbox(self, topics.LAST_RESET, topics.TYPES[topics.LAST_RESET], latched=True)
         description = self.create_publisher(String, topics.ROBOT_DESCRIPTION, LATCHED)
         description.publish(String(data=published_text(self.model)))
         self._plans = self.inbox(topics.PLAN)
@@ -51,15 +59,6 @@ class StateEstimatorNode(ControlNode):
         self._plan: Plan | None = None
         self._state = State()
         self._joints_at = self._imu_at = self._state_at = -SILENCE
-
-    def _tf_outlet(self) -> Outlet | None:
-        self._transforms = RobotTransforms(self.model, self.frames)
-        try:
-            self._static = Outlet(self, topics.TF_STATIC, topics.TYPES[topics.TF], latched=True)
-        except ImportError:  # the rclpy wheels have no tf2_msgs
-            return None
-        self._static.publish(self._transforms.encode_static(time_ns()))
-        return self.outlet(topics.TF)
 
     def receive(self) -> None:
         began, before = perf_counter(), self._state
@@ -93,6 +92,8 @@ class StateEstimatorNode(ControlNode):
 
     def _update(self, joints: bytes) -> None:
         stamp, self._joints_at = read_stamp(joints), monotonic()
+        if stamp - self.stamp > _LONGEST_GAP:
+            self._follow_reset(stamp)
         for pause in _IMU_GRACE:
             if pause:
                 sleep(pause)
@@ -108,19 +109,30 @@ class StateEstimatorNode(ControlNode):
         if state.valid and state is not self._state:
             self._state, self.stamp = state, stamp
 
+    def _follow_reset(self, stamp: int) -> None:
+        """If the simulator put the robot back during this gap, `odom` goes back with it."""
+        reset = self.read(self._resets, read_stamp)
+        if reset is not None and self.stamp <= reset < stamp:
+            self._estimator.reset()
+            self._uncertainty.reset()
+
     def _collect(self, inbox: Inbox, readings: Readings, stamp: int) -> None:
         """Read up to the message with `stamp`, or all that there are."""
         while not readings.has(stamp) and self.read(inbox, readings.add):
             pass
 
     def _publish_pose(self, state: State) -> None:
+        self._uncertainty.follow(state)
         if self._odom.wanted:
-            self._odom.publish(self.codec.encode_odometry(self.stamp, state))
-        if (tf := self._tf) and tf.wanted and self.every("tf", _TF_PERIOD):
+            covariances = self._uncertainty.covariances(state, self._estimator.covariance)
+            self._odom.publish(self.codec.encode_odometry(self.stamp, state, *covariances))
+        if (tf := self._tf) and tf.wanted and self._tf_slot != self.stamp // _TF_PERIOD:
+            self._tf_slot = self.stamp // _TF_PERIOD
             tf.publish(self._transforms.encode(self.stamp, state))
 
     def configure(self, config: Config) -> None:
         self._estimator.configure(config)
+        self._uncertainty.configure(config)
 
     def waiting_for(self) -> str:
         since = monotonic() - SILENCE

@@ -3,10 +3,19 @@
 import ast
 import json
 import re
+import runpy
+import sys
 from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import yaml
 
 from pendular_control.core.config import all_settings
 from pendular_control.core.settings.sim import SCENES
+from pendular_control.robot.go1.limits import load_go1_config
+from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.ros.processes import STAGES
 from pendular_control.telemetry.monitor import QUANTITIES
 
@@ -27,17 +36,17 @@ def test_the_launch_files_name_real_nodes_settings_and_scenes():
     )
     assert {*shortcuts["sim"].values(), *shortcuts["go1"].values()} <= set(all_settings())
     assert set(arguments) == set(shortcuts["sim"])
-    assert set(re.findall(r"\w+", arguments["scene"])) == {*SCENES, "or"}
+    assert arguments["scene"].split(", ")[:-1] == list(SCENES)
 
 
 def test_the_perspective_plots_whole_topics_that_exist():
     text = (ROOT / "config" / "monitor.perspective").read_text(encoding="utf-8")
     assert json.loads(text)
-    curves = re.findall(r"'/(monitor/[\w/]+)/position\[(\d+)\]'", text)
+    curves = re.findall(r"'/curves/(\w+)/(\w+)/position\[0\]'", text)
     assert curves
-    for topic, _ in curves:
-        indices = [int(index) for name, index in curves if name == topic]
-        assert indices == list(range(len(QUANTITIES[topic].labels)))
+    for quantity, _ in curves:
+        labels = tuple(label for name, label in curves if name == quantity)
+        assert labels == tuple(QUANTITIES[f"monitor/{quantity}"].labels)
 
 
 def test_the_manual_lists_every_monitor_topic():
@@ -45,3 +54,48 @@ def test_the_manual_lists_every_monitor_topic():
     assert [
         topic for topic in QUANTITIES if f"`{topic.removeprefix('monitor/')}`" not in page
     ] == []
+
+
+def test_a_launch_argument_is_checked_only_if_it_was_meant_for_our_file(monkeypatch):
+    unknown = runpy.run_path(str(ROOT / "launch" / "arguments.py"))["unknown_arguments"]
+
+    def check(package, *words):
+        monkeypatch.setattr(sys, "argv", ["ros2", "launch", package, "sim.launch.py", *words])
+        context = SimpleNamespace(argv=words, launch_configurations={"robot": "sim"})
+        return unknown(context, {"viewer", "robot"})
+
+    assert check("pendular_control", "viewer:=true", "gait:=bound") == {"gait": "bound"}
+    assert check("a_users_package", "veiwer:=true", "map:=office.yaml") == {}
+    with pytest.raises(RuntimeError, match=r"veiwer is not .* the nearest is viewer"):
+        check("pendular_control", "veiwer:=true")
+    with pytest.raises(RuntimeError, match="robot:=go1"):
+        check("pendular_control", "robot:=go1")
+
+
+def parameters(file, *node):
+    section = yaml.safe_load((ROOT / "config" / file).read_text(encoding="utf-8"))
+    for name in node:
+        section = section[name]
+    return section["ros__parameters"]
+
+
+def test_nav2_and_the_gamepad_stay_within_a_real_robots_limits():
+    limits = load_go1_config().command
+    most = [limits.max_forward, limits.max_sideways, limits.max_yaw_rate]
+    smoother = parameters("nav2.yaml", "velocity_smoother")
+    pad = parameters("gamepad.yaml", "/**/teleop_twist_joy_node")
+    sticks = [*pad["scale_linear"].values(), pad["scale_angular"]["yaw"]]
+    for asked in (smoother["max_velocity"], sticks):
+        assert all(0 <= value <= limit for value, limit in zip(asked, most, strict=True))
+    assert -smoother["min_velocity"][0] <= limits.max_backward
+    assert smoother["max_accel"][0] <= limits.acceleration
+    assert pad["require_enable_button"] and pad["enable_turbo_button"] == -1  # turbo needs no other
+
+
+@pytest.mark.parametrize("costmap", ["local_costmap", "global_costmap"])
+def test_nav2s_footprint_covers_the_standing_robot(costmap):
+    corners = json.loads(parameters("nav2.yaml", costmap, costmap)["footprint"])
+    simulator = Simulator()
+    places = simulator.data.geom_xpos[simulator.model.geom_bodyid > 0, :2]
+    assert (np.min(corners, axis=0) < places - 0.05).all()
+    assert (np.max(corners, axis=0) > places + 0.05).all()

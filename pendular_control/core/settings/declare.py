@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
@@ -31,7 +32,8 @@ class Setting:
     live: bool = True  # may change while the robot runs
     sized: bool = False  # the default and the range are a Go1's, and scale with the robot
     plugin: str = ""  # the kind of plug-in that it may name, besides its choices
-    others: str = ""  # what else it may name, which `Config` checks
+    others: str = ""  # what else it may name, in words
+    pattern: str = ".*"  # which those others must match
 
     @property
     def valid(self) -> str:
@@ -86,7 +88,8 @@ class Setting:
         if self.plugin and text not in self.choices:
             names = [text] if self.choices else split_names(text)
             return all(plugins.is_plugin(self.plugin, name) for name in names)
-        return text in self.choices or not self.choices or bool(self.others)
+        is_open = bool(self.others) or not self.choices
+        return text in self.choices or (is_open and bool(re.fullmatch(self.pattern, text, re.S)))
 
     def _number(self, value: object) -> float | None:
         if isinstance(value, bool) or not isinstance(value, (Real, str)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pendular_control.core.settings.declare import number, switch
+from pendular_control.core.settings.declare import choice, number, switch
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,23 @@ class RosSettings:
         0.7, 0.05, 10, "s", "Silence on `cmd_vel` after which the robot ramps to a stand."
     )
     cmd_vel_stamped: bool = switch(False, "`cmd_vel` is a TwistStamped, not a Twist.", live=False)
+    cmd_vel_idle: float = number(
+        0.0, 0, 60, "s", "Time of zero on `cmd_vel` after which the robot stands; 0 is never."
+    )
+    use_sim_time: bool = switch(
+        False, "The simulator publishes `/clock`, which its stamps follow.", live=False
+    )
+    frame_prefix: str = choice(
+        "",
+        (),
+        "Put before every frame's name, as in `dog/`.",
+        live=False,
+        others="text with no space, and no / first",
+        pattern=r"(?!/)\S*",
+    )
+    odom_tf: bool = switch(
+        True, "Publish the transform from `odom`. Turn it off for an outside filter.", live=False
+    )
     monitor_rate: float = number(50.0, 1, 100, "Hz", "Rate of the topics under `monitor/`.")
     lockstep: bool = switch(True, "The simulator waits for the controller, unlike a real robot.")
     lockstep_timeout: float = number(

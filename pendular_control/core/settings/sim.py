@@ -8,7 +8,7 @@ from typing import Any
 from pendular_control.core.scale import Scale
 from pendular_control.core.settings.declare import choice, number, sized, switch
 
-# Each scene is one setting at a value that the default controller copes with on a Go1.
+# A preset is one setting at a value that the default controller copes with on a Go1.
 SCENES: dict[str, dict[str, float]] = {
     "flat": {},
     "slope": {"slope_deg": 15.0},
@@ -17,6 +17,7 @@ SCENES: dict[str, dict[str, float]] = {
     "slippery": {"friction": 0.3},
     "payload": {"payload": 5.0},
     "pushes": {"push_impulse": 15.0},
+    "rooms": {},
 }
 _UNITS = {"stair_rise": "m", "rubble_height": "m", "payload": "kg", "push_impulse": "N s"}
 
@@ -26,7 +27,12 @@ class SimSettings:
     """The MuJoCo simulator and its scene. The controller is told none of this."""
 
     scene: str = choice(
-        "flat", tuple(SCENES), "A preset of one of the next six, unless that is set.", live=False
+        "flat",
+        tuple(SCENES),
+        "A world, or a preset of one of the settings below, unless that is set.",
+        live=False,
+        others="the path of an MJCF file (.xml or .mjcf)",
+        pattern=r"(?i).+\.(xml|mjcf)",
     )
     slope_deg: float = number(0.0, 0, 45, "°", "Incline of a ramp ahead.", live=False)
     stair_rise: float = sized(0.0, 0, 0.3, "m", "Rise of each of six stairs ahead.", live=False)
@@ -44,6 +50,7 @@ class SimSettings:
         "good", ("good", "faulty", "none"), "Faulty: one is dead, one reads low and one high."
     )
     foot_offset: float = sized(0.0, -100, 100, "N", "What each foot sensor reads in the air.")
+    lidar: bool = switch(False, "Publish a planar `scan`.", live=False)
     start_yaw: float = number(0.0, -7, 7, "rad", "Heading of robot and terrain.", live=False)
     start_lying: bool = switch(False, "Start folded on the ground.", live=False)
     clock_start: float = number(0.0, 0, 2.1e9, "s", "Stamp of the first sample.", live=False)
@@ -53,7 +60,7 @@ class SimSettings:
         """These settings with the scene's preset in place of a value left at its default."""
         preset: dict[str, Any] = {
             name: value * (scale or Scale()).of(_UNITS.get(name, ""))
-            for name, value in SCENES[self.scene].items()
+            for name, value in SCENES.get(self.scene, {}).items()
             if getattr(self, name) == getattr(SimSettings, name)
         }
         return replace(self, **preset)

@@ -24,6 +24,12 @@ _ANGLE, _SPEED, _TORQUE = slice(0, 12), slice(12, 24), slice(24, 36)
 _TILT, _GYRO, _ACCELEROMETER, _FEET = slice(36, 39), slice(39, 42), slice(42, 45), slice(45, 49)
 
 
+def imu_errors(settings: SimSettings) -> Array:
+    """Standard deviations of the orientation, the gyro and the accelerometer, with their biases."""
+    white = _NOISE[[_TILT.start, _GYRO.start, _ACCELEROMETER.start]]
+    return settings.noise * np.hypot(white, (0.0, _GYRO_BIAS, _ACCELEROMETER_BIAS))
+
+
 class SensorModel:
     """White noise on everything, a constant bias on the IMU, and unreliable foot sensors."""
 
@@ -39,7 +45,8 @@ class SensorModel:
         self._noise = _NOISE.copy()
         self._noise[_TORQUE] *= robot.scale.torque
         self._noise[_FEET] *= robot.scale.mass
-        self._qpos, self._qvel, self._readings = data.qpos, data.qvel, data.sensordata
+        self._qpos, self._qvel = data.qpos[:19], data.qvel[:18]
+        self._readings = data.sensordata[:7]  # a scene's own joints and sensors come after these
         self._bias = np.zeros(len(_NOISE))
         self._bias[_GYRO] = rng.normal(0, _GYRO_BIAS, 3)
         self._bias[_ACCELEROMETER] = rng.normal(0, _ACCELEROMETER_BIAS, 3)

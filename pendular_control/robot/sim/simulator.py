@@ -14,11 +14,13 @@ from pendular_control.core.config import Config
 from pendular_control.core.constants import LEGS
 from pendular_control.core.errors import InputError
 from pendular_control.core.records import Cell
+from pendular_control.core.settings.sim import SCENES
 from pendular_control.core.types import Array, JointCommand, Sensors
 from pendular_control.model.motors import as_cell, asked_torque
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.compiled import kernel
 from pendular_control.robot.sim.body import TRUNK
+from pendular_control.robot.sim.scene_file import set_down
 from pendular_control.robot.sim.sensing import SensorModel
 from pendular_control.robot.sim.world import PHYSICS_STEP, build_model
 from pendular_control.robot.simulation import (
@@ -32,6 +34,7 @@ from pendular_control.robot.simulation import (
 __all__ = ["CONTROL_PERIOD", "Simulator", "Truth"]
 _SUBSTEPS = round(CONTROL_PERIOD / PHYSICS_STEP)
 _FADE = 0.25  # share of the speed range over which motoring torque falls to nothing; assumed
+_LEVEL = 0.5  # upward part of a normal, below which the surface is a wall and not the ground
 _SETTLING_TIME = 0.5  # s in which the feet sink in before the clock starts
 _SETTLING_GAINS = (80.0, 4.0)  # N m/rad and N m s/rad, for a Go1
 
@@ -60,12 +63,14 @@ class Simulator(Simulation):
         self.trunk = self.model.body(TRUNK).id
         self.mass = float(self.model.body_subtreemass[self.trunk])  # payload included
         self._feet = np.array([self.model.body(f"{leg}_foot").id for leg in LEGS])
-        self._angle, self._speed = self.data.qpos[7:], self.data.qvel[6:]
-        self._torque = self.data.qfrc_applied[6:]
+        # The joints of a scene's movable objects come after the robot's.
+        self._angle, self._speed = self.data.qpos[7:19], self.data.qvel[6:18]
+        self._torque = self.data.qfrc_applied[6:18]
         self._push_force = self.data.xfrc_applied[self.trunk, :3]
         # A contact between the trunk and the ground is the only pair whose codes add up to 3.
         bodies = self.model.geom_bodyid
-        self._fall_codes = 1 * (bodies == 0) + 2 * (bodies == self.trunk)
+        self._fall_codes = 1 * (self.model.body_weldid[bodies] == 0) + 2 * (bodies == self.trunk)
+        self._has_walls = self.settings.scene == "rooms" or self.settings.scene not in SCENES
         self._sensors = SensorModel(self.data, self.description, self.settings, noise)
         self.configure(config)
         self.reset()
@@ -82,7 +87,7 @@ class Simulator(Simulation):
         self._sensors.configure(settings)
         self._delay = round(settings.delay / CONTROL_PERIOD)
         self._push_interval = round(settings.push_period / CONTROL_PERIOD)
-        self.model.dof_damping[6:] = settings.joint_damping
+        self.model.dof_damping[6:18] = settings.joint_damping
         for leg in LEGS:
             self.model.geom(f"{leg}_foot").friction[0] = settings.friction
 
@@ -95,6 +100,8 @@ class Simulator(Simulation):
         self._angle[:] = pose
         mujoco.mj_kinematics(self.model, data)
         data.qpos[2] = robot.foot_radius - data.xpos[self._feet, 2].min()
+        if settings.scene not in SCENES:
+            set_down(self.model, data, self._feet, robot.height, settings.scene)
         kp, kd = np.outer(_SETTLING_GAINS, np.full(12, robot.scale.torque))
         hold = as_cell(JointCommand(position=pose, kp=kp, kd=kd * robot.scale.time))
         self._integrate(hold, round(_SETTLING_TIME / PHYSICS_STEP))
@@ -140,7 +147,7 @@ class Simulator(Simulation):
         """The exact state, for scoring and display. The controller never sees it."""
         data, trunk = self.data, self.trunk
         mujoco.mj_subtreeVel(self.model, data)
-        qpos, qvel = data.qpos.copy(), data.qvel.copy()
+        qpos, qvel = data.qpos[:19].copy(), data.qvel[:18].copy()
         rotation = np.empty(9)
         mujoco.mju_quat2Mat(rotation, qpos[3:7])
         return Truth(
@@ -164,7 +171,10 @@ class Simulator(Simulation):
         """Whether the trunk leans past 60° or touches the ground, as it may when lying."""
         if self.data.xmat[self.trunk, 8] < math.cos(FALLEN_TILT):
             return True
-        pairs = self._fall_codes[self.data.contact.geom].tolist()
+        geoms = self.data.contact.geom
+        if self._has_walls:
+            geoms = geoms[abs(self.data.contact.frame[:, 2]) > _LEVEL]
+        pairs = self._fall_codes[geoms].tolist()
         return any(first + second == 3 for first, second in pairs)
 
     def _integrate(self, command: Cell, steps: int) -> None:

@@ -8,8 +8,9 @@ import mujoco
 import numpy as np
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.settings.sim import SimSettings
+from pendular_control.core.settings.sim import SCENES, SimSettings
 from pendular_control.model.robot_model import RobotModel
+from pendular_control.robot.sim import rooms, scene_file
 from pendular_control.robot.sim.body import TRUNK, add_robot
 from pendular_control.robot.sim.terrain import Block, blocks
 
@@ -31,9 +32,12 @@ def build_model(
     add_robot(spec, robot)
     if settings.payload:
         _add_payload(spec, settings, robot)
-    _add_backdrop(spec, robot.scale.length)
-    for block in blocks(settings, rng, robot.scale.length):
+    floor = _add_backdrop(spec, robot.scale.length)
+    walls = rooms.blocks(robot.scale.length) if settings.scene == "rooms" else ()
+    for block in (*blocks(settings, rng, robot.scale.length), *walls):
         _add_block(spec, block, settings.start_yaw, rng)
+    if settings.scene not in SCENES:
+        return scene_file.compile_with(spec, settings.scene, settings.start_yaw, floor)
     return spec.compile()
 
 
@@ -71,7 +75,8 @@ def _add_block(spec: mujoco.MjSpec, block: Block, yaw: float, rng: np.random.Gen
     )
 
 
-def _add_backdrop(spec: mujoco.MjSpec, size: float) -> None:
+def _add_backdrop(spec: mujoco.MjSpec, size: float) -> mujoco.MjsGeom:
+    """The sky, the lights and the floor, which is returned."""
     horizon = (0.93, 0.95, 0.98)
     spec.add_texture(
         type=mujoco.mjtTexture.mjTEXTURE_SKYBOX,
@@ -92,7 +97,9 @@ def _add_backdrop(spec: mujoco.MjSpec, size: float) -> None:
     )
     floor = spec.add_material(name="floor", texuniform=True, texrepeat=(2, 2), specular=0)
     floor.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "tiles"
-    spec.worldbody.add_geom(type=_GEOM.mjGEOM_PLANE, size=(0, 0, 1), material="floor", condim=1)
+    plane = spec.worldbody.add_geom(
+        type=_GEOM.mjGEOM_PLANE, size=(0, 0, 1), material="floor", condim=1
+    )
     spec.worldbody.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
         dir=(-0.7, 0.25, -0.65),
@@ -113,3 +120,4 @@ def _add_backdrop(spec: mujoco.MjSpec, size: float) -> None:
     spec.visual.headlight.diffuse = (0.45, 0.45, 0.45)
     spec.visual.quality.shadowsize = 2048
     spec.visual.rgba.haze = (*horizon, 1)
+    return plane

@@ -163,7 +163,7 @@ def test_stairs_and_rubble_have_the_heights_asked_for():
     assert 0 <= min(tops) < 0.02 and 0.08 < max(tops) <= 0.1
 
 
-@pytest.mark.parametrize("scene", [name for name in SCENES if name != "flat"])
+@pytest.mark.parametrize("scene", [name for name in SCENES if SCENES[name]])
 def test_a_scene_sets_its_value_unless_the_user_has(scene):
     ((name, value),) = SCENES[scene].items()
     assert getattr(simulator(scene=scene).settings, name) == value

@@ -1,0 +1,60 @@
+"""What a simulator publishes and a real robot does not: its clock, the truth and the lidar."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pendular_control.messages import topics
+from pendular_control.messages.cdr import pack_stamp, to_stamp
+from pendular_control.messages.scan import ScanCodec
+from pendular_control.messages.transforms import TransformList
+from pendular_control.robot.backends import in_mujoco
+from pendular_control.robot.sim.lidar import Lidar
+from pendular_control.robot.simulation import Simulation
+from pendular_control.ros.node import ControlNode
+from pendular_control.ros.outlet import publish_static
+
+_CLOCK_PERIOD = to_stamp(0.01)  # every node that uses the clock wakes for each tick
+_CLOCK_CHECK_PERIOD = 5.0  # s
+
+
+class SimTopics:
+    """Rates are in simulated time."""
+
+    def __init__(self, node: ControlNode, simulation: Simulation) -> None:
+        self._node, self._simulation = node, simulation
+        self._truth = node.outlet(topics.GROUND_TRUTH)
+        self._clock = node.outlet(topics.CLOCK) if node.config.ros.use_sim_time else None
+        self._clock_slot = self._scan_slot = 0
+        self._lidar: Lidar | None = None
+        if node.config.sim.lidar:
+            self._lidar = lidar = Lidar(in_mujoco(simulation, "sim.lidar"))
+            self._scan, self._codec = node.outlet(topics.SCAN), ScanCodec(lidar, node.frames.lidar)
+            mount = TransformList([(node.frames.base, node.frames.lidar)])
+            publish_static(node, mount.encode(node.ros_time(), np.r_[lidar.mount, 0, 0, 0, 1]))
+
+    def publish_clock(self, stamp: int) -> None:
+        """Call it before the sample with this stamp goes out."""
+        if self._clock and self._clock_slot != stamp // _CLOCK_PERIOD:
+            self._clock_slot = stamp // _CLOCK_PERIOD
+            self._clock.publish(pack_stamp(stamp))
+
+    def publish(self, stamp: int) -> None:
+        """Send what is due and wanted."""
+        if self._truth.wanted:
+            self._truth.publish(self._node.codec.encode_odometry(stamp, self._simulation.truth()))
+        if self._lidar and self._scan.wanted:
+            slot, self._scan_slot = self._scan_slot, stamp // to_stamp(self._lidar.period)
+            if slot != self._scan_slot:
+                self._scan.publish(self._codec.encode(stamp, self._lidar.scan()))
+
+    def check_clock(self) -> None:
+        """Two clocks on one topic make time leap to and fro for all who listen."""
+        node = self._node
+        if not (self._clock and node.every("clock", _CLOCK_CHECK_PERIOD)):
+            return
+        if node.count_publishers(topic := node.resolve_topic_name(topics.CLOCK)) > 1:
+            node.log.warning(
+                f"another program publishes {topic} too; give use_sim_time to only one simulator "
+                "of a domain, or remap the topic"
+            )
