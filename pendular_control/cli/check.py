@@ -10,7 +10,7 @@ from contextlib import closing
 
 import numpy as np
 
-from pendular_control.cli.options import add_config_options, overrides_from
+from pendular_control.cli.options import add_config_options, settings_from
 from pendular_control.controller import freeze_garbage
 from pendular_control.core.config import Config
 from pendular_control.core.types import Command
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Print the pre-flight list."""
     address = {} if args.address is None else {"go1.address": args.address}
-    config = load_go1_config(args.config, overrides_from(args) | address)
+    config = load_go1_config(overrides=settings_from(args) | address)
     with closing(Link(config.go1.address, config.go1.local_port)) as link:
         findings = listen(link, config)
     for finding in findings:

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Mapping
 
-from pendular_control.cli.options import add_config_options, overrides_from
+from pendular_control.cli.options import add_config_options, settings_from
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Value
@@ -36,8 +36,8 @@ def run(args: argparse.Namespace) -> int:
         Phase("run", Command(vx=args.vx), args.duration),
         Phase("stop", None, 5.0),
     ]
-    overrides = {**overrides_from(args), "ros.viewer": not args.no_viewer and _has_display()}
-    settings = processes.graph_settings(_BRIDGE, args.config, overrides)
+    overrides = {**settings_from(args), "ros.viewer": not args.no_viewer and _has_display()}
+    settings = processes.graph_settings(_BRIDGE, None, overrides)
     print("The first start on a computer compiles the controller, for about a minute.", flush=True)
     try:
         if problem := processes.missing_ros():

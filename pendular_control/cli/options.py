@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import sys
+import warnings
 
 from pendular_control.core.config import Config
-from pendular_control.core.config_file import load_config
+from pendular_control.core.config_file import SettingsWarning, read_settings
 from pendular_control.core.errors import InputError
 
 
-def add_config_options(parser: argparse.ArgumentParser) -> None:
-    """Add `--config` and `--set`."""
+def add_config_options(
+    parser: argparse.ArgumentParser, namespace: str = "the robot whose sections of FILE apply"
+) -> None:
+    """Add `--config` and `--set`, and `--namespace` with this help unless that is empty."""
     parser.add_argument("--config", metavar="FILE", help="settings, as a ROS 2 parameter file")
     parser.add_argument(
         "--set",
@@ -19,6 +23,8 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="change one setting, such as planner.alpha=30; may be repeated",
     )
+    if namespace:
+        parser.add_argument("--namespace", metavar="NAME", help=namespace)
 
 
 def overrides_from(args: argparse.Namespace) -> dict[str, str]:
@@ -32,6 +38,16 @@ def overrides_from(args: argparse.Namespace) -> dict[str, str]:
     return overrides
 
 
+def settings_from(args: argparse.Namespace) -> dict[str, object]:
+    """What `--config` sets for `--namespace`, and then `--set`."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", SettingsWarning)
+        from_file = read_settings(args.config, args.namespace) if args.config else {}
+    for warning in caught:
+        print(f"warning: {warning.message}", file=sys.stderr)
+    return {**from_file, **overrides_from(args)}
+
+
 def config_from(args: argparse.Namespace) -> Config:
-    """The settings that `--config` and `--set` ask for."""
-    return load_config(args.config, overrides_from(args))
+    """The defaults, changed by `settings_from`."""
+    return Config().updated(settings_from(args))

@@ -6,8 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from pendular_control.cli.options import add_config_options, overrides_from
-from pendular_control.core.config_file import read_settings
+from pendular_control.cli.options import add_config_options, settings_from
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import new_directory, new_file
 from pendular_control.recording.run import read_run
@@ -31,7 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--at", type=float, metavar="S", help=f"start of the {CLOSE_UP:g} s shown in close-up"
     )
-    parser.add_argument("--namespace", help="the robot to report on, in a bag that has several")
     parser.add_argument(
         "--replay",
         action="store_true",
@@ -39,13 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "changed by --config and --set",
     )
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
-    add_config_options(parser)
+    add_config_options(parser, namespace="the robot to report on, in a bag that has several")
 
 
 def run(args: argparse.Namespace) -> int:
     """Write the page, and warn of whatever the recording lacks."""
-    changes: dict[str, object] = {**(read_settings(args.config) if args.config else {})}
-    changes |= overrides_from(args)
+    changes = settings_from(args)
     if (args.config or args.set) and not args.replay:
         raise InputError("--config and --set change only a replay: add --replay")
     replay = changes if args.replay else None

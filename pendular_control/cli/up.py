@@ -8,7 +8,7 @@ import sys
 import time
 
 from pendular_control.cli.main import BAD_INPUT
-from pendular_control.cli.options import add_config_options, overrides_from
+from pendular_control.cli.options import add_config_options, settings_from
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.model.fitting import fitted
@@ -34,15 +34,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what to drive; backend is your own robot (default: sim)",
     )
     parser.add_argument("--address", metavar="HOST:PORT", help="of the Go1, or of its emulator")
-    parser.add_argument("--namespace", default="", help="of the nodes and their topics")
     parser.add_argument("--viewer", action="store_true", help="open MuJoCo's viewer")
     parser.add_argument("--record", metavar="FILE.mcap", help="keep the run for `pendular report`")
     parser.add_argument("--overwrite", action="store_true", help="replace a recording that exists")
-    add_config_options(parser)
+    add_config_options(parser, namespace="of the nodes and their topics, and of FILE's sections")
 
 
 def run(args: argparse.Namespace) -> int:
-    overrides: dict[str, object] = dict(overrides_from(args))
+    namespace = absolute_namespace(args.namespace or "")
+    overrides = settings_from(args)
     if args.address is not None:
         if args.robot != "go1":
             raise InputError("--address needs --robot go1")
@@ -52,9 +52,8 @@ def run(args: argparse.Namespace) -> int:
             raise InputError("--viewer needs --robot sim")
         overrides["ros.viewer"] = True
     bridge = f"{args.robot}_bridge"
-    settings = graph_settings(bridge, args.config, overrides)
+    settings = graph_settings(bridge, None, overrides)
     fitted(config := Config().updated(settings), model_of(config))  # one refusal, not four
-    namespace = absolute_namespace(args.namespace)
     if problem := missing_ros():
         raise InputError(problem)
     recording = None if args.record is None else check_destination(args.record, args.overwrite)

@@ -1,22 +1,20 @@
-"""Reading settings from a ROS 2 parameter file."""
+"""Reading one robot's settings from a ROS 2 parameter file, which other nodes may share."""
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 
-import yaml
-
-from pendular_control.core.config import Config, find_setting
+from pendular_control.core.config import Config, all_settings, find_setting
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import read_text
+from pendular_control.core.parameter_file import Entry, Section, parse_sections
 from pendular_control.core.settings.declare import Value
-from pendular_control.core.settings.robot import SHIPPED
 
 MAX_FILE_BYTES = 1_000_000  # a file with every setting is a few kilobytes
-MAX_DEPTH = 12  # stops an alias that contains itself
-PARAMETERS = "ros__parameters"
 NODES = (
     "sim_bridge",
     "go1_bridge",
@@ -26,94 +24,115 @@ NODES = (
     "whole_body_controller",
 )
 OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+_PATHS = ("robot.model", "sim.scene")  # each names a file, unless it is one of its choices
+_NEAR = 0.8  # difflib's likeness from which a name is taken for a slip of the keys
+# What a section that is meant for each node may be called by mistake.
+_CALLED = {name: node for node in NODES[::-1] for name in (node, node.rpartition("_")[2])}
+
+
+class SettingsWarning(UserWarning):
+    """Part of a settings file was left out, perhaps against its author's wish."""
 
 
 def load_config(
-    path: str | PathLike[str] | None = None, overrides: Mapping[str, object] | None = None
+    path: str | PathLike[str] | None = None,
+    overrides: Mapping[str, object] | None = None,
+    namespace: str | None = None,
 ) -> Config:
-    """The defaults, changed by the file at `path` and then by `overrides`."""
-    from_file = {} if path is None else read_settings(path)
+    """The defaults, changed by what the file sets for `namespace`, and then by `overrides`."""
+    from_file = {} if path is None else read_settings(path, namespace)
     return Config().updated({**from_file, **(overrides or {})})
 
 
-def read_settings(path: str | PathLike[str]) -> dict[str, Value]:
-    """The checked values that a file sets. A node's own section wins over a wildcard's."""
+def read_settings(path: str | PathLike[str], namespace: str | None = None) -> dict[str, Value]:
+    """The checked values that a file sets for the nodes in `namespace`.
+
+    The section that spells out more of the namespace wins, and then a node's over a wildcard's.
+    """
+    file, notes = Path(path).expanduser(), list[str]()
     try:
-        values = _collect(_parse(read_text(Path(path), MAX_FILE_BYTES)))
+        sections = parse_sections(read_text(file, MAX_FILE_BYTES))
+        values = _merge(_in_namespace(list(_ours(sections, notes)), namespace or "", notes))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    model = str(values.get("robot.model", SHIPPED[0]))
-    if model not in SHIPPED:  # a path counts from the file that gives it
-        values["robot.model"] = str(Path(path).absolute().parent / Path(model).expanduser())
+    for note in notes:
+        warnings.warn(f"{path}: {note}", SettingsWarning, stacklevel=3)
+    for key in values.keys() & _PATHS:  # a path counts from the file that gives it
+        if values[key] not in all_settings()[key].choices:
+            values[key] = str(file.absolute().parent / Path(str(values[key])).expanduser())
     return values
 
 
-def _parse(text: str) -> yaml.Node | None:
-    # Composing, unlike loading, keeps line numbers and duplicate keys, and leaves `1e-6` as text
-    # for the setting to interpret.
-    lines = [line.rstrip() for line in text.splitlines()]
-    try:
-        return yaml.compose("\n".join(lines), Loader=yaml.SafeLoader)
-    except yaml.MarkedYAMLError as error:
-        index = error.problem_mark.line if error.problem_mark else 0
-        has_tab = index < len(lines) and "\t" in lines[index]
-        problem = "YAML does not allow tabs here; use spaces" if has_tab else error.problem
-        raise InputError(f"line {index + 1}: {problem}") from None
-    except (yaml.YAMLError, RecursionError):
-        raise InputError("is not a YAML text file") from None
+def _ours(sections: list[Section], notes: list[str]) -> Iterator[Section]:
+    """The sections for our nodes, without what is there for ROS or for other packages."""
+    settings = all_settings()
+    shared = any(section.node not in ("", *NODES) for section in sections)
+    for section in sections:
+        entries = [e for e in section.entries if e.key in settings or not _is_ros(e)]
+        if section.node not in ("", *NODES):
+            _check_stranger(section, notes)
+            continue
+        if shared and not section.node:
+            alien = {e.key for e in entries if not (_is_ros(e) or _looks_ours(e.key))}
+            entries = [entry for entry in entries if entry.key not in alien]
+            if alien:
+                notes.append(f"{_some(alien)} under {section.pattern} is left to the other nodes")
+        yield Section(section.pattern, entries)
 
 
-def _leaves(node: yaml.Node, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], yaml.Node]]:
-    if not isinstance(node, yaml.MappingNode) or len(path) > MAX_DEPTH:
-        yield path, node
-        return
-    seen: set[str] = set()
-    for key, child in node.value:
-        name = str(key.value)
-        if name in seen:
-            raise InputError(f"line {key.start_mark.line + 1}: {name} is given twice")
-        seen.add(name)
-        yield from _leaves(child, (*path, name))
+def _is_ros(entry: Entry) -> bool:
+    return entry.key.startswith(OWNED_BY_ROS)
 
 
-def _collect(root: yaml.Node | None) -> dict[str, Value]:
-    shared: dict[str, Value] = {}
-    own: dict[str, Value] = {}
-    seen: set[tuple[str, str]] = set()
-    for path, leaf in _leaves(root, ()) if root else ():
-        try:
-            node, key = _split(path)
-            if (not key and leaf.value == "") or key.startswith(OWNED_BY_ROS):
-                continue
-            if (node, key) in seen:
-                raise InputError(f"{key} is given twice")
-            seen.add((node, key))
-            given = _given(leaf)
-            value = find_setting(key, given).check(key, given)
-            values = shared if node.endswith("*") else own
-            if values.setdefault(key, value) != value:
-                raise InputError(f"{key} is {value} here but {values[key]} for another node")
-        except InputError as error:
-            raise InputError(f"line {leaf.start_mark.line + 1}: {error}") from None
-    return shared | own
+def _looks_ours(key: str) -> bool:
+    """Whether it is a setting, or could be one that is misspelt or in the wrong place."""
+    parts = key.lower().split(".")
+    known = [name.split(".") for name in all_settings()]
+    groups = {name[0] for name in known}
+    if len(parts) > 1 and get_close_matches(parts[0], groups, 1, _NEAR):
+        return True
+    return len(parts) < 3 and any(name[-1] == parts[-1] for name in known)
 
 
-def _given(leaf: yaml.Node) -> object:
-    """A value's text, or a list of those."""
-    if isinstance(leaf, yaml.SequenceNode):
-        return [item.value if isinstance(item, yaml.ScalarNode) else "..." for item in leaf.value]
-    return leaf.value if isinstance(leaf, yaml.ScalarNode) else ["..."]
+def _check_stranger(section: Section, notes: list[str]) -> None:
+    """Another package's section is left alone, unless it is a slip for one of ours."""
+    entries = [entry for entry in section.entries if not _is_ros(entry)]
+    for name in get_close_matches(section.node.lower(), _CALLED, 1, _NEAR):
+        for entry in (entry for entry in entries if _looks_ours(entry.key)):
+            raise InputError(
+                f"line {entry.line}: {section.pattern!r} is not a node; the nearest is "
+                f"{_CALLED[name]}, and /** means all of them"
+            )
+    if keys := {entry.key for entry in entries} & all_settings().keys():
+        notes.append(f"{_some(keys)} is left out, since {section.pattern} is none of our nodes")
 
 
-def _split(path: tuple[str, ...]) -> tuple[str, str]:
-    """The node pattern and the dotted key of one entry."""
-    if PARAMETERS not in path:
-        raise InputError(
-            f"{'.'.join(path) or 'the text'} is not under `/**:` and `{PARAMETERS}:`, "
-            "as a ROS 2 parameter file needs"
-        )
-    index = path.index(PARAMETERS)
-    node = "/".join(path[:index])
-    if not node.endswith("*") and node.rsplit("/")[-1] not in NODES:
-        raise InputError(f"{node!r} is not a node; use /** or one of {', '.join(NODES)}")
-    return node, ".".join(path[index + 1 :])
+def _in_namespace(sections: list[Section], namespace: str, notes: list[str]) -> list[Section]:
+    chosen = [section for section in sections if section.covers(namespace)]
+    others = {section.pattern for section in sections if not section.covers(namespace)}
+    if others and not any(section.depth for section in chosen):
+        name = namespace.strip("/")
+        where = f"to the namespace /{name}" if name else "without a namespace"
+        notes.append(f"what is under {_some(others)} does not apply {where}")
+    return chosen
+
+
+def _some(names: set[str], most: int = 4) -> str:
+    return ", ".join(sorted(names)[:most]) + ", …" * (len(names) > most)
+
+
+def _merge(sections: list[Section]) -> dict[str, Value]:
+    ranks: dict[tuple[int, bool], dict[str, Value]] = {}
+    for section in sections:
+        values, seen = ranks.setdefault((section.depth, bool(section.node)), {}), set()
+        for key, given, line in section.entries:
+            try:
+                if key in seen:
+                    raise InputError(f"{key} is given twice")
+                seen.add(key)
+                value = find_setting(key, given).check(key, given)
+                if values.setdefault(key, value) != value:
+                    raise InputError(f"{key} is {value} here but {values[key]} for another node")
+            except InputError as error:
+                raise InputError(f"line {line}: {error}") from None
+    return {key: value for rank in sorted(ranks) for key, value in ranks[rank].items()}
