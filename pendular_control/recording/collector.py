@@ -24,6 +24,7 @@ from pendular_control.numerics.rotations import xyzw_from_matrix
 from pendular_control.recording import types
 from pendular_control.recording.replay import Replay
 from pendular_control.recording.series import TWIST_LABELS, Series, SeriesBuilder, motion_series
+from pendular_control.recording.timeline import Timeline
 from pendular_control.telemetry.monitor import PERIOD, QUANTITIES, Monitor
 
 REPLAY = "replay/odom"
@@ -76,7 +77,7 @@ class Collector:
         self.sample_stamps = array("q")
         self.replay = replay
         self._start: int | None = None
-        self._now = 0
+        self._timeline = Timeline()
         self._kept: dict[str, int] = {}
         self._series: dict[str, SeriesBuilder] = {}
         self._derived: dict[str, SeriesBuilder] = {}
@@ -121,9 +122,23 @@ class Collector:
             series[name] = motion_series(series[name])
         return series, [Event(max(row[0] - start, 0) / 1e9, *row[1:]) for row in self._events]
 
+    def clock_warnings(self) -> list[str]:
+        """What was amiss with the stamps."""
+        breaks, start = self._timeline.breaks, self._start or 0
+        found = [
+            f"a stamp of zero cannot be timed, and {topic} has {count}"
+            for topic, count in self._timeline.unstamped.items()
+        ]
+        if breaks:
+            often = f"{len(breaks)} times, first " * (len(breaks) > 1)
+            found.append(
+                f"the robot's clock restarts or leaps {often}at {(breaks[0] - start) / 1e9:.3f} s; "
+                "the parts are joined end to end"
+            )
+        return found
+
     def _due(self, topic: str, stamp: int) -> bool:
-        """Move the clock on, and say whether this message is one to keep."""
-        self._now = max(self._now, stamp)
+        """Whether this message is one to keep."""
         if self._start is None or stamp < self._start:
             self._start = stamp
         if abs(stamp - self._kept.get(topic, -_SPACING)) < _SPACING:
@@ -147,15 +162,21 @@ class Collector:
     def _monitored(self, topic: str, _: str, data: bytes) -> None:
         stamp, values = self._codecs[topic].decode(data)
         if stamp or not topic.startswith(topics.TIMING):  # a node has no stamp before its input
-            self._due(topic, stamp)
+            self._due(topic, stamp := self._timeline.place(topic, stamp))
             self._keep(topic, self._labels[topic], stamp, values)
 
     def _sensor(self, topic: str, _: str, data: bytes) -> None:
+        if not (self.replay or topic == topics.JOINT_STATES):
+            return
+        own = read_stamp(data)
+        stamp = self._timeline.place(topic, own)
+        if not own and self._timeline.started:  # the estimator would take it for a restart
+            return
         if self.replay:
-            self.replay.add_sensor(topic, data)
+            self.replay.add_sensor(topic, stamp, data)
             self._run_replay()
         if topic == topics.JOINT_STATES:
-            self.sample_stamps.append(stamp := read_stamp(data))
+            self.sample_stamps.append(stamp)
             if self._due(topic, stamp):
                 columns = self._joints.decode(data)[1:]
                 blank = np.full(12, np.nan)
@@ -174,12 +195,12 @@ class Collector:
                 self._keep_motion(REPLAY, stamp, state)
 
     def _odometry(self, topic: str, _: str, data: bytes) -> None:
-        if self._due(topic, read_stamp(data)):
-            stamp, *parts = decode_odometry(data)
+        if self._due(topic, stamp := self._timeline.place(topic, read_stamp(data))):
+            _stamp, *parts = decode_odometry(data)
             self._keep(topic, (), stamp, np.concatenate(parts))
 
     def _state(self, topic: str, _: str, data: bytes) -> None:
-        stamp = STATE_CODEC.stamp(data)
+        stamp = self._timeline.place(topic, STATE_CODEC.stamp(data))
         if not self._due(topic, stamp):
             return
         wanted = [
@@ -199,7 +220,7 @@ class Collector:
         return self._mode >= 0 or any(part in topic for part in _FROM_STATE_ALONE)
 
     def _new_plan(self, topic: str, _: str, data: bytes) -> None:
-        stamp = PLAN_CODEC.stamp(data)
+        stamp = self._timeline.place(topic, PLAN_CODEC.stamp(data))
         due = self._due(topic, stamp)
         if due or self.replay:
             self._plan = plan = PLAN_CODEC.decode(data)
@@ -209,10 +230,11 @@ class Collector:
                 self._keep(topic, TWIST_LABELS + LEGS, stamp, np.r_[plan.twist, plan.stance[0]])
 
     def _status(self, topic: str, _: str, data: bytes) -> None:
-        stamp, status = STATUS_CODEC.stamp(data), STATUS_CODEC.decode(data)
+        own, status = STATUS_CODEC.stamp(data), STATUS_CODEC.decode(data)
         changed, self._mode, self._forces = status.mode != self._mode, status.mode, status.forces
         # Until its first state, the controller has no stamp to give.
-        if stamp and (self._due(topic, stamp) or changed):
+        stamp = self._timeline.place(topic, own) if own else self._timeline.now
+        if own and (self._due(topic, stamp) or changed):
             self._keep(topic, ("mode", "latency"), stamp, (status.mode, status.latency))
         if changed:
             level = types.ERROR if status.mode == Mode.FAULT else types.OK
@@ -223,13 +245,13 @@ class Collector:
         twist = message.twist if type_name == types.TWIST_STAMPED else message
         if self._start is not None:
             values = twist.linear.x, twist.linear.y, twist.angular.z
-            self._keep(topic, TWIST_LABELS, self._now, values)
+            self._keep(topic, TWIST_LABELS, self._timeline.now, values)
 
     def _diagnostics(self, _: str, type_name: str, data: bytes) -> None:
         for status in types.decode(type_name, data).status:
             health = (status.level, status.message) if status.level else (types.OK, "running")
             if health != self._health.get(status.name, (types.OK, "running")):
-                self._events.append((self._now, health[0], status.name, health[1]))
+                self._events.append((self._timeline.now, health[0], status.name, health[1]))
             self._health[status.name] = health
 
     def _parameter_event(self, _: str, type_name: str, data: bytes) -> None:
@@ -239,5 +261,5 @@ class Collector:
             if self._parameters.get(parameter.name) != value:
                 self._parameters[parameter.name] = value
                 self._events.append(
-                    (self._now, types.OK, event.node, f"{parameter.name} = {value}")
+                    (self._timeline.now, types.OK, event.node, f"{parameter.name} = {value}")
                 )

@@ -32,29 +32,29 @@ class Replay:
         self._plans: deque[tuple[int, Plan]] = deque(maxlen=100 * _BACKLOG)
         self._plan: Plan | None = None
 
-    def add_sensor(self, topic: str, data: bytes) -> None:
-        """Take a message of `joint_states`, `imu/data` or `foot_forces`."""
-        self._others.get(topic, self._joint_states).append((read_stamp(data), data))
+    def add_sensor(self, topic: str, time: int, data: bytes) -> None:
+        """Take a message of `joint_states`, `imu/data` or `foot_forces`, at a timeline's time."""
+        self._others.get(topic, self._joint_states).append((time, data))
 
-    def add_plan(self, stamp: int, plan: Plan) -> None:
+    def add_plan(self, time: int, plan: Plan) -> None:
         """Take a plan, which informs the samples after the one that it was made from."""
-        self._plans.append((stamp, plan))
+        self._plans.append((time, plan))
 
     def ready(self, drain: bool = False) -> bool:
         """Whether `step` has a sample whose other parts have had time to arrive."""
         return len(self._joint_states) > (0 if drain else _BACKLOG)
 
     def step(self) -> tuple[int, State | None]:
-        """The oldest sample's stamp, and its estimate if it had one."""
-        stamp, joint_states = self._joint_states.popleft()
+        """The oldest sample's time, and its estimate if it had one."""
+        time, joint_states = self._joint_states.popleft()
         parts = self._synchroniser.imu, self._synchroniser.feet
         for queue, readings in zip(self._others.values(), parts, strict=True):
-            while queue and queue[0][0] <= stamp:
+            while queue and queue[0][0] <= time:
                 readings.add(queue.popleft()[1])
-        sensors = self._synchroniser.sample(stamp, joint_states)
+        sensors = self._synchroniser.sample(read_stamp(joint_states), joint_states)
         if sensors is None:
-            return stamp, None
-        while self._plans and self._plans[0][0] < stamp:
+            return time, None
+        while self._plans and self._plans[0][0] < time:
             self._plan = self._plans.popleft()[1]
         state = self.estimator.update(sensors, self._plan)
-        return stamp, state if state.valid else None
+        return time, state if state.valid else None

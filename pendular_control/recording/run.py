@@ -25,7 +25,9 @@ from pendular_control.recording.replay import Replay
 from pendular_control.recording.series import Series
 from pendular_control.recording.storage import Storage
 
-_LONGEST_FIRST = sorted(ROBOT_TOPICS, key=len, reverse=True)  # ground_truth/odom before odom
+_MOVED_PLAN = "centroidal_plan"  # where `plan` goes when Nav2's Path has that name
+_NAMES = {topic: topic for topic in ROBOT_TOPICS} | {_MOVED_PLAN: topics.PLAN}
+_LONGEST_FIRST = sorted(_NAMES, key=len, reverse=True)  # ground_truth/odom before odom
 _MAX_NAMESPACES = 32
 _LOOK_AHEAD = 5000  # messages among which a robot's description is sought; it is latched
 
@@ -66,6 +68,7 @@ def read_run(
     wanted = None if namespace is None else namespace.strip("/")
     collectors: dict[str, Collector] = {}
     routes: dict[tuple[str, str], tuple[str, str] | None] = {}
+    strangers: dict[tuple[str, str], str] = {}  # why a topic with one of our names is left out
     early: list[tuple[str, str, bytes]] = []  # shared messages from before a robot's first
     messages = iter(storage)
     first = list(islice(messages, _LOOK_AHEAD))
@@ -78,7 +81,7 @@ def read_run(
             early += [] if collectors else [(name, type_name, data)]
             continue
         if (name, type_name) not in routes:
-            routes[name, type_name] = _route(name, type_name, storage.warnings)
+            routes[name, type_name] = _route(name, type_name, strangers)
         route = routes[name, type_name]
         if route is None or wanted not in (None, route[0]):
             continue
@@ -93,6 +96,7 @@ def read_run(
             for message in early:
                 collectors[route[0]].add(*message)
         collectors[route[0]].add(route[1], type_name, data)
+    storage.warnings += [why for route, why in strangers.items() if route not in routes.values()]
     found = ", ".join(sorted({f"/{route[0]}" for route in routes.values() if route}))
     if not collectors:
         reason = (
@@ -113,15 +117,17 @@ def read_run(
     return replace(run, events=own)
 
 
-def _route(name: str, type_name: str, warnings: list[str]) -> tuple[str, str] | None:
+def _route(
+    name: str, type_name: str, strangers: dict[tuple[str, str], str]
+) -> tuple[str, str] | None:
     """The namespace and the relative topic, if it is one that is read."""
-    for topic in _LONGEST_FIRST:
-        if f"/{name}".endswith(f"/{topic}"):
-            if type_name in ROBOT_TOPICS[topic]:
-                return name.removesuffix(topic).strip("/"), topic
-            warnings.append(
-                f"{name} is left out: it is a {type_name}, not {ROBOT_TOPICS[topic][0]}"
-            )
+    for ending in _LONGEST_FIRST:
+        if f"/{name}".endswith(f"/{ending}"):
+            topic = _NAMES[ending]
+            route, kinds = (name.removesuffix(ending).strip("/"), topic), ROBOT_TOPICS[topic]
+            if type_name in kinds:
+                return route
+            strangers[route] = f"{name} is left out: it is a {type_name}, not {kinds[0]}"
             break
     return None
 
@@ -165,6 +171,7 @@ def _assemble(storage: Storage, collector: Collector, replayed: bool) -> Run:
     warnings += [
         f"some of {topic} is unreadable: {why}" for topic, why in collector.unreadable.items()
     ]
+    warnings += collector.clock_warnings()
     lacking = [topic for topic in (topics.JOINT_STATES, topics.IMU) if not collector.counts[topic]]
     if replayed and lacking:
         raise InputError(f"{storage.path} cannot be replayed: it lacks {' and '.join(lacking)}")

@@ -18,7 +18,7 @@ from pendular_control.messages.monitor import TIMING_LABELS, type_for
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC
 from pendular_control.recording.collector import PARAMETER_EVENTS, SHARED_TOPICS, TIMINGS
 from pendular_control.recording.types import TWIST_STAMPED
-from pendular_control.recording.writer import Recorder
+from pendular_control.recording.writer import Recorder, Stamped
 from pendular_control.ros.lifetime import run_node
 from pendular_control.ros.loop import Inbox
 
@@ -58,7 +58,7 @@ class RecorderNode(Node):
             *(self._inbox(topic) for topic in (*_STAMPED, *_OTHERS, topics.CMD_VEL)),
             self._inbox(topics.DIAGNOSTICS, reliable=True),  # it holds the reason for a fault
         ]
-        self._now = self._truth_at = 0
+        self._truth_at = 0
         self._recorder = Recorder(path, config, overwrite=overwrite)
 
     def _inbox(self, topic: str, **policy: bool) -> Inbox:
@@ -82,27 +82,22 @@ class RecorderNode(Node):
         """Nothing is left open once `spin` has returned."""
 
     def _write_what_has_come(self) -> None:
-        """In the order of the stamps. A message without the robot's gets the newest of those."""
-        stamped: list[tuple[int, str, bytes]] = []
-        others: list[tuple[str, bytes]] = []
+        """A message without the robot's stamp is given zero, and so the newest time."""
+        messages: list[Stamped] = []
         for inbox in self._inboxes:
+            topic = topics.STATE if inbox.topic == topics.PLANNER_STATE else inbox.topic
             for data in inbox.take_all():
-                if inbox.topic not in _STAMPED:
-                    others.append((inbox.topic, data))
-                    continue
                 with suppress(InputError):  # the node that reads it says what is wrong
-                    stamped.append((_STAMPED[inbox.topic](data), inbox.topic, data))
-        for self._now, topic, data in sorted(stamped, key=lambda message: message[0]):
-            if topic == topics.GROUND_TRUTH:
-                if 0 <= self._now - self._truth_at < _TRUTH_SPACING:
-                    continue
-                self._truth_at = self._now
-            self._write(topics.STATE if topic == topics.PLANNER_STATE else topic, data)
-        for topic, data in others:
-            self._write(topic, data)
+                    stamp = _STAMPED[inbox.topic](data) if inbox.topic in _STAMPED else 0
+                    if topic != topics.GROUND_TRUTH or self._truth_is_due(stamp):
+                        messages.append((topic, self._types[topic], stamp, data))
+        self._recorder.write_all(messages)
 
-    def _write(self, topic: str, data: bytes) -> None:
-        self._recorder.write(topic, self._types[topic], self._now or time.time_ns(), data)
+    def _truth_is_due(self, stamp: int) -> bool:
+        if 0 <= stamp - self._truth_at < _TRUTH_SPACING:
+            return False
+        self._truth_at = stamp
+        return True
 
 
 def main(path: Path, config: Config, overwrite: bool) -> int:

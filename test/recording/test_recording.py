@@ -1,20 +1,26 @@
 import csv
 import json
+import re
 import shutil
+import struct
 from contextlib import closing
 
 import numpy as np
 import pytest
+import yaml
 from mcap.reader import make_reader
 from mcap.writer import Writer as McapWriter
 from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
+from scipy.spatial.transform import Rotation
 
 from pendular_control import Config, InputError
 from pendular_control.cli.main import main
 from pendular_control.core.constants import JOINT_NAMES
 from pendular_control.messages import topics
+from pendular_control.messages.cdr import NANOSECONDS, read_stamp
+from pendular_control.messages.records import STATE_CODEC
 from pendular_control.recording import types
 from pendular_control.recording.run import read_run
 from pendular_control.recording.storage import Storage
@@ -66,6 +72,86 @@ def test_an_independent_reader_opens_it(recording):
     assert messages["/cmd_vel"].linear.x == 0.5
     assert messages["/ground_truth/odom"].twist.twist.linear.x == pytest.approx(0.5, abs=0.15)
     assert messages["/robot_description"].data.startswith("<?xml")
+
+
+def test_it_holds_what_a_3d_viewer_needs(recording):
+    with AnyReader([recording]) as reader:
+        last = {c.topic: reader.deserialize(d, c.msgtype) for c, _, d in reader.messages()}
+        assert reader.topics["/tf"].msgcount == reader.topics["/state"].msgcount > 120
+    state = STATE_CODEC.decode(
+        [data for name, _, data in Storage(recording) if name == "/state"][-1]
+    )
+    tree = {t.child_frame_id: t for name in ("/tf", "/tf_static") for t in last[name].transforms}
+    for leg, foot in zip(("FR", "FL", "RR", "RL"), state.foot_position, strict=True):
+        frame, point = f"{leg}_foot", np.zeros(3)
+        while frame != "odom":
+            t, q = tree[frame].transform.translation, tree[frame].transform.rotation
+            point = Rotation.from_quat([q.x, q.y, q.z, q.w]).apply(point) + np.r_[t.x, t.y, t.z]
+            frame = tree[frame].header.frame_id
+        np.testing.assert_allclose(point, foot, atol=1e-3)
+    drawn = {marker.ns for marker in last["/markers"].markers if marker.points}
+    assert {"forces", "com"} <= drawn and last["/markers"].markers[0].header.frame_id == "odom"
+    with recording.open("rb") as file:
+        channels = make_reader(file).get_summary().channels.values()
+    qos = {c.topic: yaml.safe_load(c.metadata["offered_qos_profiles"])[0] for c in channels}
+    latched = {topic for topic, profile in qos.items() if profile["durability"] == 1}
+    assert latched == {"/robot_description", "/tf_static"}
+
+
+def restamped(message, stamp):
+    name, kind, data = message
+    return name, kind, data[:4] + struct.pack("<iI", *divmod(stamp, NANOSECONDS)) + data[12:]
+
+
+@pytest.fixture(scope="module")
+def sensed(recording):
+    return [m for m in Storage(recording) if m[0] in ("/joint_states", "/imu/data", "/odom")]
+
+
+@pytest.mark.parametrize("where", [0, 1, 1000])
+def test_a_zero_stamp_does_not_stretch_the_run(sensed, tmp_path, where):
+    stray = restamped(next(m for m in sensed if m[0] == "/joint_states"), 0)
+    run = read_run(
+        write_bag(tmp_path / "bag", [*sensed[:where], stray, *sensed[where:]]), replay={}
+    )
+    assert run.duration == pytest.approx(2.5, abs=0.01)
+    assert run.warnings == ["a stamp of zero cannot be timed, and joint_states has 1"]
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 0), (1.8e9, 1.8e9), (1.8e9, 0.5), (5, 1.8e9)])
+def test_a_clock_that_restarts_gives_the_parts_end_to_end(sensed, tmp_path, first, second):
+    began = read_stamp(sensed[0][2])
+    messages = [
+        restamped(message, int(start * NANOSECONDS) + read_stamp(message[2]) - began)
+        for start in (first, second)
+        for message in sensed
+    ]
+    with closing(Recorder(tmp_path / "live.mcap", Config())) as recorder:
+        recorder.write(topics.CMD_VEL, topics.TYPES[topics.CMD_VEL], 0, bytes([0, 1] + [0] * 50))
+        for at in range(0, len(messages), 97):  # topic by topic, as the live recorder takes them
+            batch = sorted(messages[at : at + 97], key=lambda message: message[0])
+            recorder.write_all((name, kind, read_stamp(data), data) for name, kind, data in batch)
+    with AnyReader([recorder.path]) as reader:
+        assert reader.duration / 1e9 == pytest.approx(5, abs=0.1)
+    for path in (write_bag(tmp_path / "bag", messages), recorder.path):
+        run = read_run(path, replay={})
+        assert run.duration == pytest.approx(5, abs=0.03)
+        assert re.search(r"restarts or leaps at 2\.(49|50)", run.warnings[-1])
+        for name in ("odom", "replay/odom"):
+            assert run.series[name].held_at(np.array([2.4, 2.9, 4.9]))[:, 6] == pytest.approx(
+                [0.5, 0, 0.5], abs=0.15
+            )
+
+
+def test_the_plan_is_found_where_nav2_has_taken_its_name(recording, run, tmp_path):
+    messages = [
+        ("/dog" + {"/plan": "/centroidal_plan"}.get(n, n), *m) for n, *m in Storage(recording)
+    ]
+    bag = read_run(
+        write_bag(tmp_path / "bag", [("/dog/plan", "nav_msgs/msg/Path", b""), *messages])
+    )
+    np.testing.assert_array_equal(bag.series["plan"].values, run.series["plan"].values)
+    assert not bag.warnings
 
 
 def test_it_holds_every_setting_and_the_format_version(recording):
