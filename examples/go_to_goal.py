@@ -43,6 +43,8 @@ class GoToGoal(Node):
         self.free = np.ones((SIDE, SIDE), bool)
         line = sparse.diags([1.0, 1.0, 1.0], [-1, 0, 1], (SIDE, SIDE))
         self.steps = sparse.kron(line, line, "csr")  # from each cell to its neighbours
+        self.steps.setdiag(0)
+        self.steps.eliminate_zeros()
         rows, columns = self.steps.nonzero()
         self.lengths = np.hypot(rows // SIDE - columns // SIDE, rows % SIDE - columns % SIDE)
         self.cmd_vel = self.create_publisher(TwistStamped if stamped else Twist, "cmd_vel", 1)

@@ -178,7 +178,7 @@ class SimBridge(Bridge):
         own = guard.trips == self._trips_seen + 1 and "estop" not in guard.fault
         allowed = guard.armed and (own or not guard.fault)
         self._stand_at_trips = guard.trips if allowed else None
-        if allowed and guard.fault:
+        if allowed:
             self.request("clear_fault", made)
 
     def _end_reset(self, outcome: Future[str]) -> None:

@@ -144,12 +144,19 @@ def test_it_drives_is_reset_in_mid_trot_and_drives_again(client):
         until_mode(client, "standing")
 
 
-def test_a_reset_ends_a_fall_but_not_a_stop(client):
-    assert set_parameter(client, "sim.push_impulse", 200).successful
-    client.until(lambda: client.status("sim_bridge", "level") == b"\x02", "the guard to trip")
-    assert set_parameter(client, "sim.push_impulse", 0).successful
-    reset(client)
-    until_mode(client, "standing")
+def test_a_reset_ends_a_fall_and_a_trip_of_the_guard(client):
+    assert set_parameter(client, "sim.push_period", 0.2).successful
+    for tilt, words in ((3.0, "the robot fell"), (0.3, "stopped by the bridge")):
+        assert set_parameter(client, "guard.max_tilt", tilt).successful
+        assert set_parameter(client, "sim.push_impulse", 100).successful
+        until_mode(client, "fault")
+        assert client.status(CONTROLLER) == words
+        assert set_parameter(client, "sim.push_impulse", 0).successful
+        reset(client)
+        until_mode(client, "standing")
+
+
+def test_a_reset_does_not_undo_a_stop(client):
     assert client.call(Trigger, "estop").success
     for service in ("clear_fault", "stand"):
         assert client.call(Trigger, "reset").success
