@@ -21,6 +21,7 @@ from pendular_control.ros.node import ControlNode
 _STAMPED = "geometry_msgs/msg/TwistStamped"
 _TYPE_CHECK_PERIOD = 5.0  # s
 _SHORTEST_QUATERNION = 1e-3
+_STILL = Command()
 
 
 def twist_message(command: Command, stamped: bool, frame: str = "base_link") -> Any:
@@ -64,13 +65,14 @@ class Commands:
         self._tasks = Inbox(node, topics.HDOT_TASK, topics.TYPES[topics.HDOT_TASK], raw=False)
         self._posture = Command(gait="stand")
         self._twist = self._task = Command()
-        self._twist_at = self._task_at = -math.inf
+        self._twist_at = self._task_at = self._moved_at = -math.inf
 
     def listen(self, time: float) -> None:
         """Take what has arrived. `time` is the robot's, so a slow simulator ages nothing early."""
         node = self._node
         if twist := node.read(self._twists, _twist_of):
             self._twist, self._twist_at = twist, time
+            self._moved_at = time if twist != _STILL else self._moved_at
         if task := node.read(self._tasks, _task_of):
             self._task, self._task_at = task, time
         self._posture = node.read(self._poses, _posture_of) or self._posture
@@ -84,7 +86,9 @@ class Commands:
         gait, twist, command = self._node.config.planner.gait, self._twist, self._posture
         if self._is_fresh(self._task_at, time):
             command = replace(command, hdot=self._task.hdot)
-        if gait == "stand" or not self._is_fresh(self._twist_at, time):
+        patience = self._node.config.ros.cmd_vel_idle
+        idle = patience and twist == _STILL and not 0 <= time - self._moved_at <= patience
+        if gait == "stand" or idle or not self._is_fresh(self._twist_at, time):
             return command
         return replace(command, vx=twist.vx, vy=twist.vy, yaw_rate=twist.yaw_rate, gait=gait)
 

@@ -25,7 +25,9 @@ def test_a_short_log_gives_the_same_figures(monkeypatch):
     whole = run_trial(Command(vx=0.5), 1.7, scored=0.5).figures
     monkeypatch.setattr(trial, "KEPT", 0.6)
     short = run_trial(Command(vx=0.5), 1.7, scored=0.5).figures
-    assert [short[name] for name in FIGURES] == pytest.approx([whole[name] for name in FIGURES], nan_ok=True)
+    assert [short[name] for name in FIGURES] == pytest.approx(
+        [whole[name] for name in FIGURES], nan_ok=True
+    )
 
 
 def test_a_fall_is_a_result_and_ends_the_run():

@@ -148,7 +148,7 @@ def _claims(name: str, rows: list[Row]) -> list[Claim]:
             key=f"{key}_stable",
             text=f"{name}: last α before any fall (the paper: first unstable α)",
             measured=held[-1]["alpha"],
-            inputs_known=name in PAPERS and held[-1]["alpha"] < LAW_ENDS,
+            inputs_known=False,
             **limit,
         ),
         Claim(
