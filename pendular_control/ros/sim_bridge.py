@@ -32,7 +32,6 @@ _POLL = 3e-4  # s between looks for the planner's word, which does not wake this
 _HELD_PERIOD = 0.01  # s between samples while waiting, which leaves the cores to the compiler
 _RETRY = 0.2  # s between requests to stand
 _RESET_GAP = LONGEST_GAP + 0.1  # s without samples, after which every stage starts afresh
-_FIRST_SIM_TIME = 1.0  # s; ROS takes a time of zero for none
 
 
 def _runs_ahead(config: Config) -> bool:
@@ -68,9 +67,8 @@ class SimBridge(Bridge):
         self._trips_seen = 0  # of the guard, when it was last free of faults
         self._stand_at_trips: int | None = 0  # any other count of trips forbids standing unasked
         self._promises = self.inbox(topics.PLANNED_UNTIL)
-        # Without /clock, other programs compare the stamps with the wall time, so they start there.
-        epoch = _FIRST_SIM_TIME if self.config.ros.use_sim_time else round(time.time(), 3)
-        self._epoch = 0.0 if self.config.sim.clock_start else epoch
+        # rqt_plot subtracts the wall time from stamps, even with use_sim_time, so they start there.
+        self._epoch = 0.0 if self.config.sim.clock_start else round(time.time(), 3)
         self._began = self._due = self._stepped_at = time.monotonic()
         self._held_periods = 0  # since `_began`
         self._started = False

@@ -86,3 +86,10 @@ def test_overrides_beat_a_nodes_section_which_beats_the_wildcard(load):
 @pytest.mark.parametrize("text", ["", "# nothing\n", HEADER])
 def test_an_empty_file_gives_the_defaults(load, text):
     assert load(text) == Config()
+
+
+def test_use_sim_time_is_a_setting_and_a_frame_prefix_must_suit_tf(load):
+    assert load(f"{HEADER}    use_sim_time: true\n").ros.use_sim_time
+    for prefix in ("/dog/", "my dog/"):
+        with pytest.raises(InputError, match="no space, and no / first"):
+            Config().updated({"ros.frame_prefix": prefix})

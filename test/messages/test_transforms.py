@@ -42,3 +42,14 @@ def test_the_tree_puts_the_feet_the_imu_and_the_footprint_where_they_are(odd):
     np.testing.assert_allclose(in_odom("dog/origin")[0], state.position + turn.apply([0, 0, -0.1]))
     place, heading = in_odom("dog/base_footprint")
     assert [*place, *heading.as_rotvec()] == pytest.approx([1, 2, 0, 0, 0, 2])
+
+
+def test_the_transform_from_odom_can_be_left_to_an_outside_filter(odd):
+    def pairs(with_odom):
+        data = RobotTransforms(odd, Frames(odd), with_odom).encode(7, resting_state(odd))
+        transforms = decode("tf2_msgs/msg/TFMessage", data).transforms
+        return [
+            (t.header.frame_id, t.child_frame_id, t.transform.translation.z) for t in transforms
+        ]
+
+    assert pairs(True)[0][0] == "odom" and pairs(False) == pairs(True)[1:]
