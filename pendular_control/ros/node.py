@@ -183,7 +183,7 @@ class ControlNode(Node):
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         values = config.as_dict()
-        clock = self.get_clock()  # it stamps the parameter event
+        clock: Any = self.get_clock()  # it stamps the parameter event
         clock.set_ros_time_override(Time(nanoseconds=self.stamp, clock_type=clock.clock_type))
         result = super().set_parameters_atomically(
             [

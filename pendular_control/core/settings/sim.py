@@ -31,8 +31,8 @@ class SimSettings:
         tuple(SCENES),
         "A world, or a preset of one of the settings below, unless that is set.",
         live=False,
-        others="the path of an MJCF file (.xml or .mjcf)",
-        pattern=r"(?i).+\.(xml|mjcf)",
+        others="the path of an MJCF file that ends in .xml",
+        pattern=r".+\.xml",
     )
     slope_deg: float = number(0.0, 0, 45, "°", "Incline of a ramp ahead.", live=False)
     stair_rise: float = sized(0.0, 0, 0.3, "m", "Rise of each of six stairs ahead.", live=False)
