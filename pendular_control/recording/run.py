@@ -20,10 +20,9 @@ from pendular_control.model.published import published_model
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.recording import types
 from pendular_control.recording.collector import ROBOT_TOPICS, SHARED_TOPICS, Collector, Event
-from pendular_control.recording.mcap_scan import Message
 from pendular_control.recording.replay import Replay
 from pendular_control.recording.series import Series
-from pendular_control.recording.storage import Storage
+from pendular_control.recording.storage import Message, Storage
 
 _MOVED_PLAN = "centroidal_plan"  # where `plan` goes when Nav2's Path has that name
 _NAMES = {topic: topic for topic in ROBOT_TOPICS} | {_MOVED_PLAN: topics.PLAN}

@@ -6,26 +6,30 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain, islice
 from pathlib import Path
 
 import yaml
+from mcap import records
+from mcap.stream_reader import StreamReader
 from rosbags.rosbag2 import Reader
 
 from pendular_control.core.errors import InputError
-from pendular_control.recording.mcap_scan import MAGIC, McapScan, Message
 from pendular_control.recording.writer import FORMAT_VERSION, METADATA_NAME
 
-_SQLITE = b"SQLite format 3\0"
+Message = tuple[str, str, bytes]  # topic, type, CDR
+_MAX_RECORD = 512 * 2**20  # bytes; a larger length is damage, and must not be allocated
 
 
 class Storage:
-    """Iterate for the messages in the order in which they were recorded."""
+    """Iterate for the messages in the order in which they were recorded.
+
+    Only compressed bags are left to `rosbags`: it read none of the 3352 messages of a cut-off file.
+    """
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
         self.warnings: list[str] = []
-        self._metadata: dict[str, dict[str, str]] = {}
+        self.about: dict[str, str] = {}  # what `Recorder` wrote of the run, before any message
         if self.path.name == "metadata.yaml":
             self.path = self.path.parent
         if not self.path.is_dir() or self._is_compressed_bag():
@@ -38,11 +42,6 @@ class Storage:
             if len({_split_index(file)[0] for file in files}) > 1:
                 raise InputError(f"{self.path} holds several recordings: name one of its files")
 
-    @property
-    def about(self) -> dict[str, str]:
-        """What `Recorder` wrote of the run, which is known once the first message is out."""
-        return self._metadata.get(METADATA_NAME, {})
-
     def __iter__(self) -> Iterator[Message]:
         for part in self._parts:
             count = 0
@@ -51,7 +50,9 @@ class Storage:
                     yield message
             except InputError:
                 raise
-            except Exception:  # the libraries report damage through whatever breaks first
+            except Exception as error:  # the libraries report damage through whatever breaks first
+                if not (count or self.about) and len(self._parts) == 1:
+                    raise InputError(f"{part} {_why_unreadable(part, error)}") from None
                 self.warnings.append(
                     f"{part.name} is cut off or damaged; its first {count} messages were read"
                 )
@@ -59,18 +60,7 @@ class Storage:
     def _open(self, part: Path) -> Iterator[Message]:
         if part.is_dir():
             return _compressed_bag(part)
-        try:
-            with part.open("rb") as file:
-                magic = file.read(len(_SQLITE))
-        except OSError as error:
-            raise InputError(f"{part} cannot be read: {error.strerror}") from None
-        if magic.startswith(MAGIC):
-            return self._mcap(part)
-        if magic == _SQLITE:
-            return _sqlite(part)
-        if len(self._parts) > 1:
-            raise EOFError  # a recorder that is killed as it starts a new file leaves it empty
-        raise InputError(f"{part} is {'neither MCAP nor a ROS 2 bag' if magic else 'empty'}")
+        return _sqlite(part) if part.suffix.lower() == ".db3" else self._mcap(part)
 
     def _is_compressed_bag(self) -> bool:
         try:
@@ -81,16 +71,38 @@ class Storage:
         return str(mode).lower() in ("file", "message")
 
     def _mcap(self, part: Path) -> Iterator[Message]:
-        with part.open("rb") as file:
-            messages = iter(McapScan(file, self._metadata))
-            first = list(islice(messages, 1))  # `Recorder` writes its metadata before any
-            version = self.about.get("format_version", str(FORMAT_VERSION))
-            if version != str(FORMAT_VERSION):
-                raise InputError(
-                    f"{part} has format version {version!r}, and this release reads "
-                    f"{FORMAT_VERSION}: update pendular_control"
-                )
-            yield from chain(first, messages)
+        types: dict[int, str] = {}
+        channels: dict[int, tuple[str, str]] = {}
+        with part.open("rb") as file:  # from the front, since a cut-off file has no index
+            reader = StreamReader(file, validate_crcs=True, record_size_limit=_MAX_RECORD)
+            for record in reader.records:
+                if isinstance(record, records.Message):
+                    yield *channels[record.channel_id], record.data
+                elif isinstance(record, records.Schema):
+                    types[record.id] = record.name
+                elif isinstance(record, records.Channel):
+                    channels[record.id] = record.topic, types.get(record.schema_id, "")
+                elif isinstance(record, records.Metadata) and record.name == METADATA_NAME:
+                    self.about = record.metadata
+                    _check_version(part, self.about.get("format_version", str(FORMAT_VERSION)))
+
+
+def _check_version(part: Path, version: str) -> None:
+    if version != str(FORMAT_VERSION):
+        raise InputError(
+            f"{part} has format version {version!r}, and this release reads "
+            f"{FORMAT_VERSION}: update pendular_control"
+        )
+
+
+def _why_unreadable(part: Path, error: Exception) -> str:
+    if not part.exists():
+        return "cannot be read: No such file or directory"
+    if isinstance(error, OSError):
+        return f"cannot be read: {error.strerror or error}"
+    if not part.stat().st_size:
+        return "is empty"
+    return "is neither MCAP nor a ROS 2 bag, or is damaged from its start"
 
 
 def _split_index(file: Path) -> tuple[str, int]:

@@ -231,7 +231,7 @@ def test_split_files_are_read_in_order_without_metadata(tmp_path):
 
 
 @pytest.mark.parametrize("chunked", [True, False])
-def test_the_scan_gives_what_the_mcap_library_gives(recording, tmp_path, chunked):
+def test_reading_from_the_front_gives_what_the_index_gives(recording, tmp_path, chunked):
     with recording.open("rb") as file, (tmp_path / "copy.mcap").open("wb") as copy:
         messages = list(make_reader(file).iter_messages(log_time_order=False))
         writer, channels = McapWriter(copy, use_chunking=chunked), {}
@@ -272,6 +272,7 @@ def test_a_damaged_file_is_read_as_far_as_it_goes(recording, tmp_path, damage):
 def test_what_is_no_recording_is_refused(tmp_path):
     (tmp_path / "empty.mcap").touch()
     (tmp_path / "text.mcap").write_text("time,x\n")
+    (tmp_path / "text.db3").write_text("time,x\n")
     (tmp_path / "folder").mkdir()
     with (tmp_path / "future.mcap").open("wb") as file:
         writer = McapWriter(file)
@@ -283,6 +284,8 @@ def test_what_is_no_recording_is_refused(tmp_path):
         "absent.mcap": "No such file",
         "empty.mcap": "is empty",
         "text.mcap": "neither MCAP nor",
+        "text.db3": "neither MCAP nor",
+        "absent.db3": "No such file",
         "folder": "not a bag",
         "future.mcap": "format version '2'",
         "blank.mcap": "none of the graph's topics",
