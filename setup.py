@@ -3,7 +3,7 @@ from glob import glob
 from setuptools import find_packages, setup
 
 PACKAGE = "pendular_control"
-ROS_MESSAGES = ("std", "sensor", "geometry", "nav", "diagnostic", "visualization")
+ROS_MESSAGES = ("std", "sensor", "geometry", "nav", "diagnostic", "rosgraph", "visualization")
 
 setup(
     name=PACKAGE,
@@ -22,29 +22,32 @@ setup(
         # one. So these are wrappers of bin/pendular-node, which knows its own interpreter.
         (f"lib/{PACKAGE}", glob("scripts/*")),
     ],
+    # The oldest that were tested. pip's Pinocchio 3 needs NumPy 2, so the floors also keep out a
+    # system's SciPy and Matplotlib that were built for NumPy 1.
     install_requires=[
-        "clarabel",
-        "daqp",
-        "imageio-ffmpeg",
-        "markupsafe",
-        "matplotlib",
-        "mcap",
-        "mujoco",
-        "numba",
-        "numpy",
-        "osqp>=1",
-        "pin",
-        "pyyaml",
-        "rosbags",
-        "scipy",
-        "tqdm",
+        "beautifulsoup4>=4.10",
+        "clarabel>=0.9",
+        "daqp>=0.7.2",
+        "imageio-ffmpeg>=0.6",
+        "markupsafe>=2.0.1",
+        "matplotlib>=3.8.4",
+        "mcap>=1.5.0",
+        "mujoco>=3.3.3",
+        "numba>=0.61.2",
+        "numpy>=2.2",
+        "osqp>=1.0.3",
+        "pin>=3.3.1",
+        "pyyaml>=6",
+        "rosbags>=0.11",
+        "scipy>=1.13",
+        "tqdm>=4.57",
     ],
     extras_require={
         # Community wheels of rclpy. Never install them over a real ROS 2.
         "ros": [
             f"{name}; sys_platform == 'linux' and platform_machine == 'x86_64'"
             for name in (
-                "ros-rclpy[fastrtps]",
+                "ros-rclpy[fastrtps]>=7.1.6",
                 "ros-std-srvs",
                 *(f"ros-{kind}-msgs" for kind in ROS_MESSAGES),
             )

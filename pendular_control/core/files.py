@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from pendular_control.core.errors import InputError
+
+_ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # tried in turn, after what a byte-order mark says
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -24,12 +27,7 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 def read_text(path: Path, max_bytes: int) -> str:
     """The same as text, however an editor encoded it."""
     data = read_bytes(path, max_bytes)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    return str(UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup) if data else ""
 
 
 def new_file(path: str | Path, *, overwrite: bool = False) -> Path:

@@ -6,11 +6,14 @@ velocity is the trunk's linear and angular velocity, both in the trunk frame, th
 
 from __future__ import annotations
 
+import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pinocchio as pin
 
+from pendular_control.core.errors import InputError
 from pendular_control.core.types import Array, State
 from pendular_control.model.legs import pose_leg, write_jacobian
 from pendular_control.model.robot_model import RobotModel
@@ -18,7 +21,18 @@ from pendular_control.model.skeleton import Part
 from pendular_control.numerics.rotations import xyzw_from_matrix
 from pendular_control.numerics.vectors import vec
 
+OLDEST_PINOCCHIO = (3, 3, 1)  # that was tested; before 3 it drops the rotors' inertia in silence
 _ALIGNED = {(1, 0, 0): pin.JointModelRX, (0, 1, 0): pin.JointModelRY}  # these are quicker
+
+
+def _require_recent_pinocchio() -> None:
+    """pip's floor is not enough, since a sourced ROS 2 puts its own copy first."""
+    if tuple(map(int, re.findall(r"\d+", pin.__version__)[:3])) < OLDEST_PINOCCHIO:
+        oldest = ".".join(map(str, OLDEST_PINOCCHIO))
+        raise InputError(
+            f"Pinocchio {pin.__version__} in {Path(pin.__file__).parent} is too old: run "
+            f'pip install "pin>={oldest}", and keep any older copy out of PYTHONPATH'
+        )
 
 
 def _build_model(robot: RobotModel) -> Any:
@@ -48,6 +62,7 @@ class Dynamics:
     """The Pinocchio model. Returned arrays are its workspace: valid until the next call."""
 
     def __init__(self, robot: RobotModel) -> None:
+        _require_recent_pinocchio()
         self.model = _build_model(robot)
         self.data = self.model.createData()
         self._legs = robot.legs

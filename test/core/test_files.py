@@ -1,7 +1,7 @@
 import pytest
 
 from pendular_control import InputError
-from pendular_control.core.files import new_directory, new_file
+from pendular_control.core.files import new_directory, new_file, read_text
 
 
 def test_results_are_replaced_only_on_request(tmp_path):
@@ -23,3 +23,20 @@ def test_a_file_is_not_a_folder(tmp_path):
         new_directory(tmp_path / "file", overwrite=True)
     with pytest.raises(InputError, match="cannot make the folder"):
         new_directory(tmp_path / "file" / "below")
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [
+        (b"", "utf-8"),
+        (b"", "cp1252"),
+        (b"\xef\xbb\xbf", "utf-8"),
+        (b"\xef\xbb\xbf", "cp1252"),
+        (b"\xff\xfe", "utf-16-le"),
+        (b"\xfe\xff", "utf-16-be"),
+    ],
+)
+def test_text_is_the_same_however_it_was_saved(tmp_path, mark, encoding):
+    text = "Hüfte (°);“knee”\r\n1;2\r\n"
+    (tmp_path / "file").write_bytes(mark + text.encode(encoding))
+    assert read_text(tmp_path / "file", 100) == text

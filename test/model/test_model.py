@@ -4,7 +4,7 @@ import pinocchio as pin
 import pytest
 from scipy.spatial.transform import Rotation
 
-from pendular_control import State, load_config
+from pendular_control import InputError, State, load_config
 from pendular_control.core.constants import LEGS
 from pendular_control.model import legs
 from pendular_control.model.dynamics import Dynamics
@@ -105,3 +105,9 @@ def test_a_payload_off_the_axis_changes_the_equations_as_in_pinocchio(robot, pos
     expected_matrix, expected_bias = loaded.equations_of_motion(q, v)
     np.testing.assert_allclose(mass_matrix, expected_matrix, atol=1e-12)
     np.testing.assert_allclose(bias, expected_bias, atol=1e-9)
+
+
+def test_a_pinocchio_that_is_too_old_is_refused_and_located(go1, monkeypatch):
+    monkeypatch.setattr("pinocchio.__version__", "2.7.0")
+    with pytest.raises(InputError, match=r"Pinocchio 2\.7\.0 in /.*pinocchio is too old"):
+        Dynamics(go1)
