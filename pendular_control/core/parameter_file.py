@@ -65,7 +65,7 @@ class Section:
 def parse_sections(text: str) -> list[Section]:
     """Raises `InputError`, naming the line."""
     sections: dict[str, Section] = {}
-    root = _compose(text)
+    root = compose_yaml(text)
     for path, leaf in _leaves(root, (), count()) if root else ():
         line = leaf.start_mark.line + 1
         if PARAMETERS not in path:
@@ -83,8 +83,8 @@ def parse_sections(text: str) -> list[Section]:
     return list(sections.values())
 
 
-def _compose(text: str) -> yaml.Node | None:
-    # Composing, unlike loading, keeps line numbers and duplicate keys, and leaves `1e-6` as text.
+def compose_yaml(text: str) -> yaml.Node | None:
+    """Unlike loading, this keeps line numbers and duplicate keys, and leaves `1e-6` as text."""
     lines = [line.rstrip() for line in text.splitlines()]
     try:
         return yaml.compose("\n".join(lines), Loader=yaml.SafeLoader)

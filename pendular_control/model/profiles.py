@@ -12,11 +12,15 @@ import yaml
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import read_text
+from pendular_control.core.parameter_file import compose_yaml
 from pendular_control.core.settings.robot import SHIPPED
+from pendular_control.model.figures import KEYWORDS
 from pendular_control.model.robot_model import RobotModel
 
 _ROBOTS = Path(__file__).with_name("robots")
 _MAX_PROFILE_BYTES = 100_000
+_MAX_ITEMS = 64  # of a list, so that aliases cannot make it vast
+_NAMES = ("urdf", "imu", "locked")  # the keys whose values are text
 
 
 def model_of(config: Config, model: RobotModel | None = None) -> RobotModel:
@@ -43,26 +47,36 @@ def _shipped(name: str) -> RobotModel:
 
 def _from_profile(path: Path) -> RobotModel:
     try:
-        text = read_text(path, _MAX_PROFILE_BYTES)
-        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
-            raise InputError("a profile takes no aliases; three numbers serve for every leg")
-        root = yaml.compose(text, Loader=yaml.BaseLoader)
-        keys = [key.value for key, _ in root.value] if isinstance(root, yaml.MappingNode) else []
-        for key in (key for key in keys if keys.count(key) > 1):
-            raise InputError(f"{key} is given twice")
-        if "urdf" not in keys:
+        root = compose_yaml(read_text(path, _MAX_PROFILE_BYTES))
+        profile: dict[str, Any] = {}
+        for key, node in root.value if isinstance(root, yaml.MappingNode) else ():
+            name = _scalar(key, "a key")
+            if name not in ("urdf", *KEYWORDS):
+                raise InputError(f"{name} is no keyword; they are {', '.join(KEYWORDS)}")
+            if name in profile:
+                raise InputError(f"line {key.start_mark.line + 1}: {name} is given twice")
+            profile[name] = _value(node, name)
+        if not isinstance(urdf := profile.pop("urdf", None), str):
             raise InputError("a robot's profile needs a line `urdf: PATH`")
-        profile = {key: _numbers(value) for key, value in yaml.load(text, yaml.BaseLoader).items()}
-        urdf = path.parent / Path(str(profile.pop("urdf"))).expanduser()
-        return RobotModel.from_urdf(urdf, **profile)
-    except (InputError, yaml.YAMLError, TypeError) as error:
-        raise InputError(" ".join(f"{path}: {error}".split())) from None
+        return RobotModel.from_urdf(path.parent / Path(urdf).expanduser(), **profile)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
-def _numbers(value: Any) -> Any:
-    """YAML alone would take `1e-2` for text."""
-    if isinstance(value, list):
-        return [_numbers(item) for item in value]
-    with suppress(TypeError, ValueError):
-        return float(value)
-    return value or None
+def _value(node: yaml.Node, name: str, depth: int = 0) -> Any:
+    """Text or a number, in a list or in a list for each leg."""
+    may_nest = depth < (1 if name in _NAMES else 2)
+    if may_nest and isinstance(node, yaml.SequenceNode) and len(node.value) <= _MAX_ITEMS:
+        return [_value(item, name, depth + 1) for item in node.value]
+    text = _scalar(node, name)
+    with suppress(ValueError):
+        return text if name in _NAMES else float(text)
+    return text
+
+
+def _scalar(node: yaml.Node, name: str) -> str:
+    if not (isinstance(node, yaml.ScalarNode) and node.value):
+        raise InputError(
+            f"line {node.start_mark.line + 1}: {name} needs a value, or a short list of values"
+        )
+    return str(node.value)

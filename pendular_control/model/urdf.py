@@ -73,7 +73,7 @@ class Urdf:
 def parse_urdf(data: bytes | str) -> Urdf:
     """Raises `InputError`, naming the link or joint."""
     try:
-        robot = ElementTree.fromstring(data.lstrip() if isinstance(data, str) else data)
+        robot = ElementTree.fromstring(data.lstrip())
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"is not well-formed XML: {error}") from None
     if robot.tag != "robot":

@@ -59,7 +59,7 @@ def test_a_bad_urdf_is_refused_in_one_line(odd_urdf, tmp_path, pattern, replacem
 
 
 def test_a_profiles_keywords_mend_a_urdf_and_travel_with_it(odd_urdf, tmp_path):
-    (tmp_path / "weak.urdf").write_text(odd_urdf.read_text().replace(' effort="80"', ""))
+    (tmp_path / "weak.urdf").write_text("\n" + odd_urdf.read_text().replace(' effort="80"', ""))
     profile = tmp_path / "dog.yaml"
     profile.write_text("urdf: weak.urdf\ntorque_limit: [60, 60, 9e1]\nfoot_radius: 0.04\n")
     robot = load_model(str(profile))
@@ -75,6 +75,10 @@ def test_a_profiles_keywords_mend_a_urdf_and_travel_with_it(odd_urdf, tmp_path):
         ("urdf: {}\nhoem: 0", "hoem is no keyword"),
         ("urdf: {}\nhome: [0, 1]", "home needs 12 numbers"),
         ("urdf: {}\nfoot_radius: 1\nfoot_radius: 2", "given twice"),
+        ("urdf: {}\ntorque_limit:", "line 2: torque_limit needs a value"),
+        ("urdf: {}\nhome: &a [*a, *a]", "line 2: home needs a value"),
+        ("urdf: {}\n\thome: 0", "line 2.*tabs"),
+        ("urdf: {}\nlocked: [7]", "names '7', which is no joint"),
         ("urdf: absent.urdf", "absent.urdf"),
     ],
 )
