@@ -3,7 +3,7 @@
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
-from pendular_control.core.config import Config, all_settings
+from pendular_control.core.config import SIM_TIME, Config, all_settings
 from pendular_control.core.settings.robot import GAIT_SETTINGS
 
 PAGE = Path(__file__).with_name("settings.md")
@@ -28,7 +28,8 @@ def row(key, setting):
 
 def table(name, about, settings):
     head = ["| Key | Default | Range | Unit | Meaning |", "| --- | --- | --- | --- | --- |"]
-    rows = [row(*item) for item in settings.items() if item[0].startswith(f"{name}.")]
+    starts = (f"{name}.", SIM_TIME) if name == "ros" else f"{name}."
+    rows = [row(*item) for item in settings.items() if item[0].startswith(starts)]
     return ["", f"## `{name}`", "", about, "", *head, *rows]
 
 

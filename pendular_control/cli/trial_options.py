@@ -40,7 +40,9 @@ def add_trial_options(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help=f"simulated seconds, the first spent standing (default: {DURATION.default})",
     )
-    parser.add_argument("--scene", help=f"{', '.join(SCENES)}; short for --set sim.scene=...")
+    parser.add_argument(
+        "--scene", help=f"{', '.join(SCENES)} or an MJCF file (the setting sim.scene)"
+    )
     parser.add_argument("--seed", metavar="N", help="short for --set sim.seed=N")
     add_config_options(parser)
 

@@ -75,7 +75,7 @@ def ours(values: Mapping[str, object]) -> dict[str, object]:
 def check_changeable(node: str, key: str, value: object) -> None:
     """Raise `InputError` unless `key` may change on this node while it runs."""
     setting = find_setting(key, value)
-    if setting.live and not key.startswith(PREFIXES[node]):
+    if setting.live and not key.startswith((SIM_TIME, *PREFIXES[node])):
         owners = " or ".join(name for name, start in PREFIXES.items() if key.startswith(start))
         raise InputError(f"{key} is not a parameter of {node}; set it on {owners}")
     if not setting.live:

@@ -12,7 +12,7 @@ from pendular_control.robot.backends import in_mujoco
 from pendular_control.robot.sim.lidar import Lidar
 from pendular_control.robot.simulation import Simulation
 from pendular_control.ros.node import ControlNode
-from pendular_control.ros.outlet import publish_static
+from pendular_control.ros.outlet import Outlet, publish_static
 
 _CLOCK_PERIOD = to_stamp(0.01)  # every node that uses the clock wakes for each tick
 _CLOCK_CHECK_PERIOD = 5.0  # s
@@ -24,7 +24,8 @@ class SimTopics:
     def __init__(self, node: ControlNode, simulation: Simulation) -> None:
         self._node, self._simulation = node, simulation
         self._truth = node.outlet(topics.GROUND_TRUTH)
-        self._clock = node.outlet(topics.CLOCK) if node.config.ros.use_sim_time else None
+        self._clock: Outlet | None = None
+        self.check_clock()
         self._clock_slot = self._scan_slot = 0
         self._lidar: Lidar | None = None
         if node.config.sim.lidar:
@@ -35,7 +36,8 @@ class SimTopics:
 
     def publish_clock(self, stamp: int) -> None:
         """Call it before the sample with this stamp goes out."""
-        if self._clock and self._clock_slot != stamp // _CLOCK_PERIOD:
+        wanted = self._node.config.ros.use_sim_time
+        if wanted and self._clock and self._clock_slot != stamp // _CLOCK_PERIOD:
             self._clock_slot = stamp // _CLOCK_PERIOD
             self._clock.publish(pack_stamp(stamp))
 
@@ -49,8 +51,10 @@ class SimTopics:
                 self._scan.publish(self._codec.encode(stamp, self._lidar.scan()))
 
     def check_clock(self) -> None:
-        """Two clocks on one topic make time leap to and fro for all who listen."""
+        """Offer the clock once it is asked for. Two on one topic make time leap to and fro."""
         node = self._node
+        if node.config.ros.use_sim_time and not self._clock:
+            self._clock = node.outlet(topics.CLOCK)
         if not (self._clock and node.every("clock", _CLOCK_CHECK_PERIOD)):
             return
         if node.count_publishers(topic := node.resolve_topic_name(topics.CLOCK)) > 1:

@@ -81,6 +81,31 @@ def test_a_task_turns_the_trunk_is_reported_as_limited_and_lapses(client):
     client.until(lambda: abs(pitch()) < 0.02, "the trunk to come back")
 
 
+def test_sim_time_can_be_turned_on_while_it_runs(client):
+    client.watch(message_class("rosgraph_msgs/msg/Clock"), "/clock")
+    for value in (True, False):
+        change = Parameter("use_sim_time", value=value).to_parameter_msg()
+        request = SetParameters.Request(parameters=[change])
+        for node in ("sim_bridge", PLANNER):
+            answer = client.call(SetParameters, f"{node}/set_parameters", request)
+            assert answer.results[0].successful
+        client.until(lambda: "/clock" in client.latest, "the clock")
+
+
+def test_with_patience_set_a_zero_command_ends_in_a_stand(client):
+    drive(client, 1.0, vx=0.0)
+    assert client.status(CONTROLLER, "mode") == "moving"
+    assert set_parameter(client, "ros.cmd_vel_idle", 0.5).successful
+    client.until(
+        lambda: client.status(CONTROLLER, "mode") == "standing",
+        "a stand",
+        meanwhile=lambda: client.cmd_vel.publish(Twist()),
+    )
+    assert drive(client, 2.0, vx=0.4)[0] > 0.3
+    assert set_parameter(client, "ros.cmd_vel_idle", 0).successful
+    until_mode(client, "standing")
+
+
 def until_mode(client, mode):
     client.until(lambda: client.status(CONTROLLER, "mode") == mode, f"the mode {mode}", 120)
 

@@ -89,7 +89,6 @@ def test_the_stamps_follow_the_clock_which_none_of_our_nodes_listens_to(client):
     stamp = seconds(look(client, JointState, "joint_states").header.stamp)
     after = seconds(look(client, Clock, "/clock").clock)
     assert 0 < before < stamp <= after + 0.011
-    assert "only at start-up" in set_parameter(client, "use_sim_time", False).reason
 
 
 def test_frames_are_prefixed_and_covariances_are_filled(client):

@@ -18,9 +18,7 @@ class RosSettings:
     cmd_vel_idle: float = number(
         0.0, 0, 60, "s", "Time of zero on `cmd_vel` after which the robot stands; 0 is never."
     )
-    use_sim_time: bool = switch(
-        False, "The simulator publishes `/clock`, which its stamps follow.", live=False
-    )
+    use_sim_time: bool = switch(False, "The simulator publishes `/clock`, which its stamps follow.")
     frame_prefix: str = choice(
         "",
         (),

@@ -34,7 +34,7 @@ _GEOMS = {
 def backend_works(name: str) -> bool:
     """Whether `glfw`, `egl`, `osmesa` or `cgl` gives an OpenGL context here.
 
-    The attempt runs in a child, because a failed one can crash, and PyOpenGL cannot switch.
+    MuJoCo's default fails without a display, and after trying EGL a process cannot load OSMesa.
     """
     environment = {**os.environ, "MUJOCO_GL": "off"}
     try:
