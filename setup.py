@@ -52,7 +52,7 @@ setup(
                 *(f"ros-{kind}-msgs" for kind in ROS_MESSAGES),
             )
         ],
-        "dask": ["distributed"],
+        "dask": ["distributed>=2024.8"],
         "dev": [
             "hypothesis",
             "import-linter",
