@@ -15,6 +15,7 @@ from pendular_control.studies.report.page import (
     PLOTTED,
     close_up,
     export_csv,
+    export_pdf,
     missing_topics,
     report_page,
 )
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recording", metavar="RUN", help="an .mcap file, or a `ros2 bag` folder")
     parser.add_argument("--out", metavar="FILE.html", help="the page (default: RUN's name, here)")
     parser.add_argument("--csv", metavar="DIR", help="also export every series")
+    parser.add_argument("--pdf", metavar="DIR", help="also export every plot as a PDF")
     parser.add_argument(
         "--at", type=float, metavar="S", help=f"start of the {CLOSE_UP:g} s shown in close-up"
     )
@@ -51,11 +53,13 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--out {name}: the page's name must end in .html")
     page = new_file(name, overwrite=args.overwrite)
     folder = new_directory(args.csv, overwrite=args.overwrite) if args.csv else None
+    plots = new_directory(args.pdf, overwrite=args.overwrite) if args.pdf else None
     recorded = read_run(args.recording, args.namespace, replay, QUANTITIES if folder else PLOTTED)
     missing = missing_topics(recorded)
     for warning in recorded.warnings + [f"not recorded: {', '.join(missing)}"] * bool(missing):
         print(f"pendular report: warning: {warning}", file=sys.stderr)
-    text = report_page(recorded, close_up(recorded, args.at), replay)
+    window = close_up(recorded, args.at)
+    text = report_page(recorded, window, replay)
     try:
         page.write_text(text, encoding="utf-8", errors="replace")
     except OSError as error:
@@ -64,4 +68,7 @@ def run(args: argparse.Namespace) -> int:
     if folder:
         export_csv(recorded, folder)
         print(f"Wrote {len(recorded.series)} series to {folder}")
+    if plots:
+        export_pdf(recorded, window, plots)
+        print(f"Wrote the plots to {plots}")
     return 0

@@ -62,7 +62,7 @@ class Recorder:
         overwrite: bool = False,
     ) -> None:
         self.robot = model_of(config, model)
-        self._scene = Scene(self.robot, str(config.as_dict().get("ros.frame_prefix", "")))
+        self._scene = Scene(self.robot, config.ros.frame_prefix)
         self.path = check_destination(path, overwrite)
         try:
             self._file = self.path.open("wb" if overwrite else "xb")
