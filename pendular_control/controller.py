@@ -12,6 +12,7 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
 from pendular_control.core.seams import Behaviour, CostTerm, ForcePlanner, Terrain
+from pendular_control.core.skills import Goal
 from pendular_control.core.types import (
     Array,
     Command,
@@ -66,7 +67,7 @@ class Controller:
         if state is previous:
             return self._last or whole_body.update(state, None)
         if whole_body.fallen:
-            self._recover(state, command)
+            self._stand_again(state, command)
         else:
             self._upright_at = state.time
         estimated = planned = perf_counter()
@@ -133,6 +134,29 @@ class Controller:
         """Stop, sink to the ground and go passive until `stand`."""
         self.whole_body.lie_down()
 
+    def jump(
+        self,
+        forward: float = 0.0,
+        sideways: float = 0.0,
+        up: float = 0.0,
+        height: float | None = None,
+        yaw: float = 0.0,
+    ) -> None:
+        """Jump from a stand to a place in the heading frame, turning by `yaw` on the way.
+
+        `height` is the trunk's rise at the apex; None is as little as serves. The call plans the
+        jump, and later steps carry it out. `RefusedError` names the nearest goal within reach.
+        """
+        self._leap("jump", Goal(forward, sideways, up, height, yaw))
+
+    def flip(self) -> None:
+        """Do a backflip from a stand, or raise `RefusedError`."""
+        self._leap("flip", None)
+
+    def recover(self) -> None:
+        """Get from the side or the back to standing, or raise `RefusedError`."""
+        self.whole_body.recover()
+
     def estop(self, reason: str = "emergency stop") -> None:
         """Damp until `clear_fault`."""
         self.whole_body.estop(reason)
@@ -141,7 +165,13 @@ class Controller:
         """Go from a fault to passive."""
         self.whole_body.clear_fault()
 
-    def _recover(self, state: State, command: Command) -> None:
+    def _leap(self, name: str, goal: Goal | None) -> None:
+        self.whole_body.check_jump(name)
+        for _ in self.planner.prepare(self.state, goal):
+            pass
+        self.whole_body.jump()
+
+    def _stand_again(self, state: State, command: Command) -> None:
         """After a fall, the `stand` gait gets the robot up again once it lies upright."""
         self._upright_at = min(self._upright_at, state.time)  # time may have run backwards
         if command.gait == "stand" and state.time - self._upright_at > REST_AFTER_FALL:

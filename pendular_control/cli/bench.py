@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--only",
         nargs="+",
         metavar="SECTION",
-        help=f"from {', '.join(SECTIONS)}; the last two are slow, and run only when named",
+        help=f"from {', '.join(SECTIONS)}; the last three are slow, and run only when named",
     )
     parser.add_argument(
         "--quick", action="store_true", help="fewer rows, coarser limits, and no switches"

@@ -8,25 +8,41 @@ import math
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import fields, replace
 
 from pendular_control.cli.trial_options import add_trial_options, trial_from
-from pendular_control.core.errors import InputError
+from pendular_control.core.errors import InputError, RefusedError
 from pendular_control.core.files import new_file
+from pendular_control.core.skills import Goal
 from pendular_control.core.types import Command
 from pendular_control.model.profiles import model_of
 from pendular_control.recording.writer import Recorder, check_destination
 from pendular_control.robot.backends import as_simulation, build_backend, in_mujoco
 from pendular_control.robot.sim.video import VideoWriter
 from pendular_control.robot.sim.viewer import Viewer
+from pendular_control.studies.sweep.grid import TrialSpec
 from pendular_control.studies.trial import Observer, TrialResult, run_trial
 from pendular_control.studies.trial_log import FIGURES
 from pendular_control.studies.trial_observers import Recording, filming, showing
+
+_GOAL = tuple(item.name for item in fields(Goal))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     parser.epilog = "Example: pendular sim --vx 0.5 --scene stairs --video stairs.mp4"
     add_trial_options(parser)
+    skill = parser.add_mutually_exclusive_group()
+    skill.add_argument(
+        "--jump",
+        nargs="*",
+        metavar="PART=X",
+        help=f"first jump to a goal made of {', '.join(_GOAL)}, as in --jump forward=0.8 yaw=1",
+    )
+    skill.add_argument("--flip", action="store_true", help="first do a backflip")
+    skill.add_argument(
+        "--recover", action="store_true", help="first fall at random, by the seed, and get up"
+    )
     parser.add_argument(
         "--viewer",
         action="store_true",
@@ -43,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Run one trial. A fall is a result, so the status is still 0."""
-    trial, size = trial_from(args), _size(args.video_size)
+    trial, size = _with_skill(trial_from(args), args), _size(args.video_size)
     video_path = args.video and new_file(args.video, overwrite=args.overwrite)
     if args.record:
         check_destination(args.record, args.overwrite)
@@ -65,13 +81,31 @@ def run(args: argparse.Namespace) -> int:
             recorder = Recorder(args.record, trial.config, model, overwrite=args.overwrite)
             observers.append(Recording(stack.enter_context(closing(recorder))))
         duration = math.inf if args.viewer and args.duration is None else trial.duration
-        result = run_trial(
-            command, duration, trial.config, observers=observers, simulator=simulator
-        )
+        try:
+            result = run_trial(
+                command, duration, trial.config, observers=observers, simulator=simulator
+            )
+        except RefusedError as error:
+            raise InputError(f"{trial.config.skills.attempt} is refused: {error}") from None
     print(_as_json(result) if args.json else _as_text(result))
     for path in filter(None, (args.video, args.record)):
         print(f"Wrote {path}", file=sys.stderr if args.json else sys.stdout)
     return 0
+
+
+def _with_skill(trial: TrialSpec, args: argparse.Namespace) -> TrialSpec:
+    """After a skill's flag, the robot stands unless it is told to step."""
+    if args.jump is None and not args.flip and not args.recover:
+        return trial
+    changes = {"skills.attempt": "flip" if args.flip else "recover" if args.recover else "jump"}
+    for word in " ".join(args.jump or ()).replace(",", " ").split():
+        name, equals, value = word.partition("=")
+        if name not in _GOAL or not equals:
+            raise InputError(f"--jump {word}: write PART=X, with a part of {', '.join(_GOAL)}")
+        changes[f"skills.{name}"] = value
+    steps = args.gait or args.vx or args.vy or args.yaw_rate
+    command = trial.command if steps else replace(trial.command, gait="stand")
+    return replace(trial, command=command, config=trial.config.updated(changes))
 
 
 def _size(text: str) -> tuple[int, int]:

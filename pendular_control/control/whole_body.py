@@ -1,8 +1,8 @@
 """The whole-body controller and its modes.
 
     PASSIVE ─stand─▶ STANDING_UP ─▶ STANDING ⇄ MOVING ─lie_down─▶ LYING_DOWN ─▶ PASSIVE
-                                         ⇅
-                                       LIFTED
+       │                 ▲               ⇅
+       └─recover─▶ RIGHTING       LIFTED or JUMPING
 
 Any mode can end in FAULT, which damps until `clear_fault`.
 """
@@ -15,6 +15,7 @@ import numpy as np
 
 from pendular_control.control.command import damp, follow_curves
 from pendular_control.control.output import DAMPED, RISING, WORKING, Output
+from pendular_control.control.righting import Righting
 from pendular_control.control.rising import Dangling, PostureMove, Rising, Sinking
 from pendular_control.control.tracking import HOLD, PlanTracker
 from pendular_control.core.config import Config
@@ -22,6 +23,7 @@ from pendular_control.core.constants import LONGEST_GAP
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import PLAN_INTERVALS, Plan
 from pendular_control.core.sensor_faults import describe_sensor_fault
+from pendular_control.core.skills import require_allowed, require_standing
 from pendular_control.core.types import Array, ControlStatus, JointCommand, Mode, State
 from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import model_of
@@ -34,6 +36,7 @@ UPRIGHT = 0.6  # rad of tilt within which the robot can get up
 COLLAPSED = 0.4  # share of its usual height above the feet
 COLLAPSE_TIME = 0.3  # s
 PLAN_LEAD = 0.05  # s: the planner's node may have seen a newer state than this one
+JUMP_WAIT = 0.3  # s for the planner to begin a jump, after which the robot just stands on
 SOLVER_GRACE = 0.02  # s for which the last good command stands in for failed solves
 FEET_TO_BALANCE = 2.5  # summed contact; a robot that is hung up keeps holding its pose
 PICKED_UP, PUT_DOWN = 0.75, 0.5  # shares of the weight that something other than the feet bears
@@ -72,6 +75,8 @@ class WholeBodyController:
         self._solved_at = -math.inf  # when the QP last gave the command; never, in other modes
         self._up_at = 0.0  # when the trunk was last seen clear of the ground
         self._borne_at = 0.0  # when the feet were last seen to bear it
+        self._asked_at = -math.inf  # when the jump was asked for that has yet to begin
+        self._righting: Righting | None = None
         self._output.reset()
 
     @property
@@ -88,18 +93,54 @@ class WholeBodyController:
                 describe_sensor_fault(self._state.sensor_fault, self._robot.joint_names)
             )
         if self._state.valid and self._tilt() > UPRIGHT:
-            raise RefusedError(f"the trunk leans {math.degrees(self._tilt()):.0f}°; set it upright")
+            leaning = math.degrees(self._tilt())
+            raise RefusedError(f"the trunk leans {leaning:.0f}°; set it upright, or call recover")
         if self.status.mode == Mode.LYING_DOWN and self._move is None:
             self._enter(Mode.MOVING)  # still slowing down, so it is still on its feet
         elif self.status.mode in (Mode.PASSIVE, Mode.LYING_DOWN, Mode.FAULT):
             self.fault, self.fallen = "", False
             self._enter(Mode.STANDING_UP)
 
+    def check_jump(self, name: str = "jump") -> None:
+        """Raise `RefusedError` unless a jump or a flip may start now."""
+        if self.fault:
+            raise RefusedError(f"in fault ({self.fault})")
+        require_allowed(name, self._config.guard)
+        require_standing(name, self.status.mode)
+
+    def jump(self) -> None:
+        """Let the planner begin the jump or the flip that it has prepared."""
+        self.check_jump()
+        self._asked_at = self._time
+        self._enter(Mode.JUMPING)
+
+    flip = jump
+
+    def recover(self) -> None:
+        """Roll onto the belly, and get up. After a fall this needs no `clear_fault`."""
+        if self.fault and not self.fallen:
+            raise RefusedError(f"in fault ({self.fault}); call clear_fault first")
+        state, mode = self._state, self.status.mode
+        if state.sensor_fault:
+            raise RefusedError(describe_sensor_fault(state.sensor_fault, self._robot.joint_names))
+        # A new controller starts to get up by itself, whatever the pose.
+        starting = mode == Mode.STANDING_UP and (not state.valid or self._tilt() > UPRIGHT)
+        if mode not in (Mode.PASSIVE, Mode.FAULT) and not starting:
+            doing = mode.name.lower().replace("_", " ")
+            raise RefusedError(f"recover is for a robot that has fallen, but it is {doing}")
+        require_allowed(
+            "recover", self._config.guard, self._tilt() if self._tilt() > UPRIGHT else 0
+        )
+        self.fault, self.fallen = "", False
+        self._enter(Mode.RIGHTING)
+
     def lie_down(self) -> None:
         """Stop stepping, sink to the ground and go passive."""
         if self.fault:
             raise RefusedError(f"in fault ({self.fault}); the robot is already damping")
-        if self.status.mode not in (Mode.PASSIVE, Mode.LYING_DOWN):
+        if self.status.mode == Mode.RIGHTING:
+            self._enter(Mode.PASSIVE)
+        elif self.status.mode not in (Mode.PASSIVE, Mode.LYING_DOWN):
             self._enter(Mode.LYING_DOWN)
 
     def estop(self, reason: str = "emergency stop") -> None:
@@ -124,17 +165,20 @@ class WholeBodyController:
                 self._restart()
             dt = 0.0
         self._state, self._time, output = state, state.time, self._output
+        self._declared = 0.0, 0.0
         use = self._drive(state, plan)
         if use == DAMPED:
             damp(output.cell, self._robot.cell, state.cell, self._settings.damping)
         command = output.send(state, use, dt)
+        command.tilt, command.effort = self._declared
         if output.latency != self.status.latency:
             self.status = ControlStatus(self.status.mode, output.latency)
         return command
 
     def _enter(self, mode: Mode) -> None:
         self.status, self._move = ControlStatus(mode, self.status.latency), None
-        if mode not in (Mode.STANDING, Mode.MOVING, Mode.LYING_DOWN):
+        self._righting = None
+        if mode not in (Mode.STANDING, Mode.MOVING, Mode.JUMPING, Mode.LYING_DOWN):
             self._solved_at = -math.inf
 
     def _can_resume(self, state: State) -> bool:
@@ -146,7 +190,8 @@ class WholeBodyController:
         """Time has leapt, as when a simulator restarts, so no plan or move can be trusted."""
         self._output.reset()
         mode, self._solved_at = self.status.mode, -math.inf
-        self._enter(Mode.STANDING_UP if mode in (Mode.STANDING, Mode.MOVING, Mode.LIFTED) else mode)
+        up = mode in (Mode.STANDING, Mode.MOVING, Mode.JUMPING, Mode.LIFTED)
+        self._enter(Mode.STANDING_UP if up else mode)
 
     def _tilt(self) -> float:
         return math.acos(min(max(self._state.rotation.item(2, 2), -1.0), 1.0))
@@ -155,8 +200,8 @@ class WholeBodyController:
         self.estop(reason)
         return DAMPED
 
-    def _fall(self) -> int:
-        self.estop(FALLEN)
+    def _fall(self, reason: str = FALLEN) -> int:
+        self.estop(reason)
         self.fallen = True
         return DAMPED
 
@@ -171,7 +216,10 @@ class WholeBodyController:
             return self._stop(describe_sensor_fault(state.sensor_fault, self._robot.joint_names))
         if self._output.fault:
             return self._stop(self._output.fault)
-        if self._tilt() > max(settings.fall_angle, plan.tilt if plan else 0.0):
+        if mode == Mode.RIGHTING:
+            return self._right(state)
+        self._declared = plan.tilt if plan else 0.0, 0.0
+        if self._tilt() > max(settings.fall_angle, self._declared[0]):
             return self._fall()
         if mode in (Mode.STANDING_UP, Mode.LIFTED):
             move = self._move or self._begin(Rising)
@@ -188,9 +236,29 @@ class WholeBodyController:
         if plan is None:
             return self._stop(f"no plan for {settings.plan_timeout:g} s")
         following = Mode.MOVING if plan.moving else Mode.STANDING
+        if plan.jumping:
+            following, self._asked_at = Mode.JUMPING, -math.inf
+        elif mode == Mode.JUMPING and self._time - self._asked_at < JUMP_WAIT:
+            following = mode
         if mode not in (following, Mode.LYING_DOWN):
             self._enter(following)
         return self._follow(state, plan)
+
+    def _right(self, state: State) -> int:
+        if self._righting is None:
+            self._righting = Righting(self._config, self._robot)
+            self._righting.reset(state)
+        righting = self._righting
+        self._declared = righting.tilt, righting.effort
+        if righting.has_failed:
+            return self._fall(f"{FALLEN}, and could not right itself")
+        motion = righting.advance(state)
+        if righting.is_over(state):
+            self._enter(Mode.STANDING_UP)
+            return self._pose(self._begin(Rising))
+        self._follow_curves(motion.curves, self._time - motion.start)
+        righting.soften(self._output.cell, state)
+        return RISING
 
     def _begin(self, kind: type[PostureMove]) -> PostureMove:
         self._move, self._solved_at = kind(self._config, self._robot), -math.inf
@@ -211,11 +279,11 @@ class WholeBodyController:
             self._follow_curves(plan.curves, now - plan.time + latency + HOLD)
             return WORKING
         low = state.position.item(2) - state.ground_point.item(2) <= self._collapsed
-        if not low:
+        if not low or plan.jumping:
             self._up_at = now
         elif now - self._up_at > COLLAPSE_TIME:
             return self._fall()
-        if low or state.carried < PICKED_UP:
+        if low or plan.jumping or state.carried < PICKED_UP:
             self._borne_at = now
         elif now - self._borne_at > LIFTING_TIME and self.status.mode != Mode.LYING_DOWN:
             self._enter(Mode.LIFTED)

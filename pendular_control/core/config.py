@@ -24,6 +24,7 @@ from pendular_control.core.settings.guard import GuardSettings
 from pendular_control.core.settings.robot import GAIT_SETTINGS, RobotSettings
 from pendular_control.core.settings.ros import RosSettings
 from pendular_control.core.settings.sim import SimSettings
+from pendular_control.core.settings.skills import SkillSettings
 
 _GAIT_KEY = re.compile(r"gaits\.([A-Za-z_]\w*)\.(\w+)", re.ASCII)
 
@@ -43,6 +44,7 @@ class Config:
     go1: Go1Settings = field(default_factory=Go1Settings)
     ros: RosSettings = field(default_factory=RosSettings)
     robot: RobotSettings = field(default_factory=RobotSettings)
+    skills: SkillSettings = field(default_factory=SkillSettings)
     gaits: tuple[tuple[str, Value], ...] = ()  # the keys under `gaits.`, with their values
     given: frozenset[str] = field(default=frozenset(), compare=False, repr=False)  # keys
 

@@ -49,6 +49,7 @@ class Plan(Packed):
     )  # of each foot's cone; zero is the axis above
     frictions: Array = array_field(PLAN_INTERVALS, 4)  # of each, where it has a normal of its own
     tilt: float = 0.0  # rad that the behaviour needs, where that is more than usual
+    jumping: bool = False  # from a jump's crouch to the end of its landing
     # A `direct` plan is a motion of the joints, and has no forces.
     direct: bool = False
     joint_times: Array = array_field(JOINT_KNOTS)

@@ -53,8 +53,8 @@ class Behaviour(Protocol):
     def reset(self, state: State) -> None:
         """Begin from this state."""
 
-    def update(self, now: Situation) -> Reference | JointMotion:
-        """What is wanted from now on."""
+    def update(self, now: Situation) -> Reference | JointMotion | Plan:
+        """What is wanted from now on. A `Plan` is followed as it is."""
 
     def is_over(self, state: State) -> bool:
         """Whether it has done its work."""

@@ -1,4 +1,4 @@
-"""The one rule that orders `stand`, `lie_down`, `estop` and `clear_fault`, wherever they arrive.
+"""The one rule that orders `stand`, `estop` and every other request, wherever they arrive.
 
 Requests travel on separate channels, so they overtake each other, and a suspended process gets
 them late. So each is judged by the time at which it was made:
@@ -6,7 +6,7 @@ them late. So each is judged by the time at which it was made:
 - A stop voids every request made before it.
 - A request that is stale, or older than one that was obeyed, is refused.
 - A stop is never refused for its age. It lapses only if it is certain to be older than a
-  `clear_fault` and a `stand` that were both obeyed.
+  `clear_fault` and a `stand` or `recover` that were both obeyed.
 """
 
 from __future__ import annotations
@@ -46,7 +46,7 @@ class StopRule:
         self._obeyed = max(self._obeyed, made)
         if service == "clear_fault":
             self._cleared = made
-        elif service == "stand":
+        elif service in ("stand", "recover"):
             self._resumed = self._cleared
 
     def check_stop(self, made: float) -> None:

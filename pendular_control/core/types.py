@@ -105,6 +105,9 @@ class JointCommand:
     kp: Array = _per_joint()
     kd: Array = _per_joint()
     torque: Array = _per_joint()
+    # What the running behaviour declares to the guard. Zero leaves each to the guard's settings.
+    tilt: float = 0.0  # rad
+    effort: float = 0.0  # share of the rated torque
 
     @classmethod
     def damping(cls, time: float, kd: float, position: Array) -> JointCommand:
@@ -159,6 +162,8 @@ class Mode(IntEnum):
     LYING_DOWN = 4
     FAULT = 5
     LIFTED = 6
+    JUMPING = 7
+    RIGHTING = 8
 
 
 @dataclass(frozen=True, slots=True)

@@ -131,6 +131,9 @@ def correct(memory: Cell, plan: Cell, mass_matrix: Array, bias: Array) -> None:
     add_payload(mass_matrix, bias, state, state.rotation, velocity)
     state.mass = mass_matrix[0, 0]
     _feel(m, plan[0], mass_matrix, bias)
+    jumping = plan[0].jumping != 0 and 0 <= state.time - plan[0].time <= contact.PLAN_LIFETIME
+    if jumping:  # its flight may last as long as it likes
+        belief.unsupported = min(belief.unsupported, belief.dt)
     held = belief.unsupported > LONGEST_FLIGHT
     jumped = m.sample.has_orientation and _follow_jump(belief)
     _observe(m, held)
@@ -138,7 +141,11 @@ def correct(memory: Cell, plan: Cell, mass_matrix: Array, bias: Array) -> None:
     kinematics.read_centroid(state, mass_matrix, velocity)
     if held or jumped:
         ground.forget(belief.ground, state)
-    _learn(m)
+    if not jumping:  # blows and skids would teach it nothing true
+        _learn(m)
+    else:
+        loads.discard_news(belief.loads)
+        ground.follow_jump(belief.ground, state, belief.unsupported > 0)
 
 
 @inner

@@ -39,6 +39,19 @@ def forget(ground: Record, state: Record) -> None:
 
 
 @inner
+def follow_jump(ground: Record, state: Record, flying: bool) -> None:
+    """The ground is wherever the feet are, and after a flight it is taken to be level."""
+    copy_into(ground.prints, state.foot_position)
+    centre = ZERO
+    for leg in range(4):
+        centre += 0.25 * row(ground.prints, leg)
+    store(state.ground_point, centre)
+    if flying:
+        store(state.ground_normal, UP)
+        ground.floor = math.inf
+
+
+@inner
 def fit_plane(ground: Record, state: Record, age: Array, scale: Record, dt: float) -> None:
     """Fit a plane to the latest footprints by least squares, and note how far new ones miss it."""
     normal, centre = vec(state.ground_normal), ZERO

@@ -134,6 +134,14 @@ def learn_damping(loads: Record, damping: Array, airborne: Array, scale: Record,
 
 
 @inner
+def discard_news(loads: Record) -> None:
+    """Start the unexplained impulse afresh."""
+    store(loads.impulse, ZERO)
+    store(loads.angular_impulse, ZERO)
+    loads.elapsed = 0.0
+
+
+@inner
 def learn_loads(
     loads: Record, state: Record, robot: Record, on_its_feet: bool, at_rest: bool
 ) -> None:
@@ -142,9 +150,7 @@ def learn_loads(
         return
     dt, scale, weight = loads.elapsed, robot.scale, robot.mass * GRAVITY
     force, moment = vec(loads.impulse) / dt, vec(loads.angular_impulse) / (dt * GRAVITY)
-    store(loads.impulse, ZERO)
-    store(loads.angular_impulse, ZERO)
-    loads.elapsed = 0.0
+    discard_news(loads)
     for axis in range(2):
         news = (-force[axis] if on_its_feet else 0.0) - state.pull[axis]
         pull = state.pull[axis] + _limited(news, PULL_NEWS * weight) * dt / PULL_TIME

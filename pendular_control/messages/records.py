@@ -37,6 +37,8 @@ class ControlReport(Packed):
     mode: Mode = Mode.PASSIVE
     latency: float = 0.0
     forces: Array = array_field(4, 3)
+    tilt: float = 0.0  # these two are declared to the guard, as in `JointCommand`
+    effort: float = 0.0
 
     @property
     def status(self) -> ControlStatus:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
@@ -15,7 +16,10 @@ from pendular_control.core.errors import InputError
 from pendular_control.core.plan import Plan
 from pendular_control.core.reference import JointMotion
 from pendular_control.core.seams import Behaviour, Situation
+from pendular_control.core.skills import Goal
 from pendular_control.core.types import Command, ControlStatus, Mode, State
+from pendular_control.model.dynamics import Dynamics
+from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import load_model, model_of
 from pendular_control.model.resting import resting_state
 from pendular_control.model.robot_model import RobotModel
@@ -23,6 +27,7 @@ from pendular_control.numerics.qp import load_solvers
 from pendular_control.planning.assembly import check_reference, plan_of_forces, plan_of_joints
 from pendular_control.planning.parts import Ensemble, Parts
 from pendular_control.planning.prediction import Predictor
+from pendular_control.planning.skills.preparation import prepare_jump, warm_up
 
 MAX_GAP = 0.1  # s; after a longer silence the gait resumes, it does not jump
 JITTER = 0.001  # s by which a plan may come early, so that noisy stamps keep the rate
@@ -44,6 +49,7 @@ class Planner:
         config = config or Config()
         self._model = model_of(config, model)
         self.parts = Ensemble(config, self._model, parts or Parts())
+        self._dynamics = Dynamics(self._model)
         self.configure(config)
         self.reset()
         _compile()
@@ -52,7 +58,7 @@ class Planner:
         """Use new settings from the next plan on."""
         self.parts.configure(config)
         self._period, self._gaits = 1 / config.planner.rate, config.gait_names
-        self._steadiness = config.control.trunk_weight
+        self._steadiness, self._config = config.control.trunk_weight, fitted(config, self._model)
 
     def reset(self) -> None:
         """Forget the gait and the ramps."""
@@ -60,6 +66,17 @@ class Planner:
         self._time = -math.inf
         self._behaviour: Behaviour | None = None
         self._plan: Plan | None = None
+        self._prepared: Behaviour | None = None
+
+    def prepare(self, state: State, goal: Goal | None) -> Iterator[None]:
+        """Plan a jump to `goal`, or else a flip. It starts once the mode is JUMPING.
+
+        Each item takes a few milliseconds of the work. It raises `RefusedError` if there is none.
+        """
+        self._prepared = None
+        self._prepared = yield from prepare_jump(
+            self._config, self._model, self._dynamics, state, goal
+        )
 
     def due(self, time: float) -> bool:
         """Whether a state with this stamp should be planned from."""
@@ -70,8 +87,8 @@ class Planner:
         if command.gait not in self._gaits:
             raise InputError(f"the gait {command.gait!r} is not one of {', '.join(self._gaits)}")
         dt, self._time = state.time - self._time, state.time
-        if not state.valid or status.mode in (Mode.PASSIVE, Mode.FAULT):
-            self._behaviour = None
+        if not state.valid or status.mode in (Mode.PASSIVE, Mode.FAULT, Mode.RIGHTING):
+            self._behaviour = self._prepared = None
             return None
         try:
             plan = self._make_plan(state, command, status, dt)
@@ -99,10 +116,15 @@ class Planner:
             self._predictor, self._plan, dt = Predictor(self._model.scale.time), None, 0.0
             behaviour = self._begin(parts.locomotion if settling else parts.behaviour, state)
             self._pending = posing and parts.behaviour is not parts.locomotion
+            self._interrupted = False  # a user's behaviour starts again after a jump
+        elif self._prepared and status.mode == Mode.JUMPING:
+            self._interrupted = behaviour is not parts.locomotion
+            behaviour, self._prepared = self._begin(self._prepared, state), None
         elif self._pending and not settling:
             behaviour, self._pending = self._begin(parts.behaviour, state), False
         elif behaviour.is_over(state):
             behaviour = self._begin(parts.locomotion, state)
+            self._pending, self._interrupted = self._interrupted, False
         dt = min(dt, MAX_GAP)
         body = self._predictor.body(state, status.latency, self._steadiness, dt)
         command = STAND if settling else command
@@ -110,7 +132,9 @@ class Planner:
             state, command, body, parts.terrain, self._plan, status.latency, dt, not posing
         )
         wanted = behaviour.update(now)
-        if isinstance(wanted, JointMotion):
+        if isinstance(wanted, Plan):
+            plan = wanted
+        elif isinstance(wanted, JointMotion):
             plan = plan_of_joints(now, wanted)
         else:
             if behaviour is not parts.locomotion:
@@ -119,7 +143,8 @@ class Planner:
             if solution is None:
                 return None
             plan = plan_of_forces(now, wanted, solution)
-        plan.steadiness, plan.tilt = self._steadiness, getattr(behaviour, "tilt", 0.0)
+            plan.steadiness = self._steadiness
+        plan.tilt = getattr(behaviour, "tilt", 0.0)
         return plan
 
     def _begin(self, behaviour: Behaviour, state: State) -> Behaviour:
@@ -137,6 +162,7 @@ def _compile() -> None:
         return
     _compiled.append(True)
     load_solvers()
+    warm_up(Config(), load_model())
     resting = resting_state(load_model())
     # Cones that bind take a path of their own through the planners.
     sliding = replace(resting, com_velocity=np.array([0.8, 0.6, 0.0]), ground_friction=0.2)

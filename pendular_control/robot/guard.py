@@ -32,6 +32,7 @@ class Guard:
     def __init__(self, config: Config | None = None, model: RobotModel | None = None) -> None:
         config = config or Config()
         self.fault = ""  # the first reason to stop, until `clear`
+        self.fallen = False  # the only reason to stop was a fall, which `recover` may end
         self.trips = 0  # counts every reason to stop, those that find it latched too
         self.armed = True  # while false, commands are ignored
         self._robot = model_of(config, model)
@@ -51,12 +52,12 @@ class Guard:
     def configure(self, config: Config) -> None:
         """Apply new settings. A latched fault stays."""
         config = fitted(config, self._robot)
-        self._settings, self._damping = config.guard, config.control.damping
+        self.settings, self._damping = config.guard, config.control.damping
         self._limits.configure(config.guard)
         robot, zero = self._robot, np.zeros(12)
         torque = config.guard.torque_fraction * robot.torque_limit
         # At the full rating, the motors' own saturation is the cap.
-        self._cap = torque if config.guard.torque_fraction < 1 else zero + np.inf
+        self._cap = self._owners_cap = torque if config.guard.torque_fraction < 1 else zero + np.inf
         kp, kd = zero + MAX_KP * robot.scale.of("N m"), zero + MAX_KD * robot.scale.of("N m s")
         self._low = np.r_[robot.command_lower, -robot.speed_limit, zero, zero, -torque]
         self._high = np.r_[robot.command_upper, robot.speed_limit, kp, kd, torque]
@@ -71,12 +72,12 @@ class Guard:
     def trip(self, reason: str) -> None:
         """Latch into damping. The first reason is the one kept."""
         self.fault = self.fault or reason or "stopped"
-        self.trips += 1
+        self.trips, self.fallen = self.trips + 1, False
         self._release_motors()
 
     def clear(self) -> None:
         """Release the latch. Damping goes on until the next command."""
-        self.fault = ""
+        self.fault, self.fallen = "", False
 
     def note_corrupt(self, defect: str) -> None:
         """Say that a sample came but was unreadable, so that a timeout names the real cause."""
@@ -97,6 +98,9 @@ class Guard:
         result = clamp(np.frombuffer(cell), self._low, self._high, _DRIVES)
         if result == DRIVING:
             self._command, self._command_stamp, self._commanded_at = cell, command.time, now
+            self._limits.declared_tilt, self._cap = max(0.0, command.tilt), self._owners_cap
+            if command.effort > 0:
+                self._cap = np.minimum(self._cap, command.effort * self._robot.torque_limit)
         elif result == PASSIVE:
             self._release_motors()
         else:
@@ -111,13 +115,15 @@ class Guard:
         sample = self._sample
         if self._command is not None and sample is not None:
             self._driven_for += elapsed
-            ramp = self._settings.ramp_time
+            ramp = self.settings.ramp_time
             share = self._driven_for / ramp if self._driven_for < ramp else 1.0
             moderate(self._command, self._sent, self._joints, share, self._damping, self._cap)
-            reason = self._silence(now) or self._limits.exceeded(sample, self._joints, elapsed)
+            silence = self._silence(now)
+            reason = silence or self._limits.exceeded(sample, self._joints, elapsed)
             if not reason:
                 return from_cell(self._command_stamp, self._sent)
             self.trip(reason)
+            self.fallen = not silence and self._limits.tipped
         return JointCommand.damping(sample.time if sample else 0.0, self._damping, self._robot.home)
 
     def _release_motors(self) -> None:
@@ -139,7 +145,7 @@ class Guard:
         return 0.0 if previous is None else max(sensors.time - previous.time, 0.0)
 
     def _silence(self, now: float) -> str:
-        timeout = self._settings.timeout
+        timeout = self.settings.timeout
         # Without samples the controller falls silent too, a moment later: name the cause.
         no_sample, no_command = now - self._sampled_at, now - self._commanded_at
         if no_sample <= timeout and no_command <= timeout:

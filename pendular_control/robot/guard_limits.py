@@ -51,6 +51,8 @@ class Limits:
 
     def __init__(self, robot: RobotModel) -> None:
         self._robot, self._up = robot, robot.imu_rotation[2].tolist()  # in the IMU's frame
+        self.declared_tilt = 0.0  # rad, of the newest command
+        self.tipped = False  # the newest sample is past the limit of tilt
         self.configure(GuardSettings())
         self.reset()
 
@@ -80,7 +82,8 @@ class Limits:
         if elapsed == 0:
             return ""
         step = min(elapsed, LONGEST_STEP)
-        reason = self._tilt(sensors, step) or self._joints(joints)
+        leaning = self._tilt(sensors, step)
+        self.tipped, reason = bool(leaning), leaning or self._joints(joints)
         self._exceeded_for = max(self._exceeded_for + (step if reason else -step), 0.0)
         return reason if self._exceeded_for > PERSISTENCE else ""
 
@@ -90,7 +93,7 @@ class Limits:
             tilt = tilt_of(self._gravity, self._up)
         else:
             tilt = tilt_of(up_in_body(sensors.orientation_xyzw), self._up)
-        if tilt <= self._settings.max_tilt:
+        if tilt <= max(self._settings.max_tilt, min(self.declared_tilt, self._settings.skill_tilt)):
             return ""
         return f"fall: the trunk is tilted by {math.degrees(tilt):.0f}° (guard.max_tilt)"
 

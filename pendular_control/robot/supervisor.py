@@ -1,4 +1,4 @@
-"""A bridge's end of the four requests. It arms the guard, and keeps the controller in step."""
+"""A bridge's end of the requests. It arms the guard, and keeps the controller in step."""
 
 from __future__ import annotations
 
@@ -10,10 +10,12 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from pendular_control.core.errors import RefusedError
+from pendular_control.core.skills import JUMPS, require_allowed
 from pendular_control.core.stop_rule import MAX_AGE, StopRule
 from pendular_control.robot.guard import Guard
 
 NO_ANSWER = "whole_body_controller does not answer"
+PLANNING = 2.0  # s that a jump's request may age while the planner works on it
 REMINDER = 0.25  # s between attempts to stop a controller whose commands are being ignored
 Steps = Generator[str, str, None]  # yields what to ask of the controller, and gets its refusal
 
@@ -26,11 +28,17 @@ class Host(Protocol):
     def prepare_stand(self) -> None:
         """Raise `RefusedError` if the robot must not get up."""
 
+    def prepare_recover(self) -> None:
+        """The same for a robot that may lie on its side or back."""
+
     def prepare_clear(self) -> None:
         """Raise `RefusedError` if the fault must stay."""
 
     def tell_controller(self, service: str) -> Future[str]:
-        """Pass a request on. The result is the refusal, `NO_ANSWER` or an empty string."""
+        """Pass a request on. The result is the refusal, `NO_ANSWER` or an empty string.
+
+        `plan_jump` and `plan_flip` go to the planner, and the rest to the whole-body controller.
+        """
 
 
 @dataclass
@@ -117,20 +125,35 @@ class Supervisor:
         if service == "clear_fault":
             yield from self._clear(made)
             return
+        if service == "recover" and guard.fallen:
+            yield from self._clear(made)
         if guard.fault:
             raise RefusedError(f"stopped ({guard.fault}); call clear_fault first")
         self._rule.check(made, self._clock())
-        if service == "stand":
-            self._host.prepare_stand()
+        rising = service in ("stand", "recover")
+        if rising:
+            (self._host.prepare_stand if service == "stand" else self._host.prepare_recover)()
             self._in_step &= guard.armed or not self.controller_drives
             yield from self._bring_into_step()
             self._rule.check(made, self._clock())
+        elif service in JUMPS:
+            yield from self._plan(service, made)
         if refusal := (yield service):
             raise RefusedError(refusal)
-        if service == "stand" and not guard.armed:
+        if rising and not guard.armed:
             self._rule.check(made, self._clock())  # the graph may have been suspended meanwhile
             guard.armed = True
         self._rule.note_obeyed(service, made)
+
+    def _plan(self, service: str, made: float) -> Steps:
+        """A planned jump does nothing until the controller is told, so a stop meanwhile wins."""
+        guard = self._host.guard
+        require_allowed(service, guard.settings)
+        if not guard.driving:
+            raise RefusedError(f"a {service} needs the robot standing; call stand first")
+        if refusal := (yield f"plan_{service}"):
+            raise RefusedError(refusal)
+        self._rule.check(made, max(self._clock() - PLANNING, made))
 
     def _clear(self, made: float) -> Steps:
         guard = self._host.guard

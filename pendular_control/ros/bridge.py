@@ -1,4 +1,4 @@
-"""What the simulator's bridge and the robot's share: four topics, four services and the guard."""
+"""What the simulator's bridge and the robot's share: the topics, the services and the guard."""
 
 from __future__ import annotations
 
@@ -12,9 +12,11 @@ from rclpy.utilities import get_rmw_implementation_identifier
 from std_srvs.srv import Trigger
 
 from pendular_control.core.config import Config
+from pendular_control.core.skills import JUMPS, SKILLS
 from pendular_control.core.types import Command, JointCommand, Sensors
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import to_stamp
+from pendular_control.messages.records import STATUS_CODEC, ControlReport
 from pendular_control.robot.guard import Guard
 from pendular_control.robot.supervisor import NO_ANSWER, Supervisor
 from pendular_control.ros.commands import twist_message
@@ -23,6 +25,7 @@ from pendular_control.ros.node import SILENCE, ControlNode
 from pendular_control.ros.services import Calls, finished, serve_dated
 from pendular_control.ros.timing import Timing
 
+PLANNER = "centroidal_planner"
 _REMEMBERED_SAMPLES = 64  # an answer that is later than this is not timed
 
 
@@ -42,6 +45,7 @@ class Bridge(ControlNode):
         self._foot_forces = self.outlet(topics.FOOT_FORCES)
         self._commands = self.inbox(topics.JOINT_COMMANDS)
         self.sleep_on(self._commands)
+        self._statuses, self.status = self.inbox(topics.CONTROL_STATUS), ControlReport()
         self._cmd_vel: Any = None
         self._sent: dict[int, float] = {}
         self._superseded = 0  # samples that got no answer of their own, since a newer was there
@@ -49,7 +53,9 @@ class Bridge(ControlNode):
         self.confined = is_confined(get_rmw_implementation_identifier(), os.environ)
         self._supervisor = Supervisor(self, monotonic, one_clock=self.confined)
         self._controller: dict[str, Any] = {}
-        for service in topics.SERVICES:
+        for service in (f"plan_{name}" for name in JUMPS):
+            self._controller[service] = self.create_client(Trigger, f"{PLANNER}/{service}")
+        for service in (*topics.SERVICES, *SKILLS):
             serve_dated(self, service, partial(self._supervisor.request, service))
             self._controller[service] = self.create_client(
                 Trigger, f"{topics.CONTROLLER}/{service}"
@@ -63,6 +69,9 @@ class Bridge(ControlNode):
 
     def prepare_stand(self) -> None:
         """Raise `RefusedError` if the robot must not get up."""
+
+    def prepare_recover(self) -> None:
+        """The same for a robot that may lie on its side or back."""
 
     def prepare_clear(self) -> None:
         """Raise `RefusedError` if the fault must stay."""
@@ -96,6 +105,7 @@ class Bridge(ControlNode):
             return
         self.answered, command = taken
         self._commanded_at = monotonic()
+        command.tilt, command.effort = self.status.tilt, self.status.effort
         self.guard.submit(command, self.now())
         self.on_command(command)
         self._supervisor.controller_drives = any(command.kp.tolist() + command.torque.tolist())
@@ -117,7 +127,7 @@ class Bridge(ControlNode):
     # Services
 
     def request(self, service: str, made: float | None = None) -> Future[str]:
-        """Do what one of `topics.SERVICES` asks. The result is the refusal, or empty.
+        """Do what one of `topics.SERVICES` or `SKILLS` asks. The result is the refusal, or empty.
 
         `made` is the `time.monotonic()` at which it was asked, if that was not just now.
         """
@@ -126,12 +136,13 @@ class Bridge(ControlNode):
 
     def tell_controller(self, service: str) -> Future[str]:
         """Pass a request on, for the supervisor."""
-        if service == "stand" and self.siblings.strangers:
+        if service in ("stand", "recover") and self.siblings.strangers:
             return finished(f"{min(self.siblings.strangers)} was started with another robot.model")
         refusal: Future[str] = Future()
 
         def done(response: Any) -> None:
-            refusal.set_result(NO_ANSWER if response is None else response.message)
+            silent = f"{PLANNER} does not answer" if service.startswith("plan_") else NO_ANSWER
+            refusal.set_result(silent if response is None else response.message)
 
         self.calls.call(self._controller[service], Trigger.Request(), done)
         return refusal
@@ -139,6 +150,7 @@ class Bridge(ControlNode):
     # The node's own hooks
 
     def chores(self) -> None:
+        self.status = self.read(self._statuses, STATUS_CODEC.decode) or self.status
         self.calls.poll()
         self._supervisor.poll()
 

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from concurrent.futures import Future
 from functools import partial
 from time import monotonic, perf_counter
 
 from pendular_control.core.config import Config
+from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
+from pendular_control.core.skills import JUMPS, Goal, require_standing
+from pendular_control.core.types import State
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import pack_stamp, to_stamp, to_time
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
@@ -14,6 +19,7 @@ from pendular_control.planning.planner import Planner
 from pendular_control.ros.commands import Commands
 from pendular_control.ros.monitor import MonitorTopics
 from pendular_control.ros.node import SILENCE, ControlNode, run_node
+from pendular_control.ros.services import finished, serve_dated
 from pendular_control.stages import build_stage
 
 _LATENESS = 0.006  # s by which a simulator in lockstep may run past the moment a plan is due
@@ -38,6 +44,10 @@ class CentroidalPlannerNode(ControlNode):
         self._status = ControlReport()
         self._plan: Plan | None = None
         self._state_at = self._status_at = -SILENCE
+        self._state = State()
+        self._search: tuple[str, Iterator[None], Future[str]] | None = None
+        for skill in JUMPS:
+            serve_dated(self, f"{self.role}/plan_{skill}", partial(self._prepare, skill))
 
     def receive(self) -> None:
         began = perf_counter()
@@ -45,6 +55,7 @@ class CentroidalPlannerNode(ControlNode):
         if taken is None:
             return
         (self.stamp, state), self._state_at = taken, monotonic()
+        self._state = state
         if status := self.read(self._statuses, STATUS_CODEC.decode):
             self._status, self._status_at = status, self._state_at
         if self._planner.due(state.time):
@@ -57,6 +68,31 @@ class CentroidalPlannerNode(ControlNode):
             ahead = to_stamp(1 / self.config.planner.rate + _LATENESS)
             self._planned_until.publish(pack_stamp(self.stamp + ahead))
         self._monitor.publish(self.stamp, state, self._plan, self._status.forces)
+
+    def tick(self) -> float:
+        """Take a jump's search one step further, between two plans."""
+        if self._search is None:
+            return self.chore_period
+        skill, steps, refusal = self._search
+        try:
+            require_standing(skill, self._status.mode)
+            next(steps)
+            return 0.0
+        except StopIteration:
+            refusal.set_result("")
+        except RefusedError as error:
+            refusal.set_result(str(error))
+        self._search = None
+        return 0.0
+
+    def _prepare(self, skill: str, made: float) -> Future[str]:
+        if lacking := self.waiting_for():
+            return finished(f"waiting for {lacking}")
+        if self._search:
+            self._search[2].set_result("a later request has overtaken this one")
+        goal = Goal.of(self.config.skills) if skill == "jump" else None
+        self._search = skill, self._planner.prepare(self._state, goal), Future()
+        return self._search[2]
 
     def chores(self) -> None:
         self._commands.listen(to_time(self.stamp))

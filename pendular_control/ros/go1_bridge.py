@@ -90,14 +90,17 @@ class Go1Bridge(Bridge):
     def on_command(self, command: JointCommand) -> None:
         self._driver.forward(command.time, time.monotonic())
 
-    def prepare_stand(self) -> None:
+    def prepare_recover(self) -> None:
+        self.prepare_stand(any_attitude=True)
+
+    def prepare_stand(self, any_attitude: bool = False) -> None:
         if self.guard.driving:
             return
         if self.get_parameter("use_sim_time").value:
             raise RefusedError("use_sim_time is set, but this is a real robot")
         if self.count_publishers(self.resolve_topic_name(topics.JOINT_STATES)) > 1:
             raise RefusedError(f"another node publishes {topics.JOINT_STATES}; is it a simulator?")
-        if reason := self._driver.refusal(time.monotonic()):
+        if reason := self._driver.refusal(time.monotonic(), any_attitude):
             raise RefusedError(f"pre-flight failed. {reason}")
 
     def prepare_clear(self) -> None:

@@ -32,6 +32,7 @@ PREFIXES = {
         "planner.",
         "gait.",
         "gaits.",
+        "skills.",
         "command.",
         "qp.",
         "ros.cmd_vel",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from rcl_interfaces.srv import SetParameters
@@ -10,7 +12,7 @@ from rclpy.parameter import Parameter
 from pendular_control.core.plan import Plan
 from pendular_control.core.types import Command, State
 from pendular_control.messages import topics
-from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
+from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.robot.sim.viewer import Viewer
 from pendular_control.ros.bridge import Bridge
@@ -24,13 +26,11 @@ class SimWindow:
         self._bridge, self._simulator = bridge, simulator
         self._states = bridge.inbox(topics.STATE)
         self._plans = bridge.inbox(topics.PLAN)
-        self._statuses = bridge.inbox(topics.CONTROL_STATUS)
         self._planner: Any = bridge.create_client(
             SetParameters, "centroidal_planner/set_parameters"
         )
         self._state = State()
         self._plan: Plan | None = None
-        self._status = ControlReport()
         self._gait = Command().gait
         self._viewer = Viewer(simulator, bridge.config)
 
@@ -41,9 +41,10 @@ class SimWindow:
             return
         self._state = state = bridge.read(self._states, STATE_CODEC.decode) or self._state
         self._plan = bridge.read(self._plans, PLAN_CODEC.decode) or self._plan
-        self._status = bridge.read(self._statuses, STATUS_CODEC.decode) or self._status
         anchor = self._simulator.data.qpos[:3]
-        viewer.show(overlay(bridge.model, state, self._plan, self._status.forces, anchor))
+        viewer.show(overlay(bridge.model, state, self._plan, bridge.status.forces, anchor))
+        if skill := viewer.keys.take_skill():
+            bridge.request(skill).add_done_callback(partial(self._log_refusal, skill))
         command = viewer.keys.command
         if command.gait == "stand":  # silence stands the robot, and leaves `cmd_vel` to others
             return
@@ -53,6 +54,10 @@ class SimWindow:
             change = Parameter("planner.gait", value=command.gait).to_parameter_msg()
             request = SetParameters.Request(parameters=[change])
             bridge.calls.call(self._planner, request, lambda _: None)
+
+    def _log_refusal(self, skill: str, refusal: Future[str]) -> None:
+        if refusal.result():
+            self._bridge.log.warning(f"{skill} is refused: {refusal.result()}")
 
     def close(self) -> None:
         """Close the window."""

@@ -11,6 +11,7 @@ from pendular_control.control.whole_body import WholeBodyController
 from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
+from pendular_control.core.skills import SKILLS
 from pendular_control.core.types import Mode
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import to_stamp
@@ -33,11 +34,11 @@ class WholeBodyControllerNode(ControlNode):
         self._plans = self.inbox(topics.PLAN)
         self._states = self.inbox(topics.STATE)
         self.sleep_on(self._states)
-        for service in topics.SERVICES:
+        for service in (*topics.SERVICES, *SKILLS):
             serve_dated(self, f"{self.role}/{service}", partial(self._serve, service))
         self._requests = Requests(self._controller)
         self._plan: Plan | None = None
-        self._reported: tuple[Mode | None, int] = (None, 0)
+        self._reported: tuple[Mode, float, int] | None = None
         self._state_at = self._plan_at = -SILENCE
 
     def receive(self) -> None:
@@ -53,15 +54,16 @@ class WholeBodyControllerNode(ControlNode):
         self._commands.publish(self.codec.encode_joint_commands(self.stamp, command))
         self.timing.add(perf_counter() - began)
         status = self._controller.status
-        due = (status.mode, self.stamp // to_stamp(_STATUS_PERIOD))
+        due = (status.mode, command.tilt, self.stamp // to_stamp(_STATUS_PERIOD))
         if due != self._reported:
             self._reported = due
             report = ControlReport(state.time, status.mode, status.latency, self._controller.forces)
+            report.tilt, report.effort = command.tilt, command.effort
             self._status.publish(STATUS_CODEC.encode(self.stamp, report))
 
     def _serve(self, service: str, made: float) -> Future[str]:
         try:
-            if service == "stand" and monotonic() - self._state_at > SILENCE:
+            if service in ("stand", *SKILLS) and monotonic() - self._state_at > SILENCE:
                 raise RefusedError(f"waiting for {self.waiting_for()}")
             self._requests.obey(service, made, monotonic())
         except RefusedError as error:

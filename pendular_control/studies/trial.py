@@ -18,13 +18,14 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.seams import Backend, Policy
 from pendular_control.core.settings.robot import RobotSettings
-from pendular_control.core.types import Array, Command, JointCommand, Sensors
+from pendular_control.core.types import Array, Command, JointCommand, Mode, Sensors
 from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import model_of
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.robot.backends import as_simulation, build_backend
 from pendular_control.robot.guard import Guard
 from pendular_control.robot.simulation import CONTROL_PERIOD, Simulation, Truth
+from pendular_control.studies import attempt
 from pendular_control.studies.outsider import Outsider
 from pendular_control.studies.trial_log import TrialLog, cost_figures, motion_figures
 
@@ -56,6 +57,7 @@ class Tick:
     fell: bool  # true in the last tick of a run that ends in a fall or a fault
     cost: float  # s of this computer's time that `Controller.step` took
     truth: Truth
+    attempting: bool = False  # the skill of `skills.attempt` is still to end
 
 
 Observer = Callable[[Tick], object]
@@ -91,7 +93,8 @@ def run_trial(
     figures: by default three, or the second half of a shorter command, which leaves its ramp out.
     A fall ends the run, and so does an observer that returns a true value. Pass a new `simulator`
     if observers need it beforehand. It, `model` and `controller` each take the place of what the
-    settings name.
+    settings name. The skill of `skills.attempt` comes before the command, and may raise
+    `RefusedError`.
     """
     if not duration > 0 or (series and duration == math.inf):
         raise InputError(f"a trial's duration must be a positive number of seconds, not {duration}")
@@ -105,7 +108,9 @@ def run_trial(
         log = TrialLog(1 + math.ceil(min(duration, math.inf if series else KEPT) / CONTROL_PERIOD))
         waiting, path = sorted(pushes, key=lambda push: -push.time), _Path()
         driver = _driver(config, model, controller)
-        for tick in _ticks(world, driver, Guard(config, model), command, lead):
+        guard, trying = Guard(config, model), config.skills.attempt != "none"
+        skill = attempt.Attempt(world, driver, guard, lead) if trying else None
+        for tick in _ticks(world, driver, guard, command, lead, skill):
             log.add(tick)
             path.add(tick)
             stops, soon = (
@@ -124,6 +129,7 @@ def run_trial(
         "time": elapsed,
         **motion_figures(rows, world.mass, window),
         **path.figures(tick),
+        **(skill.figures if skill else dict.fromkeys(attempt.FIGURES, math.nan)),
         "failed_solves": driver.failures,
         "solver_share": driver.solver_share,
         **cost_figures(rows),
@@ -140,12 +146,20 @@ def _driver(config: Config, model: RobotModel, given: Policy | None) -> Controll
 
 
 def _ticks(
-    world: Simulation, driver: Controller | Outsider, guard: Guard, command: Script, lead: float
+    world: Simulation,
+    driver: Controller | Outsider,
+    guard: Guard,
+    command: Script,
+    lead: float,
+    skill: attempt.Attempt | None,
 ) -> Iterator[Tick]:
     """The loop. The physics moves between one tick and the next."""
     for count in itertools.count():
         elapsed, now = world.elapsed, world.time
-        started = elapsed >= lead
+        if skill:
+            skill.advance()
+        attempting = skill is not None and not skill.is_over
+        started = elapsed >= lead and not attempting
         wanted = _STAND if not started else command(elapsed) if callable(command) else command
         arrived, cost = count == 0 or not world.sample_lost(), 0.0
         if arrived:
@@ -156,11 +170,18 @@ def _ticks(
             guard.submit(output, now)
         guarded = guard.output(sensors, now)
         fault = guard.fault or driver.fault
+        if skill and skill.expects_fall:
+            fault = ""
         if fault and driver.problem:
             fault += f" ({driver.problem})"
-        fell = bool(fault) or (started and world.has_fallen())
+        watched = (started or driver.status.mode == Mode.JUMPING) and getattr(
+            output, "tilt", 0.0
+        ) < math.pi
+        fell = bool(fault) or (watched and world.has_fallen())
         sample = sensors if arrived else None
-        yield Tick(world, driver, wanted, sample, output, fault, fell, cost, world.truth())
+        yield Tick(
+            world, driver, wanted, sample, output, fault, fell, cost, world.truth(), attempting
+        )
         world.step(guarded)
 
 

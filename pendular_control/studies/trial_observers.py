@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from time import monotonic, sleep
 
 import numpy as np
 
+from pendular_control.controller import Controller
+from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import to_stamp
@@ -19,6 +22,7 @@ from pendular_control.robot.sim.video import VideoWriter
 from pendular_control.robot.sim.viewer import Viewer
 from pendular_control.robot.simulation import CONTROL_PERIOD
 from pendular_control.stages import STAGES
+from pendular_control.studies.attempt import start_skill
 from pendular_control.studies.trial import Observer, Tick
 from pendular_control.telemetry.monitor import PERIOD, Monitor
 from pendular_control.telemetry.overlay import overlay
@@ -56,6 +60,11 @@ def showing(viewer: Viewer) -> Observer:
         sleep(max(start + tick.simulator.elapsed - monotonic(), 0))
         if viewer.due:
             viewer.show(_overlay(tick))
+        if (skill := viewer.keys.take_skill()) and isinstance(tick.controller, Controller):
+            try:
+                start_skill(tick.controller, skill)
+            except RefusedError as error:
+                print(f"{skill} is refused: {error}", file=sys.stderr)
         return not viewer.is_open
 
     return observe
@@ -108,6 +117,7 @@ class Recording:
         controller, stamp, state = tick.controller, self._stamp, tick.controller.state
         status = controller.status
         report = ControlReport(state.time, status.mode, status.latency, controller.forces)
+        report.tilt, report.effort = tick.output.tilt, tick.output.effort
         self._put(topics.CMD_VEL, types.encode_cmd_vel(tick.command))
         self._put(topics.GROUND_TRUTH, self._codec.encode_odometry(stamp, tick.truth))
         if state.valid:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pendular_control.core.settings.declare import number, sized
+from pendular_control.core.settings.declare import number, sized, switch
 
 
 @dataclass(frozen=True)
@@ -22,3 +22,7 @@ class GuardSettings:
         -0.5, -0.5, 0.3, "rad", "Driving a joint this near its stop trips; negative is past it."
     )
     max_tilt: float = number(1.3, 0.1, 3.2, "rad", "Tilt of the trunk that counts as a fall.")
+    skill_tilt: float = number(
+        3.2, 0, 3.2, "rad", "The most tilt that a flip, `recover` or another behaviour may declare."
+    )
+    allow_jumps: bool = switch(True, "Take `jump` and `flip`.")

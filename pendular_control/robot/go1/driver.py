@@ -117,11 +117,11 @@ class Driver:
         output = self.guard.output(self._sample, now)
         self._send(encode_command(output), now, self.guard.driving)
 
-    def refusal(self, now: float) -> str:
-        """Why the robot may not get up, or an empty string."""
+    def refusal(self, now: float, any_attitude: bool = False) -> str:
+        """Why the robot may not get up, or an empty string. `recover` takes `any_attitude`."""
         if self.link.is_up(now) and self.link.time - self._driven_at < SETTLING:
             return "the robot has only just gone limp; let it settle and try again"
-        findings = preflight.inspect(self.link, self.states, self.config, now)
+        findings = preflight.inspect(self.link, self.states, self.config, now, any_attitude)
         if findings[0].verdict != "fail":
             findings.append(self._loop(now))
         return "; ".join(f"{it.name}: {it.detail}" for it in findings if it.verdict == "fail")

@@ -16,3 +16,4 @@
       max_power: 400.0      # W, level 4 of 10 on the scale of the vendor's PowerProtect
       joint_margin: 0.03    # rad
       max_tilt: 0.7         # rad
+      allow_jumps: false    # no jump or flip has run on a real robot

@@ -43,7 +43,9 @@ def judge(name: str, fine: str, fail: str = "", warn: str = "") -> Finding:
     return Finding(name, "fail" if fail else "warn" if warn else "ok", fail or warn or fine)
 
 
-def inspect(link: Link, states: Sequence[Go1State], config: Config, now: float) -> list[Finding]:
+def inspect(
+    link: Link, states: Sequence[Go1State], config: Config, now: float, any_attitude: bool = False
+) -> list[Finding]:
     """Judge the link, and the latest `states` of a robot that is being sent damping."""
     if not link.is_up(now):
         return [Finding("link", "fail", explain_silence(link, now))]
@@ -57,7 +59,7 @@ def inspect(link: Link, states: Sequence[Go1State], config: Config, now: float) 
     return [
         *findings,
         _edition(last),
-        _imu(states, config),
+        _imu(states, config, any_attitude),
         _joints(last),
         motors_idle(states, config),
         judge(
@@ -121,7 +123,7 @@ def _median(rows: Sequence[Array]) -> Array:
     return np.asarray(np.median(np.array(rows, dtype=np.float64), axis=0))
 
 
-def _imu(states: Sequence[Go1State], config: Config) -> Finding:
+def _imu(states: Sequence[Go1State], config: Config, any_attitude: bool) -> Finding:
     gravity = _median([state.fields["accelerometer"] for state in states])
     turning = math.hypot(*_median([np.abs(state.fields["gyroscope"]) for state in states]))
     size, tilt = math.hypot(*gravity), tilt_of(gravity)
@@ -131,9 +133,9 @@ def _imu(states: Sequence[Go1State], config: Config) -> Finding:
     if abs(size - GRAVITY) > GRAVITY_TOLERANCE:
         hint = "it seems to count in g" if abs(size - 1) < 0.2 else "motion, or wrong units"
         fail = f"the accelerometer reads {size:.2f}, not {GRAVITY} m/s²: {hint}"
-    elif tilt > 0.75 * math.pi:
+    elif tilt > 0.75 * math.pi and not any_attitude:
         fail = "the robot, or its IMU, is upside down"
-    elif tilt > config.guard.max_tilt:
+    elif tilt > config.guard.max_tilt and not any_attitude:
         fail = f"the trunk is tilted by {math.degrees(tilt):.0f}° (guard.max_tilt)"
     elif disagreement > MAX_DISAGREEMENT:
         fail = f"orientation and accelerometer disagree by {math.degrees(disagreement):.0f}°"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from pendular_control.core.types import Command
-from pendular_control.studies.bench import trials
+from pendular_control.studies.bench import skills, trials
 from pendular_control.studies.bench.table import Cell, Changes, Job, Section
 
 # Settings that a row changes. The first row of each table is the settings as given.
@@ -238,8 +238,9 @@ SECTIONS: dict[str, Callable[[bool], Section]] = {
     "switches": _switches,
     "timing": _timing,
     "horizon": _horizon,
+    "skills": skills.section,
     "faults": _faults,
     "endurance": _endurance,
 }
-USUAL = tuple(SECTIONS)[:-2]  # the last two take minutes each
+USUAL = tuple(SECTIONS)[:-3]  # the last three take minutes each
 QUICK = tuple(name for name in USUAL if name != "switches")

@@ -1,0 +1,1 @@
+"""Jumps and flips: finding one for a goal, and carrying it out."""

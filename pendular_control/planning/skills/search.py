@@ -1,0 +1,120 @@
+"""Solving a `JumpProblem`, by sequential quadratic programming on a Gauss-Newton Hessian.
+
+The limits are kept and the goal is only pulled at. So the search ends at the goal if that can be
+reached, and otherwise as near to it as the limits allow.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from dataclasses import replace
+
+import daqp
+import numpy as np
+
+from pendular_control.core.errors import RefusedError
+from pendular_control.core.skills import Goal, OutOfReachError
+from pendular_control.core.types import Array
+from pendular_control.planning.skills.jumper import Jumper
+from pendular_control.planning.skills.problem import (
+    LEVEL_WEIGHT,
+    TURN_LENGTH,
+    Course,
+    JumpProblem,
+    Verdict,
+)
+
+ITERATIONS = 40
+DIFFERENCE = 1e-6
+PULL, BREACH = 40.0, 150.0  # the merit of missing by a Go1's metre, and of the worst excess
+ROUNDING = 0.01  # m within which the miss counts by its square, so that the merit is smooth
+NEAR = 0.6  # a limit that is further off than this is left out of a step's QP
+STRIDE = 1.0  # the longest step of any unknown
+STEP_SIZES = np.array([1.0, 0.7, 0.45, 0.25, 0.12, 0.05])
+SETTLED = 2e-3  # a smaller gain in merit ends the search
+TOLERATED_EXCESS, TOLERATED_MISS = 0.02, 0.015  # the second in a Go1's metres
+RETREAT = 0.04  # m by which the nearest goal is put inside what can be reached
+FURTHEST = 3.0  # m; any goal beyond this is sought in its direction
+Search = Generator[None, None, tuple[JumpProblem, Course]]
+
+
+def _distance(verdict: Verdict, size: float) -> Array:
+    return np.asarray(np.hypot(np.linalg.norm(verdict.miss, axis=1) / size, ROUNDING))
+
+
+def _merit(verdict: Verdict, size: float) -> Array:
+    cost, breach = np.square(verdict.effort).sum(axis=1), verdict.excess.max(axis=1).clip(0)
+    return np.nan_to_num(cost + PULL * _distance(verdict, size) + BREACH * breach, nan=np.inf)
+
+
+def _direction(problem: JumpProblem, x: Array, damping: float) -> Array | None:
+    """The step that is best if all is linear. Its last unknown is the excess that it leaves."""
+    count, size = len(x), problem.jumper.model.scale.length
+    verdict = problem.judge(np.vstack((x, x + DIFFERENCE * np.eye(count))))
+    effort, miss, excess = (part[0] for part in verdict)
+    by_effort, by_miss, by_excess = ((part[1:] - part[0]) / DIFFERENCE for part in verdict)
+    pull = PULL / (_distance(verdict, size)[0] * size**2)
+    hessian, near = np.eye(count + 1) * damping, excess > -NEAR
+    hessian[:-1, :-1] += 2 * by_effort @ by_effort.T + pull * by_miss @ by_miss.T
+    hessian[-1, -1] = BREACH
+    step, _, status, _ = daqp.solve(
+        hessian,
+        np.r_[2 * by_effort @ effort + pull * by_miss @ miss, BREACH],
+        np.ascontiguousarray(np.c_[by_excess.T[near], -np.ones(near.sum())]),
+        np.r_[np.minimum(problem.upper - x, STRIDE), 1e20, -excess[near]],
+        np.r_[np.maximum(problem.lower - x, -STRIDE), 0.0, np.full(near.sum(), -1e20)],
+        primal_tol=1e-4,
+    )
+    return step[:-1] if status > 0 else None
+
+
+def optimise(problem: JumpProblem) -> Generator[None, None, Array]:
+    """The best unknowns that were found. It yields after each step, of a few milliseconds."""
+    size, x, damping = problem.jumper.model.scale.length, problem.guess(), 1.0
+    merit = _merit(problem.judge(x[None]), size)[0]
+    for _ in range(ITERATIONS):
+        yield
+        step = _direction(problem, x, damping)
+        if step is None:
+            damping *= 4
+            continue
+        candidates = x + STEP_SIZES[:, None] * step
+        merits = _merit(problem.judge(candidates), size)
+        best = int(merits.argmin())
+        gain = merit - merits[best]
+        if gain > 0:
+            x, merit = candidates[best], merits[best]
+        if 0 <= gain < SETTLED:
+            break
+        damping = max(damping * (0.5, 1.0, 2.0, 3.0, 4.0, 6.0)[best if gain > 0 else -1], 0.05)
+    return x
+
+
+def find_jump(jumper: Jumper, goal: Goal, flip: bool = False) -> Search:
+    """The problem and its best course. Raises `RefusedError` if that does not reach the goal."""
+    size = jumper.model.scale.length
+    units = np.array([1.0, 1.0, LEVEL_WEIGHT, 1.0, TURN_LENGTH * size])
+    wanted = np.array([goal.forward, goal.sideways, goal.up, goal.height or 0.0, goal.yaw])
+    wanted /= max(float(np.linalg.norm(wanted * units)) / (FURTHEST * size), 1.0)
+    problem = JumpProblem(jumper, _goal(wanted, goal), flip)
+    x = (yield from optimise(problem))[None]
+    verdict = problem.judge(x)
+    miss = verdict.miss[0]
+    distance = float(np.linalg.norm(miss))
+    reached = distance < TOLERATED_MISS * size
+    if not verdict.excess.max() < TOLERATED_EXCESS or (flip and not reached):
+        raise RefusedError(
+            f"no {'flip' if flip else 'jump'} was found within the limits of the motors, the guard "
+            "and the ground's friction"
+        )
+    if not reached:
+        inside = wanted + miss * (1 + RETREAT * size / distance) / units
+        nearest = _goal(inside.round(2) + 0.0, goal)
+        raise OutOfReachError(f"{goal} is out of reach; the nearest goal is {nearest}", nearest)
+    return problem, Course(*(part[0] for part in problem.shoot(x)))
+
+
+def _goal(numbers: Array, like: Goal) -> Goal:
+    forward, sideways, up, height, yaw = numbers.tolist()
+    goal = Goal(forward, sideways, up, None, yaw)
+    return goal if like.height is None else replace(goal, height=max(height, 0.01))
