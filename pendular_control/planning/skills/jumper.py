@@ -19,6 +19,7 @@ from pendular_control.planning.skills.kernels import pose_legs
 # How far the feet are below the hips, in leg lengths.
 TUCKED, LANDING, LOWEST = 0.33, 0.73, 0.36
 STOP_ROOM = 0.08  # rad that a planned joint keeps from its limits
+MOST_INWARD = 0.28  # rad of a hip; any more, and a bent leg's thigh meets the trunk
 FRICTION_SHARE = 0.85  # of the believed coefficient
 
 
@@ -48,6 +49,14 @@ class Jumper:
         self.weight = state.mass * GRAVITY
         self.limits = limits = envelope(model, config.guard)
         self.lower, self.upper = limits.planned_lower + STOP_ROOM, limits.planned_upper - STOP_ROOM
+        outward = model.legs["sign"][:, 0] * np.sign(model.home_feet[:, 1])
+        inmost = model.legs["zero"][:, 0] - outward * MOST_INWARD
+        self.lower[::3] = np.where(
+            outward > 0, np.maximum(self.lower[::3], inmost), self.lower[::3]
+        )
+        self.upper[::3] = np.where(
+            outward < 0, np.minimum(self.upper[::3], inmost), self.upper[::3]
+        )
         self.friction = FRICTION_SHARE * state.ground_friction
         self.damping = state.joint_damping.reshape(4, 3)
 

@@ -36,7 +36,7 @@ TURN_BRAKING = 0.035  # s, the same for the turn
 TURN_LENGTH = 0.3  # m of distance that a radian of turn counts as
 CLEARANCE = 0.12  # m that the trunk rises at least, and a fifth of it above higher ground
 STOOP = 0.18  # leg lengths by which the legs are shorter for a landing on a high step
-LEVEL_WEIGHT = 4.0  # of missing in height: the ground is where it is, so other figures give way
+FIRM = 4.0  # the weight of missing `up`, which the ground fixes, or a part that was left at zero
 HIP_CLEARANCE, KNEE_CLEARANCE = 0.085, 0.012  # m above the feet's centres
 LANDING_TILT = 0.03  # rad
 LANDING_LOAD = 0.55  # share of the knees' torque that is planned to stop the fall
@@ -97,9 +97,9 @@ class JumpProblem:
         model, scale = jumper.model, jumper.model.scale
         self.exact_turn = jumper.config.skills.exact_turn
         self._turn = np.array([0.0, -math.tau * flip, goal.yaw])
-        along = abs(goal.forward) >= abs(goal.sideways)
-        ahead = model.home_feet[:, 0] * (goal.forward or 1.0) > 0
-        self.leading = ahead if along else model.home_feet[:, 1] * goal.sideways > 0
+        loose = np.array([goal.forward, goal.sideways, 0.0, 1.0, goal.yaw]) != 0
+        self.weights = np.where(loose, 1.0, FIRM) * (1, 1, 1, 1, TURN_LENGTH * scale.length)
+        self.leading = model.home_feet[:, 0] * (goal.forward or 1.0) > 0  # these feet leave first
         knot = np.arange(KNOTS)[:, None]
         last = np.where(self.leading, len(ON_FOUR), KNOTS - 1)
         self._loaded, self._planted = knot < last, knot <= last
@@ -179,7 +179,7 @@ class JumpProblem:
             np.arctan2(end[:, 0, 2], end[:, 2, 2]),
             np.arctan2(-end[:, 0, 1], end[:, 1, 1]),
         ]
-        seen[:, 1:] += math.tau * np.round((swept - seen)[:, 1:] / math.tau)
+        seen += math.tau * np.round((swept - seen) / math.tau)
 
         # So far this is the attitude of trunk and legs as one. The trunk itself rolls against
         # legs that trail at take-off, or that lead at touchdown.
@@ -204,17 +204,16 @@ class JumpProblem:
 
     def judge(self, x: Array) -> Verdict:
         """The cost, the miss and the limits of the candidates."""
-        course, goal, size = self.shoot(x), self.goal, self.jumper.model.scale.length
+        course, goal = self.shoot(x), self.goal
         miss = np.zeros((len(x), 5))
         miss[:, :3] = course.landing - (goal.forward, goal.sideways, goal.up)
-        miss[:, 2] *= LEVEL_WEIGHT
         if goal.height is not None:
             miss[:, 3] = course.rise - goal.height
         if self.exact_turn:
-            miss[:, 4] = TURN_LENGTH * size * (course.angles[:, 2] - goal.yaw)
+            miss[:, 4] = course.angles[:, 2] - goal.yaw
         parts = (*self._leg_limits(course), *self._landing_limits(course))
         excess = np.concatenate([part.reshape(len(x), -1) for part in parts], axis=1)
-        return Verdict(self._effort(x, course), miss, excess)
+        return Verdict(self._effort(x, course), miss * self.weights, excess)
 
     def _effort(self, x: Array, course: Course) -> Array:
         jumper, scale, count = self.jumper, self.jumper.model.scale, len(x)
@@ -300,13 +299,16 @@ class JumpProblem:
         sin, cos = np.sin(course.angles[:, 2]), np.cos(course.angles[:, 2])
         along, across = cos * speed[:, 0] + sin * speed[:, 1], cos * speed[:, 1] - sin * speed[:, 0]
         step = course.landing[:, 2] / scale.length
-        spin = course.momentum[:, -1, 2] / jumper.landing_inertia[2, 2] * scale.time
+        spin = course.momentum[:, -1, 2] / jumper.landing_inertia[2, 2]
+        sliding = np.linalg.norm(
+            (along, across / SIDE_SPEED, 1.5 * spin * jumper.model.half_length), axis=0
+        )
         return [
             tilt - LANDING_TILT,
             -tilt - LANDING_TILT,
             course.falling / self._hardest - 1,
             0.8 - course.falling / scale.speed,
-            (np.hypot(along, across / SIDE_SPEED) - grip) / scale.speed,
-            np.abs(spin) / LANDING_TURN - 1,
+            (sliding - grip) / scale.speed,
+            np.abs(spin) * scale.time / LANDING_TURN - 1,
             5 * (np.maximum(step + CLEARANCE / 5, CLEARANCE) - course.rise / scale.length),
         ]

@@ -15,26 +15,28 @@ import numpy as np
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.skills import Goal, OutOfReachError
 from pendular_control.core.types import Array
+from pendular_control.model.robot_model import RobotModel
 from pendular_control.planning.skills.jumper import Jumper
 from pendular_control.planning.skills.problem import (
-    LEVEL_WEIGHT,
     TURN_LENGTH,
     Course,
     JumpProblem,
     Verdict,
 )
 
-ITERATIONS = 40
+ITERATIONS, ROUNDS = 30, 3  # the second counts the nearer goals that are tried
 DIFFERENCE = 1e-6
-PULL, BREACH = 40.0, 150.0  # the merit of missing by a Go1's metre, and of the worst excess
+PULL, BREACH = 30.0, 120.0  # the merit of missing by a Go1's metre, and of the worst excess
+CURVATURE = 0.01  # of excess that the merit overlooks, or a curved limit would stall the steps
 ROUNDING = 0.01  # m within which the miss counts by its square, so that the merit is smooth
 NEAR = 0.6  # a limit that is further off than this is left out of a step's QP
 STRIDE = 1.0  # the longest step of any unknown
 STEP_SIZES = np.array([1.0, 0.7, 0.45, 0.25, 0.12, 0.05])
-SETTLED = 2e-3  # a smaller gain in merit ends the search
+SETTLED = 4e-3  # a smaller gain in merit ends the search
 TOLERATED_EXCESS, TOLERATED_MISS = 0.02, 0.015  # the second in a Go1's metres
-RETREAT = 0.04  # m by which the nearest goal is put inside what can be reached
-FURTHEST = 3.0  # m; any goal beyond this is sought in its direction
+RETREAT = 0.05  # m by which the nearest goal is put inside what can be reached
+KEPT_STEP, NO_STEP, EDGE_ROOM = 0.02, 0.05, 0.04  # m
+FURTHEST = 2.2  # m; any goal beyond this is sought in its direction
 Search = Generator[None, None, tuple[JumpProblem, Course]]
 
 
@@ -43,7 +45,10 @@ def _distance(verdict: Verdict, size: float) -> Array:
 
 
 def _merit(verdict: Verdict, size: float) -> Array:
-    cost, breach = np.square(verdict.effort).sum(axis=1), verdict.excess.max(axis=1).clip(0)
+    cost, breach = (
+        np.square(verdict.effort).sum(axis=1),
+        (verdict.excess.max(axis=1) - CURVATURE).clip(0),
+    )
     return np.nan_to_num(cost + PULL * _distance(verdict, size) + BREACH * breach, nan=np.inf)
 
 
@@ -91,27 +96,46 @@ def optimise(problem: JumpProblem) -> Generator[None, None, Array]:
 
 
 def find_jump(jumper: Jumper, goal: Goal, flip: bool = False) -> Search:
-    """The problem and its best course. Raises `RefusedError` if that does not reach the goal."""
+    """The problem and its best course. Raises `RefusedError` if that does not reach the goal.
+
+    The nearest goal is named only once a jump to it has been found too.
+    """
     size = jumper.model.scale.length
-    units = np.array([1.0, 1.0, LEVEL_WEIGHT, 1.0, TURN_LENGTH * size])
     wanted = np.array([goal.forward, goal.sideways, goal.up, goal.height or 0.0, goal.yaw])
-    wanted /= max(float(np.linalg.norm(wanted * units)) / (FURTHEST * size), 1.0)
-    problem = JumpProblem(jumper, _goal(wanted, goal), flip)
-    x = (yield from optimise(problem))[None]
-    verdict = problem.judge(x)
-    miss = verdict.miss[0]
-    distance = float(np.linalg.norm(miss))
-    reached = distance < TOLERATED_MISS * size
-    if not verdict.excess.max() < TOLERATED_EXCESS or (flip and not reached):
-        raise RefusedError(
-            f"no {'flip' if flip else 'jump'} was found within the limits of the motors, the guard "
-            "and the ground's friction"
-        )
-    if not reached:
-        inside = wanted + miss * (1 + RETREAT * size / distance) / units
-        nearest = _goal(inside.round(2) + 0.0, goal)
-        raise OutOfReachError(f"{goal} is out of reach; the nearest goal is {nearest}", nearest)
-    return problem, Course(*(part[0] for part in problem.shoot(x)))
+    far = float(np.linalg.norm(wanted * (1, 1, 1, 1, TURN_LENGTH * size))) / (FURTHEST * size)
+    wanted /= max(far, 1.0)
+    for _ in range(1 if flip else 1 + ROUNDS):
+        wanted = _past_the_edge(wanted, jumper.model)
+        tried = _goal(wanted, goal)
+        problem = JumpProblem(jumper, tried, flip)
+        x = (yield from optimise(problem))[None]
+        verdict = problem.judge(x)
+        miss, feasible = verdict.miss[0], verdict.excess.max() < TOLERATED_EXCESS
+        distance = float(np.linalg.norm(miss))
+        if feasible and distance < TOLERATED_MISS * size:
+            if tried == goal:
+                return problem, Course(*(part[0] for part in problem.shoot(x)))
+            raise OutOfReachError(f"{goal} is out of reach; the nearest goal is {tried}", tried)
+        inside = wanted + miss * (1 + RETREAT * size / (distance + 1e-9)) / problem.weights
+        inside *= inside * wanted > 0
+        # No part changes its sign, and a step that is all but reached stays as it is.
+        kept = np.abs(inside - wanted) < (0, 0, KEPT_STEP * size, 0, 0)
+        wanted = np.where(kept, wanted, inside if feasible else 0.7 * inside).round(2) + 0.0
+    raise RefusedError(
+        f"no {'flip' if flip else 'jump'} was found within the limits of the motors, the guard "
+        "and the ground's friction"
+    )
+
+
+def _past_the_edge(wanted: Array, model: RobotModel) -> Array:
+    """A step up or down must be far enough away for all four feet to land beyond its edge."""
+    size = model.scale.length
+    stance = 2 * np.array([model.half_length, model.half_width]) + EDGE_ROOM * size
+    share = float(np.abs(wanted[:2] / stance).max())
+    if share >= 1 or abs(wanted[2]) <= NO_STEP * size:
+        return wanted
+    place = wanted[:2] / share if share else stance * (1, 0)
+    return np.r_[np.sign(place) * np.ceil(100 * np.abs(place)) / 100, wanted[2:]]
 
 
 def _goal(numbers: Array, like: Goal) -> Goal:
