@@ -223,3 +223,34 @@ def test_the_kernels_agree_with_plain_numpy():
         first = [bad.argmax() if bad.any() else -1 for bad in (at_stop, np.abs(speed) > limits[2])]
         expected = (*first, np.abs(speed * torque).sum())
         assert guard_kernels.offenders(now, bounds) == pytest.approx(expected)
+
+
+UPSIDE_DOWN = {"orientation_xyzw": (1, 0, 0, 0)}
+
+
+def test_a_declared_tilt_holds_only_while_it_is_declared():
+    bench, flipping = Bench(), holding()
+    flipping.tilt = 3.2
+    bench.run(0.1, flipping, **UPSIDE_DOWN)
+    assert not bench.guard.fault
+    bench.run(0.1, holding(), **UPSIDE_DOWN)
+    assert "tilted by 180°" in bench.guard.fault and bench.guard.fallen
+    bench.guard.trip("the stop button")
+    assert not bench.guard.fallen
+
+
+@pytest.mark.parametrize("tilt", [3.2, np.inf, np.nan])
+def test_no_declaration_goes_beyond_the_owners_tilt(tilt):
+    bench, flipping = Bench(**{"guard.skill_tilt": 2}), holding()
+    flipping.tilt = tilt
+    bench.run(0.1, flipping, **UPSIDE_DOWN)
+    assert "tilted" in bench.guard.fault
+
+
+@pytest.mark.parametrize(("declared", "share"), [(0.3, 0.3), (1.0, 0.7), (0.0, 0.7)])
+def test_a_declared_effort_only_lowers_the_owners_cap(declared, share):
+    bench, command = Bench(), holding(position=ROBOT.home + 0.7, kp=100.0)
+    command.effort = declared
+    bench.run(DT, command)
+    sent = bench.guard.output(sample(bench.now), bench.now)
+    assert effort(sent, sample(0)) == pytest.approx(share * ROBOT.torque_limit)

@@ -35,12 +35,12 @@ class Graph:
         self.mail = {"bridge": [], "controller": []}  # (arrival, action)
         self.frozen_until = dict.fromkeys(self.mail, 0.0)
         self.heard = []  # (made, service), of those that have reached the bridge
-        self.replies = []
+        self.replies, self.told = [], []
 
     def prepare_stand(self):
         pass
 
-    prepare_clear = prepare_stand
+    prepare_clear = prepare_recover = prepare_stand
 
     def post(self, node, action, delay=None):
         self.delays.append(self.delays.pop(0))
@@ -60,6 +60,10 @@ class Graph:
             except RefusedError as error:
                 self.post("bridge", settle(str(error)))
 
+        if service.startswith("plan_"):  # the planner's part, which takes a while
+            self.post("bridge", settle(""), 0.25)
+            return answer
+        self.told.append(service)
         self.post("controller", serve)
         self.post("bridge", settle(NO_ANSWER), TIMEOUT)
         return answer
@@ -104,7 +108,7 @@ class Graph:
                 order = order[len(order) - order[::-1].index("estop") :]
                 assert "clear_fault" in order, self.heard
                 order = order[order.index("clear_fault") :]
-            assert "stand" in order, self.heard
+            assert {"stand", "recover"} & set(order), self.heard
 
     def call(self, service, **options):
         self.ask(service, **options)
@@ -113,7 +117,7 @@ class Graph:
 
 
 DELAYS = st.sampled_from([0.0, 0.0, 0.0, 0.03, 0.1, 0.6, 1.5, 3.0])
-ASK = st.tuples(st.sampled_from([*SERVICES, "stand", "clear_fault", "button"]), DELAYS)
+ASK = st.tuples(st.sampled_from([*SERVICES, "stand", "clear_fault", "button", "recover"]), DELAYS)
 FREEZE = st.tuples(st.sampled_from(["bridge", "controller", "both"]), DELAYS)
 EVENTS = st.lists(st.tuples(ASK | ASK | FREEZE, st.sampled_from([0, 0, 0.02, 0.2, 1])), max_size=14)
 
@@ -175,3 +179,33 @@ def test_a_controller_that_outlived_its_bridge_is_made_passive():
     graph.controller.stand()
     graph.run(0.5)
     assert graph.controller.status.mode == Mode.PASSIVE
+
+
+def test_a_stop_voids_a_jump_that_is_being_planned():
+    graph = Graph()
+    graph.call("stand")
+    graph.ask("jump")
+    graph.run(0.1)
+    assert graph.call("estop") == ""
+    assert "stopped" in graph.replies[-2].result(0) and "jump" not in graph.told
+
+
+def test_a_jump_is_void_if_the_bridge_slept_through_its_planning():
+    graph = Graph()
+    graph.call("stand")
+    graph.ask("jump")
+    graph.run(0.1)
+    graph.frozen_until["bridge"] = graph.now + 4
+    graph.run(4.5)
+    assert graph.replies[-1].result(0) and "jump" not in graph.told
+
+
+def test_recover_ends_the_guards_fall_but_no_stop():
+    graph = Graph()
+    graph.call("stand")
+    graph.guard.trip("fall")
+    graph.guard.fallen = True
+    graph.run(0.1)
+    assert graph.call("recover") == "" and graph.controller.status.mode == Mode.RIGHTING
+    graph.call("estop")
+    assert "call clear_fault first" in graph.call("recover")

@@ -17,7 +17,7 @@ class SkillSettings:
     height: float = sized(0.0, 0, 2, "m", "The trunk's rise at the apex; 0 is as little as serves.")
     yaw: float = number(0.0, -7, 7, "rad", "How far it turns to the left.")
     effort: float = number(
-        0.8, 0.2, 1, "", "Share of the allowed torque that a jump plans with. The rest corrects."
+        0.9, 0.2, 1, "", "Share of the allowed torque that a jump plans with. The rest corrects."
     )
     exact_turn: bool = switch(True, "Make the whole turn. Otherwise only λ asks for it, against α.")
     attempt: str = choice(

@@ -43,7 +43,7 @@ LANDING_LOAD = 0.55  # share of the knees' torque that is planned to stop the fa
 LANDING_TURN = 6.5  # rad/s of yaw that the feet can stop
 SIDE_SPEED = 0.5  # of the forward speed at which a landing holds, since the stance is narrow
 FADE = 0.25  # share of the speed range over which a motor's torque falls to nothing
-SPEED_SHARE = 0.92
+SPEED_SHARE = 0.96  # of a motor's rated speed
 FLIP_TUCK, JUMP_TUCK = 0.55, 0.5  # how much of the flight counts as tucked
 _UP = np.array([0.0, 0.0, 1.0])
 
