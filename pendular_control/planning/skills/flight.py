@@ -17,11 +17,12 @@ from pendular_control.planning.skills.jumper import (
     heading_of,
     rotation_by,
 )
-from pendular_control.planning.skills.problem import BRAKING, TURN_BRAKING, JumpProblem
+from pendular_control.planning.skills.problem import BRAKING, NO_STEP, TURN_BRAKING, JumpProblem
 
 # Lengths, times and gains are a Go1's.
 RATE = 38.0  # 1/s at which the joints close in on their targets
 REACHING = 0.17  # s before touchdown at which the legs set out
+DESCENDING = 0.115  # s, the same on the way to lower ground, whose edge the hind feet must clear
 FLYING_GAINS, LANDING_GAINS = (45.0, 1.2), (25.0, 1.0)  # N m/rad and N m s/rad
 SOFTENING = 0.04  # s before touchdown
 MOST_SHIFT = 0.035  # m by which the feet leave their safest place for the goal's sake
@@ -45,6 +46,8 @@ class Flight:
         self._pace, self._touchdown = jumper.model.scale.time, problem.touchdown
         self._angles = state.joint_position.clip(jumper.lower, jumper.upper)
         self._speeds = np.zeros(12)
+        lower = problem.goal.up < -NO_STEP * jumper.model.scale.length
+        self._reaching = (DESCENDING if lower else REACHING) * self._pace
         self.left = math.inf  # s until touchdown
 
     def steer(self, now: Situation) -> JointMotion:
@@ -52,7 +55,7 @@ class Flight:
         jumper, state, pace = self._jumper, now.state, self._pace
         above = state.com[2] - self._place[2] - self._touchdown
         self.left = time_to_fall(above, state.com_velocity[2])
-        if self.left < REACHING * pace + now.latency:
+        if self.left < self._reaching + now.latency:
             feet = self._landing_feet(state)
         else:
             feet = jumper.hanging(self._flip_tuck(state) if self._flip else TUCKED)

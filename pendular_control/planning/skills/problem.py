@@ -35,15 +35,17 @@ BRAKING = 0.08  # s: the feet land this far, at the speed of flight, ahead of th
 TURN_BRAKING = 0.035  # s, the same for the turn
 TURN_LENGTH = 0.3  # m of distance that a radian of turn counts as
 CLEARANCE = 0.12  # m that the trunk rises at least, and a fifth of it above higher ground
+NO_STEP = 0.05  # m up or down that any ground may differ by
 STOOP = 0.18  # leg lengths by which the legs are shorter for a landing on a high step
 FIRM = 4.0  # the weight of missing `up`, which the ground fixes, or a part that was left at zero
 HIP_CLEARANCE, KNEE_CLEARANCE = 0.085, 0.012  # m above the feet's centres
 LANDING_TILT = 0.03  # rad
-LANDING_LOAD = 0.55  # share of the knees' torque that is planned to stop the fall
+LANDING_LOAD = 0.7  # share of the knees' torque that is planned to stop the fall
 LANDING_TURN = 6.5  # rad/s of yaw that the feet can stop
 SIDE_SPEED = 0.5  # of the forward speed at which a landing holds, since the stance is narrow
 FADE = 0.25  # share of the speed range over which a motor's torque falls to nothing
 SPEED_SHARE = 0.96  # of a motor's rated speed
+FLIP_RESERVE = (0.8, 0.75)  # shares of the effort and the friction: a flip that falls short crashes
 FLIP_TUCK, JUMP_TUCK = 0.55, 0.5  # how much of the flight counts as tucked
 _UP = np.array([0.0, 0.0, 1.0])
 
@@ -268,9 +270,10 @@ class JumpProblem:
                 *(limits.torque, limits.planned_speed),
             )
         )
-        effort, pressing = jumper.config.skills.effort, forces @ jumper.normal
+        shares, pressing = FLIP_RESERVE if self.flip else (1.0, 1.0), forces @ jumper.normal
+        effort = shares[0] * jumper.config.skills.effort
         shear = (forces - pressing[..., None] * jumper.normal)[..., :2] @ [[1, 1], [1, -1]]
-        grip = jumper.friction * pressing[..., None]
+        grip = shares[1] * jumper.friction * pressing[..., None]
         fading = FADE * torque / (effort * rated) + speed / (SPEED_SHARE * top)
         up = attitude[:, :, 2, :, None]
         hips = model.legs["hip"] + model.legs["offset"] - feet

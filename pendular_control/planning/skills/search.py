@@ -18,6 +18,7 @@ from pendular_control.core.types import Array
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.planning.skills.jumper import Jumper
 from pendular_control.planning.skills.problem import (
+    NO_STEP,
     TURN_LENGTH,
     Course,
     JumpProblem,
@@ -35,7 +36,7 @@ STEP_SIZES = np.array([1.0, 0.7, 0.45, 0.25, 0.12, 0.05])
 SETTLED = 4e-3  # a smaller gain in merit ends the search
 TOLERATED_EXCESS, TOLERATED_MISS = 0.02, 0.015  # the second in a Go1's metres
 RETREAT = 0.05  # m by which the nearest goal is put inside what can be reached
-KEPT_STEP, NO_STEP, EDGE_ROOM = 0.02, 0.05, 0.04  # m
+KEPT_STEP, EDGE_ROOM = 0.02, 0.04  # m
 FURTHEST = 2.2  # m; any goal beyond this is sought in its direction
 Search = Generator[None, None, tuple[JumpProblem, Course]]
 
