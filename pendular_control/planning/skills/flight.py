@@ -27,7 +27,10 @@ FLYING_GAINS, LANDING_GAINS = (45.0, 1.2), (25.0, 1.0)  # N m/rad and N m s/rad
 SOFTENING = 0.04  # s before touchdown
 MOST_SHIFT = 0.035  # m by which the feet leave their safest place for the goal's sake
 MOST_TWIST, MOST_LEAN = 0.35, 0.6  # rad between the trunk and the pattern of the feet
-OPEN = 0.8  # leg lengths to which a flip that turns too fast stretches its legs
+# A tucked robot flips about its intermediate axis of inertia, which is unstable. Legs that are
+# long, and close together, make that axis the major one, or nearly so.
+CLOSED, OPEN = 0.62, 0.85  # leg lengths
+NARROW = 0.4  # share of the stance's width
 SPEED_SHARE = 0.7  # of the planned speed limit
 TIMES = np.array([0.0, 0.012, 0.04, 0.1])  # s
 
@@ -59,6 +62,7 @@ class Flight:
             feet = self._landing_feet(state)
         else:
             feet = jumper.hanging(self._flip_tuck(state) if self._flip else TUCKED)
+            feet[:, 1] *= NARROW if self._flip else 1.0
         target = jumper.angles(feet)
         angles, speeds = zip(*(self._approach(target, time) for time in TIMES), strict=True)
         self._angles, self._speeds = self._approach(target, 1 / jumper.config.planner.rate)
@@ -91,7 +95,7 @@ class Flight:
         to_go -= spin / long * (last + TURN_BRAKING * self._pace)
         inertia = spin * (self.left - last) / max(to_go, 1e-3)
         share = max((inertia - tucked) / (long - tucked), 0.0)
-        return min(math.sqrt(TUCKED**2 + share * (LANDING**2 - TUCKED**2)), OPEN)
+        return min(max(math.sqrt(TUCKED**2 + share * (LANDING**2 - TUCKED**2)), CLOSED), OPEN)
 
     def _landing_feet(self, state: State) -> Array:
         """In the trunk as it will be at touchdown: level, and ahead of the centre of mass."""

@@ -46,7 +46,7 @@ SIDE_SPEED = 0.5  # of the forward speed at which a landing holds, since the sta
 FADE = 0.25  # share of the speed range over which a motor's torque falls to nothing
 SPEED_SHARE = 0.96  # of a motor's rated speed
 FLIP_RESERVE = (0.8, 0.75)  # shares of the effort and the friction: a flip that falls short crashes
-FLIP_TUCK, JUMP_TUCK = 0.55, 0.5  # how much of the flight counts as tucked
+FLIP_TUCK, JUMP_TUCK = 0.0, 0.5  # how much of the flight counts as tucked
 _UP = np.array([0.0, 0.0, 1.0])
 
 
