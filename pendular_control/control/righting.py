@@ -37,6 +37,7 @@ LIMP = 0.12  # s of damping first, in which a bridge's guard learns of the tilt
 FOLDING_SPEED, SHORTEST_FOLD, REST = 4.0, 0.3, 0.1  # rad/s, s and s
 STOP_ROOM = 0.1  # rad
 UPRIGHT = 0.5  # rad of tilt from which it can rise
+ROCKING, SETTLING = 1.2, 0.35  # rad within which it may yet fall onto its belly, and s to wait
 ON_ITS_BACK = 0.3  # sine of the roll, within which neither side is the lower
 ATTEMPTS = 4
 
@@ -53,7 +54,7 @@ class Righting:
         self._left = np.sign(model.home_feet[:, 1])
 
     def reset(self, state: State) -> None:
-        self.has_failed = self._is_upright = False
+        self.has_failed = self._is_upright = self._has_rested = False
         self._attempts, measured, pace = 0, state.joint_position, self._robot.scale.time
         folded = self._pose(FOLDED, FOLDED, 1.0)
         folding = max(np.abs(folded - measured).max() / FOLDING_SPEED, SHORTEST_FOLD) * pace
@@ -73,6 +74,13 @@ class Righting:
             return self.motion
         _, left_up, upright = state.rotation[2]
         self._is_upright = upright > math.cos(UPRIGHT)
+        if not (self._is_upright or self._has_rested) and upright > math.cos(ROCKING):
+            last, self._has_rested = self.motion.position[-1], True
+            self.motion = self._through(
+                state.time, last, [(last, SETTLING * self._robot.scale.time)]
+            )
+            return self.motion
+        self._has_rested = False
         self.has_failed = not self._is_upright and self._attempts == ATTEMPTS
         if not (self._is_upright or self.has_failed):
             # From its back it tries each side in turn, since a wall may be in the way of one.

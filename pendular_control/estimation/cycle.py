@@ -223,5 +223,8 @@ def _learn(m: Record) -> None:
         loads.learn_damping(
             belief.loads, state.joint_damping, belief.contacts.airborne, robot.scale, dt
         )
-        friction = ground.learnt_friction(state, belief.legs, vec(belief.trunk.velocity), age, dt)
+        friction = state.ground_friction
+        if raised and state.rotation[2, 2] > 0.5:  # a fallen robot's feet slide on any ground
+            velocity = vec(belief.trunk.velocity)
+            friction = ground.learnt_friction(state, belief.legs, velocity, age, dt)
     state.ground_friction = min(friction, settings.max_friction)

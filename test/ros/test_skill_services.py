@@ -81,16 +81,6 @@ def test_it_jumps_to_the_goal_of_the_parameters(client):
     assert pose(client).position.x - start == pytest.approx(0.6, abs=0.08)
 
 
-def test_it_recovers_from_a_fall_with_no_clear_fault(client):
-    set_parameters(client, "sim_bridge", {"sim.push_impulse": 90.0, "sim.push_period": 1.0})
-    client.until(lambda: upright(client) < -0.5, "a shove to throw it on its back", 120)
-    set_parameters(client, "sim_bridge", {"sim.push_impulse": 0.0})
-    wait(client, 2.5)
-    assert refusal(client, "recover") == ""
-    until_mode(client, "standing")
-    assert upright(client) > 0.99 and pose(client).position.z > 0.25
-
-
 def test_estop_wins_in_the_middle_of_a_flip(client):
     wait(client, 0.5)
     assert refusal(client, "flip") == ""
@@ -104,3 +94,13 @@ def test_estop_wins_in_the_middle_of_a_flip(client):
     assert refusal(client, "clear_fault") == refusal(client, "recover") == ""
     until_mode(client, "standing")
     assert upright(client) > 0.99
+
+
+def test_it_recovers_from_a_fall_with_no_clear_fault(client):
+    set_parameters(client, "sim_bridge", {"sim.push_impulse": 70.0, "sim.push_period": 1.0})
+    client.until(lambda: upright(client) < 0, "a shove to throw it over", 120)
+    set_parameters(client, "sim_bridge", {"sim.push_impulse": 0.0})
+    wait(client, 1.5)
+    assert refusal(client, "recover") == ""
+    until_mode(client, "standing")
+    assert upright(client) > 0.99 and pose(client).position.z > 0.25

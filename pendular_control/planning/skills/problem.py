@@ -5,8 +5,8 @@ on four feet, on the two that leave last, and in flight. The cost is the paper's
 
     ∫ α ‖Ḣ‖² + λ ‖Ḣ − Ḣ_task‖² + γ ‖f‖² dt,
 
-where Ḣ_task is the steady moment that would give the turn. Attitudes are rotation matrices, so a
-flip passes no singularity. Every function takes a stack of N candidates.
+where Ḣ_task is the moment that would give the turn, the same for each loaded foot. Attitudes are
+rotation matrices, so a flip passes no singularity. Every function takes a stack of N candidates.
 """
 
 from __future__ import annotations
@@ -45,7 +45,7 @@ LANDING_TURN = 6.5  # rad/s of yaw that the feet can stop
 SIDE_SPEED = 0.5  # of the forward speed at which a landing holds, since the stance is narrow
 FADE = 0.25  # share of the speed range over which a motor's torque falls to nothing
 SPEED_SHARE = 0.96  # of a motor's rated speed
-FLIP_RESERVE = (0.8, 0.75)  # shares of the effort and the friction: a flip that falls short crashes
+FLIP_RESERVE = (0.8, 0.88)  # shares of the effort and the friction: a flip that falls short crashes
 FLIP_TUCK, JUMP_TUCK = 0.0, 0.5  # how much of the flight counts as tucked
 _UP = np.array([0.0, 0.0, 1.0])
 
@@ -221,14 +221,15 @@ class JumpProblem:
         jumper, scale, count = self.jumper, self.jumper.model.scale, len(x)
         planner, push = jumper.config.planner, course.times[:, -1:]
         turning = course.flight[:, None] + TURN_BRAKING * scale.time + push / 2
-        task = self._flying * self._turn / (push * turning)
+        spans = np.diff(np.c_[course.times[:, :1], course.times[:, 1::2], push])
+        feet = self._loaded.sum(axis=1)
+        task = self._flying * self._turn * (feet / (turning * (spans @ feet)[:, None]))[..., None]
         weight, target = moment_cost(planner.alpha, planner.lambda_, task)
         # Scaling the whole cost changes no optimum, and keeps it in proportion to the miss.
         usual = jumper.weight**2 * (planner.gamma + weight * (0.1 * scale.length) ** 2) * scale.time
-        edges = np.c_[course.times[:, :1], course.times[:, 1::2], push]
-        root = np.sqrt(np.diff(edges) / usual)[..., None]
+        root = np.sqrt(spans / usual)[..., None]
         forces = math.sqrt(planner.gamma) * root * course.forces[:, ::2].reshape(count, KNOTS, 12)
-        moments = math.sqrt(weight) * root * (course.hdot[:, ::2] - target[..., None, :])
+        moments = math.sqrt(weight) * root * (course.hdot[:, ::2] - target)
         # A twisted crouch would turn the robot for nothing, and leave no room for errors.
         lean = x[:, -3:] * (0.3, 0.1, 0.25 if self.exact_turn else 3.0)
         return np.c_[
