@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pendular_control.core.errors import InputError, RefusedError
     from pendular_control.core.plan import Plan
     from pendular_control.core.reference import Body, JointMotion, Reference, Solution
+    from pendular_control.core.scan import Scan
     from pendular_control.core.seams import (
         Backend,
         Behaviour,
@@ -47,6 +48,7 @@ __all__ = [
     "Reference",
     "RefusedError",
     "RobotModel",
+    "Scan",
     "Sensors",
     "Situation",
     "Solution",
@@ -68,6 +70,7 @@ _HOMES = {
     "Mode": "core.types",
     "Plan": "core.plan",
     "RefusedError": "core.errors",
+    "Scan": "core.scan",
     "Sensors": "core.types",
     "State": "core.types",
     "StateEstimator": "estimation.estimator",

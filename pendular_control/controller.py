@@ -11,6 +11,7 @@ from pendular_control.control.whole_body import WholeBodyController
 from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
+from pendular_control.core.scan import Scan
 from pendular_control.core.seams import Behaviour, CostTerm, ForcePlanner, Terrain
 from pendular_control.core.types import (
     Array,
@@ -27,6 +28,7 @@ from pendular_control.model.robot_model import RobotModel
 from pendular_control.planning.parts import Parts
 from pendular_control.planning.planner import Planner
 from pendular_control.stages import STAGES, build_stage
+from pendular_control.terrain.mapper import Mapper
 
 REST_AFTER_FALL = 1.0  # s of damping before `stand` may lift the robot again
 
@@ -51,6 +53,7 @@ class Controller:
         self.estimator: StateEstimator = build_stage("estimator", self.config, self.model)
         self.planner: Planner = build_stage("planner", self.config, self.model, parts=parts)
         self.whole_body: WholeBodyController = build_stage("whole_body", self.config, self.model)
+        self.mapper = Mapper(self.config, self.model)
         self.plan: Plan | None = None
         self.stage_times = dict.fromkeys(STAGES, 0.0)  # s
         self._last: JointCommand | None = None
@@ -65,6 +68,7 @@ class Controller:
         state = estimator.update(sensors, self.plan)
         if state is previous:
             return self._last or whole_body.update(state, None)
+        self.mapper.remember(state)
         if whole_body.fallen:
             self._recover(state, command)
         else:
@@ -81,10 +85,15 @@ class Controller:
         }
         return self._last
 
+    def observe(self, scan: Scan) -> None:
+        """Add what a depth camera has seen to the map on which the feet are placed."""
+        self.planner.parts.see(self.mapper.update(scan))
+
     def configure(self, config: Config) -> None:
         """Use new settings from the next step on."""
         for stage in (self.planner, self.whole_body, self.estimator):  # the first may refuse them
             stage.configure(config)
+        self.mapper.configure(config)
         self.config = config
 
     @property

@@ -24,6 +24,7 @@ from pendular_control.core.settings.guard import GuardSettings
 from pendular_control.core.settings.robot import GAIT_SETTINGS, RobotSettings
 from pendular_control.core.settings.ros import RosSettings
 from pendular_control.core.settings.sim import SimSettings
+from pendular_control.core.settings.terrain import TerrainSettings
 
 _GAIT_KEY = re.compile(r"gaits\.([A-Za-z_]\w*)\.(\w+)", re.ASCII)
 
@@ -36,6 +37,7 @@ class Config:
     estimator: EstimatorSettings = field(default_factory=EstimatorSettings)
     gait: GaitSettings = field(default_factory=GaitSettings)
     planner: PlannerSettings = field(default_factory=PlannerSettings)
+    terrain: TerrainSettings = field(default_factory=TerrainSettings)
     control: ControlSettings = field(default_factory=ControlSettings)
     qp: QpSettings = field(default_factory=QpSettings)
     guard: GuardSettings = field(default_factory=GuardSettings)

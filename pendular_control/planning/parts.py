@@ -17,6 +17,8 @@ from pendular_control.planning.behaviours.locomotion import Locomotion
 from pendular_control.planning.forces.horizon import HorizonPlanner
 from pendular_control.planning.forces.instant import InstantPlanner
 from pendular_control.terrain.felt import FeltPlane
+from pendular_control.terrain.height_map import HeightMap
+from pendular_control.terrain.seen import SeenGround
 
 _METHODS = {
     "planners": ("plan",),
@@ -59,6 +61,8 @@ class Ensemble:
         self.behaviour: Behaviour = self.locomotion
         if given.behaviour or names.behaviour != "locomotion":
             self.behaviour = self._take("behaviours", names.behaviour, given.behaviour)
+        self.seen = SeenGround(*self._arguments)
+        self._has_map = False
         self.terrain: Terrain = self.felt
         if given.terrain or names.terrain != "felt":
             self.terrain = self._take("terrains", names.terrain, given.terrain)
@@ -78,8 +82,24 @@ class Ensemble:
             raise InputError(
                 f"planner.kind: {kind!r} is refused; a plug-in is named only at start-up"
             )
-        for part in (self.horizon, self._planners["instant"], self.locomotion):
+        for part in (self.horizon, self._planners["instant"], self.locomotion, self.seen):
             part.configure(config)
         for part in self.own:
             plugins.configure(part, config)
         self.force_planner: ForcePlanner = self._given_planner or self._planners[kind]
+        self._use_map = config.terrain.use_map
+        self._choose_terrain()
+
+    def see(self, ground: HeightMap) -> None:
+        """Plan on this map from now on, unless the user has given a terrain."""
+        self.seen.map, self._has_map = ground, True
+        self._choose_terrain()
+
+    @property
+    def notice(self) -> str:
+        """Why the map has stopped or slowed the robot, or an empty string."""
+        return self.locomotion.sight.notice if self.terrain is self.seen else ""
+
+    def _choose_terrain(self) -> None:
+        if self.terrain is self.felt or self.terrain is self.seen:
+            self.terrain = self.seen if self._has_map and self._use_map else self.felt

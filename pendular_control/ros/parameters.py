@@ -33,6 +33,7 @@ PREFIXES = {
         "gait.",
         "gaits.",
         "command.",
+        "terrain.",
         "qp.",
         "ros.cmd_vel",
         "ros.monitor",

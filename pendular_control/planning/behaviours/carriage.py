@@ -36,6 +36,8 @@ class Carriage:
         self._model = model
         self._roll, self._pitch = roll, pitch
         self._roll_trim = self._pitch_trim = 0.0
+        self.crouch = 0.0  # m of height to give up
+        self.terraced = False  # the ground is known to be steps, not a slope
         self._com_above_trunk = float(state.com[2] - state.position[2])
         self._trunk = float(state.position[2] - state.ground_point[2])
 
@@ -84,12 +86,13 @@ class Carriage:
             + min(max(command.height, min(low, 0.0)), max(high, 0.0))
             - model.foot_radius
         )
-        height += ROUGH_RISE * extra_lift - CROUCH * scale.time * speed
+        height += ROUGH_RISE * extra_lift - CROUCH * scale.time * speed - self.crouch
         self._trunk = _towards(self._trunk, height, CLIMB_RATE * scale.speed * dt)
         offset = state.com.item(2) - state.position.item(2)
         self._com_above_trunk += (offset - self._com_above_trunk) * dt / (OFFSET_TIME + dt)
 
         smooth, lean = max(1 - extra_lift / (LEVEL_LIFT * scale.length), 0.0), share * MAX_LEAN
+        smooth *= not self.terraced
         roll = ROLL_SHARE * smooth * math.atan(rise.imag) + _towards(0.0, command.roll, lean)
         pitch = -PITCH_SHARE * math.atan(rise.real) + _towards(0.0, command.pitch, lean)
         self._roll = _towards(self._roll, roll, LEAN_RATE / scale.time * dt)

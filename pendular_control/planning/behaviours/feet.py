@@ -52,6 +52,7 @@ class Feet:
         self._scale, self._most_lift = scale, MAX_EXTRA_LIFT * scale.length
         self.extra_lift = 0.0
         self.foot_speed = math.inf  # m/s at which the joints may lift a foot
+        self.sees = False  # the map shows the ground underfoot, so its roughness is no surprise
         self._at_a_step = [False] * 4  # set down short, so its next swing starts as a hurdle
         self._since_landing = [1.0] * 4
         self._since_hit = math.inf
@@ -78,6 +79,7 @@ class Feet:
         schedule.advance(dt)
         reflexes = reflexes and speed < REFLEX_SPEED * self._scale.speed
         felt = LIFT_PER_ROUGHNESS * (state.ground_roughness - EVEN_GROUND * self._scale.length)
+        felt *= not self.sees
         self.extra_lift = max(
             self.extra_lift * (1 - dt / LIFT_MEMORY), min(felt * reflexes, self._most_lift)
         )

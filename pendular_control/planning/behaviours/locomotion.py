@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,10 +26,12 @@ from pendular_control.planning.behaviours import footholds
 from pendular_control.planning.behaviours.carriage import Carriage
 from pendular_control.planning.behaviours.feet import Feet
 from pendular_control.planning.behaviours.path import PATH, lay_grid, sample_path
+from pendular_control.planning.behaviours.sight import Sight
 from pendular_control.planning.behaviours.stepping import Stepper
 from pendular_control.planning.behaviours.sway import Sway
 from pendular_control.planning.behaviours.twist import SpeedLimits, TwistRamp, limited, trot_kink
 from pendular_control.planning.gait import gaits_for
+from pendular_control.terrain.seen import SeenGround
 
 CENTRING_RATE = 3.0  # 1/s at which a standing robot moves over its feet
 MAX_CENTRING = 0.15  # m/s
@@ -36,8 +39,10 @@ KINK_SHARE = 0.6  # of the critical acceleration that the command's ramp may use
 STRETCHED = 0.93  # share of its length to which a leg may reach out
 
 _MEMORY = layout(robot=ROBOT, path=PATH, steps=footholds.STEPS)
+_RUNNING = ("walk", "pace", "bound", "pronk", "gallop")
 _NO_PLAN = Plan()
 _PATCH_SHAPES = tuple((4 * SPELLS, *shape) for shape in ((3,), (3,), (2, 2), ()))
+_NO_PATCHES = tuple(np.zeros(shape) for shape in _PATCH_SHAPES)
 
 
 @kernel
@@ -91,6 +96,7 @@ class Locomotion:
         self._starts, self._ends = self._steps["starts"][0], self._steps["ends"][0]
         spare = math.sqrt(max((STRETCHED * model.leg_length) ** 2 - model.drop**2, 1e-4))
         self._reach = min(spare / (footholds.FORWARD_REACH * model.scale.length), 1.0)
+        self.sight, self._sighted = Sight(model, self._steps), False
         self.configure(config)
 
     def configure(self, config: Config) -> None:
@@ -98,6 +104,7 @@ class Locomotion:
         self._envelope = envelope(self._model, config.guard)
         self._limits = SpeedLimits(config.command, self._model.scale, self._envelope.top_speed)
         self._gaits = gaits_for(config, self._model.scale)
+        self.sight.configure(config)
 
     def reset(self, state: State) -> None:
         model, (roll, pitch, yaw) = self._model, roll_pitch_yaw(state.rotation)
@@ -107,6 +114,7 @@ class Locomotion:
         self._stepper = Stepper(model, self._gaits["trot"], self._reach)
         self._carriage = Carriage(model, state, roll, pitch)
         self._feet = Feet(state, self._steps, model.scale)
+        self.sight.reset()
         self._sway = Sway(model)
 
     def is_over(self, state: State) -> bool:
@@ -115,7 +123,8 @@ class Locomotion:
     def update(self, now: Situation) -> Reference:
         config, feet, ramp, state = self._config, self._feet, self._ramp, now.state
         stepper, schedule, planner = self._stepper, self._stepper.schedule, config.planner
-        feet.foot_speed = self._envelope.foot_speed
+        now = self._look(now)
+        feet.foot_speed, feet.sees = self._envelope.foot_speed, self.sight.known
         feet.follow(now, schedule, config.gait.reflexes and not ramp.shoved, abs(ramp.velocity))
         yaw = self._intend(now)
         self._starts[:], self._ends[:] = schedule.spells()
@@ -132,13 +141,32 @@ class Locomotion:
         reference = Reference.blank()
         reference.moving = schedule.moving
         reference.twist[:] = ramp.velocity.real, ramp.velocity.imag, ramp.yaw_rate
-        _draft(
-            self._memory, reference.cell, (now.plan or _NO_PLAN).cell, state.mass, planner.horizon
-        )
-        patches = now.terrain.patches(state, reference.footholds.reshape(-1, 3), yaw)
-        _finish(self._memory, reference.cell, state.cell, _checked(patches))
-        self._sway.add(reference, now, planner)
+        last = now.plan or _NO_PLAN
+        _draft(self._memory, reference.cell, last.cell, state.mass, planner.horizon)
+        if self._sighted:
+            self.sight.place(reference, last)
+            _finish(self._memory, reference.cell, state.cell, _NO_PATCHES)
+            self.sight.clear(reference)
+        else:
+            patches = now.terrain.patches(state, reference.footholds.reshape(-1, 3), yaw)
+            _finish(self._memory, reference.cell, state.cell, _checked(patches))
         return reference
+
+    def _look(self, now: Situation) -> Situation:
+        """Consult the map, if there is one. Among steps and gaps the robot trots, or stands."""
+        sight, command = self.sight, now.command
+        if not isinstance(now.terrain, SeenGround):
+            if self._sighted:
+                sight.reset()
+            self._sighted = False
+            return now
+        self._sighted = True
+        sight.look(now, now.terrain, now.body.roll_pitch_yaw.item(2))
+        if sight.blocked and not command.yaw_rate:
+            return now._replace(command=replace(command, gait="stand"))
+        if sight.broken and command.gait in _RUNNING:
+            return now._replace(command=replace(command, gait="trot"))
+        return now
 
     def _intend(self, now: Situation) -> float:
         """Advance the ramps and the gait, write the path, and return the heading."""
@@ -158,6 +186,9 @@ class Locomotion:
         nx, ny, nz = state.ground_normal.tolist()
         slope, off_centre = complex(-nx, -ny) / nz, position - complex(x, y)
         ground = z + (slope.conjugate() * off_centre).real
+        sight = self.sight
+        if self._sighted:
+            ground, slope = sight.ground, sight.slope
         off_pivot = (off_centre + pull * carriage.com_height / GRAVITY) * to_heading
 
         stepping, lift = stepper.schedule.stepping, self._feet.extra_lift
@@ -166,7 +197,10 @@ class Locomotion:
             stepper.least_swing = self._feet.time_to_lift(self._config.gait.swing_height + lift)
             stepper.choose(self._gaits, now.command.gait, ramp)
             timing = stepper.timing(ramp, measured, lift, state, self._config)
+            if sight.broken and not ramp.shoved:
+                timing = sight.timing(timing[1], self._envelope.foot_speed)
             stepper.advance(now, ramp, measured, off_pivot, timing)
+        carriage.crouch, carriage.terraced = sight.crouch, sight.broken
         carriage.advance(
             now, slope * to_heading, abs(ramp.velocity), lift, stepping, self._config.gait
         )
@@ -198,9 +232,8 @@ class Locomotion:
         goal = 0j, 0.0
         if self._stepper.schedule.stepping and now.command.gait != "stand":
             gait = self._gaits[now.command.gait]
-            goal = self._limits.goal(
-                now.command, gait, self._feet.top_speed, friction, abs(ramp.velocity)
-            )
+            top_speed = min(self._feet.top_speed, self.sight.top_speed)
+            goal = self._limits.goal(now.command, gait, top_speed, friction, abs(ramp.velocity))
         acceleration = config.command.acceleration
         if config.planner.ease_off:
             stance = (

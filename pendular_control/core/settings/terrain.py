@@ -1,0 +1,25 @@
+"""Settings of the depth camera, its map, and walking by it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from pendular_control.core.settings.declare import number, sized, switch
+
+
+@dataclass(frozen=True)
+class TerrainSettings:
+    """The depth camera and its map. Without scans, none of this has any effect."""
+
+    use_map: bool = switch(True, "Walk by the map when there is one. If false, walk blind.")
+    max_step: float = sized(0.24, 0.05, 0.35, "m", "A higher step is a wall, and a deeper a cliff.")
+    max_gap: float = sized(0.28, 0.1, 0.4, "m", "The widest gap to step across.")
+    timeout: float = number(0.5, 0.1, 5, "s", "Age of the last good scan at which the robot slows.")
+    blind_speed: float = sized(0.4, 0, 5, "m/s", "Top speed from then on.")
+    memory: float = number(20.0, 1, 3600, "s", "Unseen for this long, far ground is forgotten.")
+    camera_x: float = sized(0.3, -0.6, 0.6, "m", "The camera's place in the trunk.", live=False)
+    camera_y: float = sized(0.0, -0.3, 0.3, "m", "The same, to the left.", live=False)
+    camera_z: float = sized(0.03, -0.2, 0.6, "m", "The same, upwards.", live=False)
+    camera_roll: float = number(0.0, -3.2, 3.2, "rad", "Its turn about its own axis.", live=False)
+    camera_pitch: float = number(0.61, -1.6, 1.6, "rad", "How far it looks down.", live=False)
+    camera_yaw: float = number(0.0, -3.2, 3.2, "rad", "How far it looks left.", live=False)

@@ -1,0 +1,146 @@
+"""Looking ahead on the map: the plane to carry the body over, and how far there is a way on."""
+
+from __future__ import annotations
+
+import math
+
+from pendular_control.core.records import Record, layout
+from pendular_control.numerics.compiled import inner
+from pendular_control.terrain.height_map import (
+    CELLS,
+    EDGE,
+    FRINGE,
+    SAFE,
+    STEP,
+    UNKNOWN,
+    cell_at,
+)
+from pendular_control.terrain.seen import felt_height
+
+# These lengths are for a Go1.
+SMOOTHING = 0.24  # m around a hip over which the ground is averaged; stairs then make a ramp
+OFF_PLANE = 1.3  # highest steps from the felt plane, beyond which ground is a pit or a wall
+ASIDE = 5  # cells by which a foot may leave its track
+CLOSE = 0.5  # m within which the camera shows whether ground is safe
+MARGINS = 0.08  # m of a gap's two banks on which no foot may stand
+BEHIND, BEFORE = 0.2, 0.3  # m around a hip in which steps and gaps set the rhythm
+OPEN, DROP, WALL, HORIZON = range(4)  # what ends the way
+SHORT_OF_DROP, SHORT_OF_WALL, SHORT_OF_RISER = 0.17, 0.35, 0.1  # m from it that a hip stops
+
+SURVEY = layout(
+    ground=float,  # z of the feet's centres under the body, smoothed
+    slope=complex,
+    known=float,  # share of the ground under the body that has been in view
+    rise=float,  # m, the highest step up or down around the legs
+    gap=float,  # m, the longest stretch there with no footing
+    smooth=float,  # m to go before there is either
+    way=float,  # m to go before the robot must stand
+    end=float,  # why
+)
+
+
+@inner
+def _mean_height(search: Record, grid: Record, state: Record, hip: complex) -> tuple[float, float]:
+    """The height around a hip, and the share of that ground which has been in view."""
+    total = weights = everywhere = known = 0.0
+    for i in range(-5, 6):
+        for j in range(-5, 6):
+            weight, place = (
+                1 - (i * i + j * j) / 30,
+                hip + SMOOTHING * search.length / 5 * complex(i, j),
+            )
+            if weight > 0:
+                felt, (footing, height) = (
+                    felt_height(state, place, search.foot_radius),
+                    cell_at(grid, place),
+                )
+                height = felt if footing == UNKNOWN else height + search.lift
+                everywhere, known = everywhere + weight**2, known + weight**2 * (footing != UNKNOWN)
+                limit = OFF_PLANE * search.max_step if footing == SAFE else 0.6 * search.max_step
+                if (footing == UNKNOWN or footing >= EDGE) and abs(height - felt) < limit:
+                    total, weights = total + weight**2 * height, weights + weight**2
+    prior = 0.01 * everywhere
+    total += prior * felt_height(state, hip, search.foot_radius)
+    return total / (weights + prior), known / everywhere
+
+
+@inner
+def fit_ground(
+    out: Record, search: Record, grid: Record, state: Record, ahead: complex, corner: complex
+) -> None:
+    """The plane through the smoothed ground under four hips, at ±`corner` in the heading frame."""
+    centre = complex(state.com[0], state.com[1])
+    out.ground, out.slope, out.known = search.foot_radius, 0j, 0.0
+    for x in (-corner.real, corner.real):
+        for y in (-corner.imag, corner.imag):
+            height, known = _mean_height(search, grid, state, centre + complex(x, y) * ahead)
+            out.ground += height / 4
+            out.slope += height / 4 * complex(1 / x, 1 / y) * ahead
+            out.known += known / 4
+
+
+@inner
+def _footing_across(
+    search: Record, grid: Record, place: complex, left: complex, level: float, least: int
+) -> float:
+    """The height of the nearest footing across a track, within a step of `level`; else NaN."""
+    for k in range(2 * ASIDE + 1):
+        footing, height = cell_at(grid, place + (k + 1) // 2 * (1 - 2 * (k % 2)) * grid.side * left)
+        if footing >= least and abs(height + search.lift - level) <= search.max_step:
+            return height + search.lift
+    return math.nan
+
+
+@inner
+def follow_track(
+    out: Record,
+    search: Record,
+    grid: Record,
+    state: Record,
+    hip: complex,
+    direction: complex,
+    max_gap: float,
+) -> None:
+    """Walk a leg's track from footing to footing, and lower `out`'s distances to what it meets."""
+    size, side = search.length, grid.side
+    last = -BEHIND * size
+    level = felt_height(state, hip + last * direction, search.foot_radius)
+    riser = begun = looked = False
+    for k in range(CELLS):
+        along = k * side - BEHIND * size
+        place = hip + along * direction
+        footing, height = cell_at(grid, place)
+        height += search.lift
+        if footing == UNKNOWN and not riser:
+            if looked and along > CLOSE * size:
+                _end_at(out, along - SHORT_OF_WALL * size, HORIZON)
+                return
+            if along - last < 1.5 * side or not begun:
+                last, level = along, felt_height(state, place, search.foot_radius)
+                begun = False
+                continue
+        looked = True
+        if along > 0 and footing >= EDGE and height - level > search.max_step + STEP * size:
+            _end_at(out, along - SHORT_OF_WALL * size, WALL)
+            return
+        riser = riser or (footing >= EDGE and height - level > 2 * STEP * size)
+        least = SAFE if along < CLOSE * size else FRINGE
+        found = _footing_across(search, grid, place, 1j * direction, level, least)
+        if math.isnan(found):
+            if along - last > max_gap + MARGINS * size:
+                short = SHORT_OF_RISER if riser else SHORT_OF_DROP
+                _end_at(out, last - short * size, WALL if riser else DROP)
+                return
+            continue
+        rise, gap = abs(found - level) * begun, along - last - side
+        if rise > 1.5 * STEP * size or (gap > MARGINS * size and along < 2 * CLOSE * size):
+            out.smooth = min(out.smooth, max(last, 0.0))
+            if last < BEFORE * size:
+                out.rise, out.gap = max(out.rise, rise), max(out.gap, gap)
+        last, level, riser, begun = along, found, False, True
+
+
+@inner
+def _end_at(out: Record, way: float, end: int) -> None:
+    if way < out.way:
+        out.way, out.end = way, end
