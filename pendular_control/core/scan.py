@@ -8,12 +8,21 @@ from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pendular_control.core.arguments import vector
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import Array
 
 MAX_POINTS = 1920 * 1080
+USED_POINTS = 8000  # a larger cloud is thinned to this
+# Steps of the golden ratio are even, but keep time with no image's rows.
+_SPREAD = np.sort(np.arange(USED_POINTS) * (math.sqrt(5) - 1) / 2 % 1)
+
+
+def thinning(count: int) -> NDArray[np.intp]:
+    """Which of so many points to use."""
+    return np.arange(count) if count <= USED_POINTS else (_SPREAD * count).astype(np.intp)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

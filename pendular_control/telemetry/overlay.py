@@ -13,6 +13,7 @@ from pendular_control.core.types import Array, State
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.robot.shapes import Shapes
 from pendular_control.telemetry.snapshot import Snapshot
+from pendular_control.terrain.height_map import CELL, EDGE, SAFE, HeightMap
 
 # Sizes are for a Go1.
 METRES_PER_NEWTON = 0.003
@@ -56,6 +57,26 @@ def overlay(
         Shapes("pivot", "spheres", pivot, 0.02, (*_YELLOW, 1.0)),
     ]
     return [replace(group, size=size * group.size) for group in groups]
+
+
+def ground_shapes(
+    ground: HeightMap, trunk: Array, reach: float = 0.8, anchor: Array | None = None
+) -> list[Shapes]:
+    """Every other cell that has a height, within `reach` metres (for a Go1) of the trunk.
+
+    `anchor` is as for `overlay`.
+    """
+    footing, groups = ground.footing.copy(), []
+    footing[1::2], footing[:, 1::2] = 0, 0
+    for name, chosen, colour in (
+        ("safe", footing == SAFE, _BLUE),
+        ("unsafe", (footing >= EDGE) & (footing < SAFE), _VERMILION),
+    ):
+        points = ground.points(chosen)
+        points = points[np.hypot(*(points - trunk).T[:2]) < reach * ground.side / CELL]
+        points += (0, 0, ground.side / 2) + (0.0 * trunk if anchor is None else anchor - trunk)
+        groups.append(Shapes(name, "spheres", points, 0.6 * ground.side, (*colour, 1.0)))
+    return groups
 
 
 def _segments(starts: Array, ends: Array) -> Array:

@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pendular_control.core.records import Cell
+from pendular_control.core.records import Cell, Record
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner, kernel
+from pendular_control.terrain.fusion import SURE
 from pendular_control.terrain.height_map import (
+    CELL,
     CELLS,
     EDGE,
     FRINGE,
@@ -17,10 +20,8 @@ from pendular_control.terrain.height_map import (
     LEVELS,
     SAFE,
     STEP,
-    UNKNOWN,
 )
 
-SURE = 0.015  # m, the largest standard deviation of a safe cell's height
 _BORDER = 2  # cells that stay unknown, so that every other has all its neighbours
 
 
@@ -38,51 +39,62 @@ def _between(near: float, far: float, other_near: float, other_far: float, step:
 
 @inner
 def _filled(h: Array, i: int, j: int, step: float) -> float:
-    if not math.isnan(h[i, j]):
-        return float(h[i, j])
     along_x = _between(h[i - 1, j], h[i - 2, j], h[i + 1, j], h[i + 2, j], step)
     if not math.isnan(along_x):
         return along_x
     return _between(h[i, j - 1], h[i, j - 2], h[i, j + 1], h[i, j + 2], step)
 
 
+@inner
+def _write_heights(field: Record, grid: Record) -> None:
+    """Fill small holes, and grade each cell by itself alone."""
+    size, per_metre = field.robot.scale.length, LEVELS / field.side
+    for i in range(_BORDER, CELLS - _BORDER):
+        for j in range(_BORDER, CELLS - _BORDER):
+            if field.stamp[i, j] > -math.inf:
+                height, footing = field.height[i, j], SAFE
+                if math.isnan(height):
+                    height = _filled(field.height, i, j, STEP * size)
+                elif field.variance[i, j] > (SURE * size) ** 2:
+                    footing = FRINGE
+                if math.isnan(height):
+                    footing = HIDDEN
+                else:
+                    level = (height - grid.corner[2]) * per_metre + 0.5
+                    grid.height[i, j] = math.floor(min(max(level, -3e4), 3e4))
+                grid.footing[i, j] = footing
+
+
+@inner
+def _beside(grid: Record, i: int, j: int, u: int, v: int, step: int) -> int:
+    """The best that a cell with a height can be, given one neighbour."""
+    other, apart = grid.footing[u, v], abs(int(grid.height[u, v]) - int(grid.height[i, j]))
+    return EDGE if (other > HIDDEN) & (apart > step) else FRINGE if other == HIDDEN else SAFE
+
+
+@inner
+def _find_rims(grid: Record, step: int, rims: NDArray[np.uint8]) -> None:
+    for i in range(1, CELLS - 1):
+        for j in range(1, CELLS - 1):
+            along_x = min(_beside(grid, i, j, i - 1, j, step), _beside(grid, i, j, i + 1, j, step))
+            along_y = min(_beside(grid, i, j, i, j - 1, step), _beside(grid, i, j, i, j + 1, step))
+            rims[i, j] = min(along_x, along_y) if grid.footing[i, j] > HIDDEN else SAFE
+
+
 @kernel
 def grade(memory: Cell, floor: float, out: Cell) -> None:
     """Write a field into a blank map, with heights counted from `floor`.
 
-    A safe cell is at least two cells from a step or a shadow.
+    Two cells lie between a safe one and any step or shadow.
     """
     field, grid = memory[0], out[0]
-    size, unit = field.robot.scale.length, field.side / LEVELS
     grid.corner[0], grid.corner[1], grid.corner[2] = field.corner[0], field.corner[1], floor
-    grid.side = field.side
-    raw = np.zeros((CELLS, CELLS), np.uint8)
-    for i in range(_BORDER, CELLS - _BORDER):
-        for j in range(_BORDER, CELLS - _BORDER):
-            if field.stamp[i, j] > -math.inf:
-                height = _filled(field.height, i, j, STEP * size)
-                raw[i, j] = HIDDEN if math.isnan(height) else SAFE
-                if raw[i, j] == SAFE:
-                    grid.height[i, j] = round(min(max((height - floor) / unit, -3e4), 3e4))
-    rims, step = raw.copy(), int(STEP * size / unit)
-    for i in range(_BORDER, CELLS - _BORDER):
-        for j in range(_BORDER, CELLS - _BORDER):
-            if raw[i, j] == SAFE:
-                worst, level = SAFE, int(grid.height[i, j])
-                for u, v in ((i - 1, j), (i + 1, j), (i, j - 1), (i, j + 1)):
-                    if raw[u, v] == SAFE and abs(grid.height[u, v] - level) > step:
-                        worst = EDGE
-                    elif raw[u, v] == HIDDEN:
-                        worst = min(worst, FRINGE)
-                rims[i, j] = worst
-    for i in range(_BORDER, CELLS - _BORDER):
-        for j in range(_BORDER, CELLS - _BORDER):
-            worst = int(rims[i, j])
-            if worst > EDGE:
-                if field.variance[i, j] > (SURE * size) ** 2 and not math.isnan(field.height[i, j]):
-                    worst = FRINGE
-                for u in range(i - 1, i + 2):
-                    for v in range(j - 1, j + 2):
-                        if rims[u, v] != UNKNOWN:
-                            worst = min(worst, FRINGE if rims[u, v] == HIDDEN else int(rims[u, v]))
+    grid.side, rims = field.side, np.full((CELLS, CELLS), SAFE, np.uint8)
+    _write_heights(field, grid)
+    _find_rims(grid, round(STEP / CELL * LEVELS), rims)
+    for i in range(1, CELLS - 1):
+        for j in range(1, CELLS - 1):
+            worst = grid.footing[i, j]
+            for u in range(-1, 2):
+                worst = min(worst, rims[i + u, j - 1], rims[i + u, j], rims[i + u, j + 1])
             grid.footing[i, j] = worst

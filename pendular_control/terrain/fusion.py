@@ -16,9 +16,11 @@ BEARINGS = 128  # sectors around the sensor, in which its field of view is learn
 # These lengths are for a Go1.
 LEG_RADIUS = 0.05  # m around a thigh or a calf in which a point is taken to be that leg
 OVERHEAD = 0.35  # m above the trunk, beyond which a point is not in the way
-DEEPEST = 10.0  # m below it
+FARTHEST = 20.0  # m
+DENSE = 0.8  # m from the sensor within which rays are so close that a cell with none is hidden
 RANGE_NOISE = 0.01  # share of the range
 RAY_SPACING = 0.035  # rad within which a true point has a neighbour
+SURE = 0.015  # m, the largest standard deviation of a height that is trusted
 DRIFT = 0.02  # m/√s by which odometry's height wanders
 UNDERFOOT = 0.6  # m around the trunk, where the camera cannot look again, so nothing is forgotten
 
@@ -62,6 +64,14 @@ def _on_a_leg(field: Record, point: Vector) -> bool:
 
 
 @inner
+def _is_of_use(field: Record, point: Vector, origin: Array) -> bool:
+    size = field.robot.scale.length
+    if not (point.z < OVERHEAD * size and field.side < norm(point - origin) < FARTHEST * size):
+        return False
+    return not (point @ point < (UNDERFOOT * size) ** 2 and _on_a_leg(field, point))
+
+
+@inner
 def _bearing(ray: Vector) -> tuple[int, float]:
     """A ray's sector and its gradient. The sectors are uneven, which saves an arctangent."""
     turn = 1 - ray.x / (abs(ray.x) + abs(ray.y) + 1e-9)
@@ -84,12 +94,11 @@ def drop_points(memory: Cell, cell: Cell, points: Array, origin: Array) -> float
             top[i, j] = -math.inf
     for k in range(len(points)):
         point = row(points, k)
-        if not (-DEEPEST * size < point.z < OVERHEAD * size and norm(point - origin) > field.side):
+        if not _is_of_use(field, point, origin):
             continue
         x, y, z = state.rotation @ point + state.position
         u, v = (x - field.corner[0]) / field.side, (y - field.corner[1]) / field.side
-        near = point @ point < (UNDERFOOT * size) ** 2
-        if 0 <= u < CELLS and 0 <= v < CELLS and not (near and _on_a_leg(field, point)):
+        if 0 <= u < CELLS and 0 <= v < CELLS:
             top[int(u), int(v)] = max(top[int(u), int(v)], z)
     pairs = agreeing = 0.0
     for i in range(CELLS - 2):
@@ -102,28 +111,31 @@ def drop_points(memory: Cell, cell: Cell, points: Array, origin: Array) -> float
 
 
 @inner
-def _has_neighbour(top: Array, i: int, j: int, reach: int, step: float) -> bool:
+def _is_stray(top: Array, i: int, j: int, reach: int, step: float) -> bool:
+    """A true point has two neighbours at its height."""
+    alike = 0
     for u in range(max(i - reach, 0), min(i + reach + 1, CELLS)):
         for v in range(max(j - reach, 0), min(j + reach + 1, CELLS)):
-            if abs(top[u, v] - top[i, j]) < step and (u != i or v != j):
-                return True
-    return False
+            alike += abs(top[u, v] - top[i, j]) < step
+    return alike < 3
 
 
 @inner
 def _measure(field: Record, i: int, j: int, distance: float, time: float) -> None:
-    """A Kalman step. A height far from the old one replaces it, unless it is a lone stray."""
-    size = field.robot.scale.length
+    """A Kalman step. A height far from the old one casts doubt on it, and a second replaces it."""
+    size, reach = field.robot.scale.length, 1 + int(RAY_SPACING * distance / field.side)
     miss, noise = field.top[i, j] - field.height[i, j], (RANGE_NOISE * distance) ** 2
     if abs(miss) < STEP * size:
         variance = field.variance[i, j] + (DRIFT * size) ** 2 * abs(time - field.stamp[i, j])
         gain = variance / (variance + noise)
         field.height[i, j] += gain * miss
         field.variance[i, j] = gain * noise
-    elif _has_neighbour(field.top, i, j, 1 + int(RAY_SPACING * distance / field.side), STEP * size):
-        field.height[i, j], field.variance[i, j] = field.top[i, j], noise
-    else:
+    elif _is_stray(field.top, i, j, reach, STEP * size):
         return
+    elif miss > 0 and field.variance[i, j] < (SURE * size) ** 2:
+        field.variance[i, j] = miss**2
+    else:
+        field.height[i, j], field.variance[i, j] = field.top[i, j], noise
     field.stamp[i, j] = time
 
 
@@ -132,13 +144,12 @@ def fuse(memory: Cell, cell: Cell, points: Array, origin: Array, lifetime: float
     """Take in what `drop_points` has found, note what else was in view, and forget what is old."""
     field, state = memory[0], cell[0]
     for k in range(len(points)):
-        ray = row(points, k) - origin
-        if field.side < norm(ray) < math.inf:
-            sector, gradient = _bearing(ray)
+        if _is_of_use(field, row(points, k), origin):
+            sector, gradient = _bearing(row(points, k) - origin)
             field.lowest[sector] = min(field.lowest[sector], gradient)
             field.highest[sector] = max(field.highest[sector], gradient)
     eye = state.rotation @ vec(origin) + state.position
-    floor = state.ground_point[2] - field.robot.foot_radius
+    floor, dense = state.ground_point[2] - field.robot.foot_radius, DENSE * field.robot.scale.length
     for i in range(CELLS):
         for j in range(CELLS):
             x, y = (
@@ -151,7 +162,7 @@ def fuse(memory: Cell, cell: Cell, points: Array, origin: Array, lifetime: float
                 away = math.hypot(x - state.position[0], y - state.position[1])
                 if away > UNDERFOOT * field.robot.scale.length:
                     field.height[i, j], field.stamp[i, j] = math.nan, -math.inf
-            if field.stamp[i, j] == -math.inf:
+            if field.stamp[i, j] == -math.inf and (x - eye.x) ** 2 + (y - eye.y) ** 2 < dense**2:
                 sector, gradient = _bearing((Vec3(x, y, floor) - eye) @ state.rotation)
                 if field.lowest[sector] < gradient < field.highest[sector]:
                     field.stamp[i, j] = state.time

@@ -11,7 +11,7 @@ import numpy as np
 
 from pendular_control.core.config import Config
 from pendular_control.core.records import fill, new_cell
-from pendular_control.core.scan import Scan
+from pendular_control.core.scan import Scan, thinning
 from pendular_control.core.types import Array, State
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.terrain.footing import grade
@@ -20,15 +20,12 @@ from pendular_control.terrain.height_map import CELL, CELLS, HeightMap
 
 KEPT_STATES = 500  # a second's worth
 NEAREST_STATE = 0.03  # s from a scan's stamp, beyond which a state does not give its pose
-USED_POINTS = 8000  # a larger cloud is thinned to this
 LEAST_AGREEMENT = 0.4  # share of neighbouring cells at one height, below which a scan is noise
 MOVING = 0.1  # m/s at which two scans cannot be the same
 LEAD = 35  # cells by which the map's centre is ahead of the trunk, towards the sensor
-SLACK = 5  # cells by which it may lag before the map rolls
+SLACK = 8  # cells by which it may lag before the map rolls
 UPRIGHT = 0.5  # cosine of the tilt beyond which the robot has fallen, and odometry is lost
-CARRIED = 0.6  # share of the weight off the feet at which it is lost too
-_GOLDEN = (math.sqrt(5) - 1) / 2
-_SPREAD = np.sort(np.arange(USED_POINTS) * _GOLDEN % 1)  # even, but in step with no image's rows
+CARRIED = 0.6  # share of the weight off the feet at which, in a second, it is lost too
 _LAYERS = {"height": math.nan, "variance": 0.0, "stamp": -math.inf}
 
 
@@ -72,14 +69,14 @@ class Mapper:
         newest = states[-1]
         if newest.time < self.map.time:  # the clock has been set back, and odometry with it
             self.reset()
-        if newest.rotation[2, 2] < UPRIGHT or newest.carried > CARRIED:
+        if newest.rotation[2, 2] < UPRIGHT or all(each.carried > CARRIED for each in states):
             self.reset()
             return "the robot is not on its feet"
         state = self._state_at(scan.time)
         if not state.valid or abs(state.time - scan.time) > NEAREST_STATE:
             age = newest.time - scan.time
             return f"its scans are stamped {abs(age):.1f} s {'ago' if age > 0 else 'ahead'}"
-        points = _thinned(scan.points)
+        points = scan.points.take(thinning(len(scan.points)), axis=0).astype(float, order="C")
         self._roll(state, scan.origin)
         agreement = drop_points(self._field, state.cell, points, scan.origin)
         if math.isnan(agreement):
@@ -117,9 +114,3 @@ class Mapper:
             layer[:] = blank
             layer[new] = kept
         self._corner, self._field["corner"] = corner, corner * self._side
-
-
-def _thinned(points: Array) -> Array:
-    if len(points) > USED_POINTS:
-        points = points[(_SPREAD * len(points)).astype(int)]
-    return np.array(points, float, order="C")

@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import cmath
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.records import Cell, Record, layout, new_cell
+from pendular_control.core.records import Cell, Record, fill, layout, new_cell
 from pendular_control.core.seams import Patches
 from pendular_control.core.types import Array, State
 from pendular_control.model.resting import resting_state
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.compiled import inner, kernel
-from pendular_control.numerics.vectors import Vec3, Vector, clamp, norm, row, store
+from pendular_control.numerics.vectors import ZERO, Vec3, Vector, clamp, norm, row, store
 from pendular_control.terrain.felt import FeltPlane
-from pendular_control.terrain.height_map import EDGE, SAFE, UNKNOWN, HeightMap, cell_at
+from pendular_control.terrain.height_map import EDGE, SAFE, STEP, UNKNOWN, HeightMap, cell_at
 
 SEARCH_AHEAD, SEARCH_ASIDE = 11, 7  # cells around a wanted place, in which a safe one is sought
 ROOM = 4  # cells to each side, the most that a patch spans
-SHIN = ((0.07, 0.07), (0.13, 0.12))  # m towards the knee, and the height that a shin has there
-SHIN_COST = 40.0  # cells² of detour that it is worth to keep a shin clear, at each of those
+# A flaw is the square of the detour, in cells, that it is worth to avoid it.
+KNEE_FLAW, STRETCH_FLAW = 120.0, 60.0
+KNEE_RADIUS = 0.02  # m
+KNEE_ARC = 0.2  # rad between the places of a swinging knee that are tried
+WAITING = 0.85  # share of a leg's length at which a hip stays above a step down
+STRETCHED = 0.9  # share of its length to which a leg reaches
 LEVEL = 0.1  # gradient below which a surface is taken to be level
 ANCHORING = 0.15  # s in which the map's height follows the planted feet
 WORST_MISS = 0.03  # m; a foot that is further off the map counts for no more than this
@@ -31,8 +36,21 @@ SEARCH = layout(
     length=float,  # the robot's scale of length
     foot_radius=float,
     max_step=float,
+    max_gap=float,
     lift=float,  # m to add to the map's heights, which undoes the drift of odometry
 )
+Ground = tuple[Record, Record]  # a `SEARCH` and a `MAP`
+
+
+class Limb(NamedTuple):
+    """A leg as it will be when its foot lands."""
+
+    hip: Vector
+    knee: complex  # the direction in which the knee points
+    link: float  # m of thigh or calf; zero leaves the leg out of account
+
+
+NO_LIMB = Limb(ZERO, 0j, 0.0)
 
 
 @inner
@@ -56,27 +74,41 @@ def anchor(search: Record, grid: Record, state: Record, dt: float) -> None:
 
 
 @inner
-def _flaw(search: Record, grid: Record, place: complex, level: float, knee: complex) -> float:
-    """What speaks against a place, in cells². It is infinite for no footing near `level`."""
+def _flaw(search: Record, grid: Record, place: complex, level: float, limb: Limb) -> float:
+    """What speaks against a place. It is infinite where there is no footing near `level`."""
     footing, height = cell_at(grid, place)
     if footing != SAFE or abs(height + search.lift - level) > search.max_step:
         return math.inf
-    flaw = 0.0
-    for back, up in SHIN:
-        footing, behind = cell_at(grid, place + back * search.length * knee)
-        flaw += SHIN_COST * (footing >= EDGE and behind - height > up * search.length)
+    if not limb.link:
+        return 0.0
+    # In the leg's plane, as towards the knee + i up, from the foot.
+    up = limb.hip.z - height - search.lift - search.foot_radius
+    down = height + search.lift < level - 2 * STEP * search.length
+    if down:  # the body waits for such a step, as high as the leg allows
+        up = max(up, 2 * WAITING * limb.link)
+    hip = complex(((complex(limb.hip.x, limb.hip.y) - place) * limb.knee.conjugate()).real, up)
+    length = max(abs(hip), 1e-6)
+    knee = hip * complex(0.5, -math.sqrt(max((limb.link / length) ** 2 - 0.25, 0.0)))
+    flaw = STRETCH_FLAW * (length > 2 * STRETCHED * limb.link)
+    thigh = (knee - hip) * (1 + KNEE_RADIUS * search.length / limb.link)
+    for k in range(5 if down else 2):  # the shin, the knee, and where the knee has swung through
+        point = hip + thigh * cmath.rect(1.0, KNEE_ARC * (k - 1)) if k else knee / 2
+        footing, under = cell_at(grid, place + point.real * limb.knee)
+        step = under - height - search.foot_radius
+        if footing >= EDGE and step > max(point.imag, STEP * search.length):
+            return flaw + KNEE_FLAW
     return flaw
 
 
 @inner
 def nearest_safe(
-    search: Record, grid: Record, wanted: complex, level: float, ahead: complex, knee: complex
+    search: Record, grid: Record, wanted: complex, level: float, ahead: complex, limb: Limb
 ) -> tuple[complex, float]:
     """The best place within a step of the height `level`, and its flaw, infinite if there is none.
 
-    `ahead` is the heading, and `knee` the direction in which the shin leans, or zero.
+    `ahead` is the heading.
     """
-    best, flaw = wanted, _flaw(search, grid, wanted, level, knee)
+    best, flaw = wanted, _flaw(search, grid, wanted, level, limb)
     least = flaw
     if flaw == 0 or cell_at(grid, wanted)[0] == UNKNOWN:
         return best, flaw
@@ -85,7 +117,7 @@ def nearest_safe(
             detour = i * i + 2.0 * j * j  # a leg has less room sideways
             if detour < least:
                 place = wanted + grid.side * complex(i, j) * ahead
-                there = _flaw(search, grid, place, level, knee)
+                there = _flaw(search, grid, place, level, limb)
                 if detour + there < least:
                     best, flaw, least = place, there, detour + there
     return best, flaw
@@ -93,11 +125,11 @@ def nearest_safe(
 
 @inner
 def grow_room(
-    search: Record, grid: Record, centre: complex, ahead: complex, knee: complex, room: Array
+    search: Record, grid: Record, centre: complex, ahead: complex, limb: Limb, room: Array
 ) -> None:
     """Push out the sides of a rectangle, for as long as all in it is as good as its centre."""
     level = cell_at(grid, centre)[1] + search.lift
-    flaw = _flaw(search, grid, centre, level, knee)
+    flaw = _flaw(search, grid, centre, level, limb)
     room[0, 0] = room[0, 1] = room[1, 0] = room[1, 1] = 0.0
     for _ in range(ROOM):
         for axis in range(2):
@@ -106,7 +138,7 @@ def grow_room(
                 for along in range(int(room[1 - axis, 0]), int(room[1 - axis, 1]) + 1):
                     offset = complex(along, further) if axis else complex(further, along)
                     place = centre + grid.side * offset * ahead
-                    clear = clear and _flaw(search, grid, place, level, knee) <= flaw
+                    clear = clear and _flaw(search, grid, place, level, limb) <= flaw
                 if clear:
                     room[axis, end] = further
     for axis in range(2):
@@ -143,11 +175,11 @@ def _mend(memory: Cell, cell: Cell, heading: float, patches: tuple[Array, ...]) 
     centres, normals, room, seen = patches
     for k in range(len(seen)):
         wanted = complex(centres[k, 0], centres[k, 1])
-        place, flaw = nearest_safe(search, grid, wanted, centres[k, 2], ahead, 0j)
+        place, flaw = nearest_safe(search, grid, wanted, centres[k, 2], ahead, NO_LIMB)
         if flaw < math.inf:
             store(centres[k], Vec3(place.real, place.imag, cell_at(grid, place)[1] + search.lift))
             store(normals[k], normal_at(grid, place))
-            grow_room(search, grid, place, ahead, 0j, room[k])
+            grow_room(search, grid, place, ahead, NO_LIMB, room[k])
             seen[k] = 1.0
 
 
@@ -172,7 +204,7 @@ class SeenGround:
 
     def configure(self, config: Config) -> None:
         """`config` is fitted to the robot."""
-        self.search["max_step"] = config.terrain.max_step
+        fill(self.search, max_step=config.terrain.max_step, max_gap=config.terrain.max_gap)
 
     def height(self, state: State, points: Array) -> Array:
         heights = self._felt.height(state, points).copy()

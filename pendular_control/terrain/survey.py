@@ -6,6 +6,7 @@ import math
 
 from pendular_control.core.records import Record, layout
 from pendular_control.numerics.compiled import inner
+from pendular_control.numerics.vectors import clamp
 from pendular_control.terrain.height_map import (
     CELLS,
     EDGE,
@@ -15,21 +16,24 @@ from pendular_control.terrain.height_map import (
     UNKNOWN,
     cell_at,
 )
-from pendular_control.terrain.seen import felt_height
+from pendular_control.terrain.seen import Ground, felt_height
 
 # These lengths are for a Go1.
 SMOOTHING = 0.24  # m around a hip over which the ground is averaged; stairs then make a ramp
+SPLIT = 0.09  # m by which a foot may be above or below that average, and its leg still work
+SOON = 0.1  # s before a foot lifts or lands from which the body makes ready
 OFF_PLANE = 1.3  # highest steps from the felt plane, beyond which ground is a pit or a wall
 ASIDE = 5  # cells by which a foot may leave its track
 CLOSE = 0.5  # m within which the camera shows whether ground is safe
 MARGINS = 0.08  # m of a gap's two banks on which no foot may stand
 BEHIND, BEFORE = 0.2, 0.3  # m around a hip in which steps and gaps set the rhythm
-OPEN, DROP, WALL, HORIZON = range(4)  # what ends the way
+OPEN, DROP, WALL = range(3)  # what ends the way
 SHORT_OF_DROP, SHORT_OF_WALL, SHORT_OF_RISER = 0.17, 0.35, 0.1  # m from it that a hip stops
 
 SURVEY = layout(
     ground=float,  # z of the feet's centres under the body, smoothed
     slope=complex,
+    reach=(2,),  # m by which the legs move that plane, at the front and at the rear
     known=float,  # share of the ground under the body that has been in view
     rise=float,  # m, the highest step up or down around the legs
     gap=float,  # m, the longest stretch there with no footing
@@ -66,17 +70,45 @@ def _mean_height(search: Record, grid: Record, state: Record, hip: complex) -> t
 
 @inner
 def fit_ground(
-    out: Record, search: Record, grid: Record, state: Record, ahead: complex, corner: complex
+    out: Record,
+    ground: Ground,
+    state: Record,
+    plan: Record,
+    hips: tuple[complex, complex],
+    blend: float,
 ) -> None:
-    """The plane through the smoothed ground under four hips, at ±`corner` in the heading frame."""
-    centre = complex(state.com[0], state.com[1])
-    out.ground, out.slope, out.known = search.foot_radius, 0j, 0.0
-    for x in (-corner.real, corner.real):
-        for y in (-corner.imag, corner.imag):
+    """The plane through the smoothed ground under the hips, as near to it as the legs can reach.
+
+    `hips` is the heading, and the front left hip in its frame. `blend` smooths the reach's part.
+    """
+    (search, grid), (ahead, corner) = ground, hips
+    centre, span = complex(state.com[0], state.com[1]), SPLIT * search.length
+    descending = (out.slope * ahead.conjugate()).real < 0
+    out.ground, out.slope, out.known = 0.0, 0j, 0.0
+    for pair in range(2):
+        x, mean, low, high = corner.real * (1 - 2 * pair), search.foot_radius, math.inf, -math.inf
+        for leg in range(2 * pair, 2 * pair + 2):
+            y = corner.imag * (2 * (leg % 2) - 1)
             height, known = _mean_height(search, grid, state, centre + complex(x, y) * ahead)
-            out.ground += height / 4
-            out.slope += height / 4 * complex(1 / x, 1 / y) * ahead
-            out.known += known / 4
+            mean, out.known = mean + height / 2, out.known + known / 4
+            out.slope += height / (4 * y) * 1j * ahead
+            if plan.moving and plan.touchdown[leg] < 1.0:
+                stood, next_ = plan.swing_points[leg, 0, 2], plan.swing_points[leg, 2, 2]
+                if plan.liftoff[leg] > 0:
+                    low, high = min(low, stood), max(high, stood)
+                if plan.liftoff[leg] < SOON:
+                    high = max(high, next_)
+                if plan.touchdown[leg] < 1.5 * SOON:
+                    low = min(low, next_)
+        if descending:  # a high hip keeps the knee off the step behind
+            reached = min(max(mean, high - span / 2), low + 1.2 * span)
+        elif high - low > 2 * span:
+            reached = (low + high) / 2
+        else:
+            reached = clamp(mean, high - span, low + span)
+        out.reach[pair] += blend * (reached - mean - out.reach[pair])
+        out.ground += (mean + out.reach[pair]) / 2
+        out.slope += (mean + out.reach[pair]) / (2 * x) * ahead
 
 
 @inner
@@ -93,32 +125,26 @@ def _footing_across(
 
 @inner
 def follow_track(
-    out: Record,
-    search: Record,
-    grid: Record,
-    state: Record,
-    hip: complex,
-    direction: complex,
-    max_gap: float,
+    out: Record, ground: Ground, state: Record, hip: complex, direction: complex, wary: bool
 ) -> None:
-    """Walk a leg's track from footing to footing, and lower `out`'s distances to what it meets."""
+    """Walk a leg's track from footing to footing, and lower `out`'s distances to what it meets.
+
+    Unknown ground nearby is walked blind, unless it lies behind a riser or the robot is `wary`.
+    """
+    search, grid = ground
     size, side = search.length, grid.side
     last = -BEHIND * size
     level = felt_height(state, hip + last * direction, search.foot_radius)
-    riser = begun = looked = False
+    riser = measured = looked = False
     for k in range(CELLS):
         along = k * side - BEHIND * size
         place = hip + along * direction
         footing, height = cell_at(grid, place)
         height += search.lift
-        if footing == UNKNOWN and not riser:
-            if looked and along > CLOSE * size:
-                _end_at(out, along - SHORT_OF_WALL * size, HORIZON)
-                return
-            if along - last < 1.5 * side or not begun:
-                last, level = along, felt_height(state, place, search.foot_radius)
-                begun = False
-                continue
+        blind = not looked or (along < CLOSE * size and not (riser or wary))
+        if footing == UNKNOWN and blind:
+            last, level, measured = along, felt_height(state, place, search.foot_radius), False
+            continue
         looked = True
         if along > 0 and footing >= EDGE and height - level > search.max_step + STEP * size:
             _end_at(out, along - SHORT_OF_WALL * size, WALL)
@@ -127,17 +153,17 @@ def follow_track(
         least = SAFE if along < CLOSE * size else FRINGE
         found = _footing_across(search, grid, place, 1j * direction, level, least)
         if math.isnan(found):
-            if along - last > max_gap + MARGINS * size:
+            if along - last > search.max_gap + MARGINS * size:
                 short = SHORT_OF_RISER if riser else SHORT_OF_DROP
                 _end_at(out, last - short * size, WALL if riser else DROP)
                 return
             continue
-        rise, gap = abs(found - level) * begun, along - last - side
+        rise, gap = abs(found - level) * measured, along - last - side
         if rise > 1.5 * STEP * size or (gap > MARGINS * size and along < 2 * CLOSE * size):
             out.smooth = min(out.smooth, max(last, 0.0))
             if last < BEFORE * size:
                 out.rise, out.gap = max(out.rise, rise), max(out.gap, gap)
-        last, level, riser, begun = along, found, False, True
+        last, level, riser, measured = along, found, False, True
 
 
 @inner

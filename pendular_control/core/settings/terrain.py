@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from pendular_control.core.settings.declare import number, sized, switch
+from pendular_control.core.settings.declare import choice, number, sized, switch
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,9 @@ class TerrainSettings:
     timeout: float = number(0.5, 0.1, 5, "s", "Age of the last good scan at which the robot slows.")
     blind_speed: float = sized(0.4, 0, 5, "m/s", "Top speed from then on.")
     memory: float = number(20.0, 1, 3600, "s", "Unseen for this long, far ground is forgotten.")
+    camera_frame: str = choice(
+        "camera_optical_frame", (), "The frame that the next six place.", live=False
+    )
     camera_x: float = sized(0.3, -0.6, 0.6, "m", "The camera's place in the trunk.", live=False)
     camera_y: float = sized(0.0, -0.3, 0.3, "m", "The same, to the left.", live=False)
     camera_z: float = sized(0.03, -0.2, 0.6, "m", "The same, upwards.", live=False)

@@ -21,6 +21,7 @@ REFLEX_SPEED = 1.8  # m/s, above which there is no time for reflexes
 HIT_FORCE = 25.0  # N against the direction of travel
 HIT_LAG = 0.012  # m by which the foot must also have fallen behind its path
 OWN_LEG = 0.1  # m; with another foot this near, what was hit is that leg, not a step
+STEP_DOWN = 0.05  # m
 HURDLE_UNTIL = 0.63  # share of the swing after which a blocked foot is set down short instead
 HURDLE_TIME = 0.16  # s for a blocked foot to go back, up and over
 HURDLE_BACK = 0.03  # m
@@ -118,13 +119,16 @@ class Feet:
             return bool(falling and progress > EARLY_FROM and state.contact[leg] > SURE_CONTACT)
         if shear < hit or progress < 0.1 or self._pinned[leg]:
             return False
+        if self.sees and last.footholds[leg, 2] < self._stood[leg, 2] - STEP_DOWN * size:
+            return False  # what it feels is its own shin on the edge behind it
         foot, (x, y, _) = state.foot_position[leg], last.footholds[leg] - self._stood[leg]
         ahead = np.array([x, y, 0.0]) / max(math.hypot(x, y), 0.03 * size)
         due = last.swing_points[leg, 0] + (now.dt - now.latency) * last.swing_velocities[leg, 0]
         if fx * ahead[0] + fy * ahead[1] > -hit or ahead @ (due - foot) < HIT_LAG * size:
             return False
         if np.count_nonzero(np.hypot(*(state.foot_position - foot).T[:2]) < OWN_LEG * size) == 1:
-            self._step_over(leg, foot, ahead * size, progress > HURDLE_UNTIL, last, schedule)
+            late = progress > HURDLE_UNTIL and not self.sees  # short of a seen edge may be a hole
+            self._step_over(leg, foot, ahead * size, late, last, schedule)
         return False
 
     def _step_over(

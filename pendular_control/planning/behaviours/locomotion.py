@@ -144,7 +144,7 @@ class Locomotion:
         last = now.plan or _NO_PLAN
         _draft(self._memory, reference.cell, last.cell, state.mass, planner.horizon)
         if self._sighted:
-            self.sight.place(reference, last)
+            self.sight.place(reference, state, last)
             _finish(self._memory, reference.cell, state.cell, _NO_PATCHES)
             self.sight.clear(reference)
         else:
@@ -161,7 +161,7 @@ class Locomotion:
             self._sighted = False
             return now
         self._sighted = True
-        sight.look(now, now.terrain, now.body.roll_pitch_yaw.item(2))
+        sight.look(now, now.terrain, now.plan or _NO_PLAN)
         if sight.blocked and not command.yaw_rate:
             return now._replace(command=replace(command, gait="stand"))
         if sight.broken and command.gait in _RUNNING:
@@ -232,7 +232,7 @@ class Locomotion:
         goal = 0j, 0.0
         if self._stepper.schedule.stepping and now.command.gait != "stand":
             gait = self._gaits[now.command.gait]
-            top_speed = min(self._feet.top_speed, self.sight.top_speed)
+            top_speed = min(self._feet.top_speed / self._stepper.slowness**2, self.sight.top_speed)
             goal = self._limits.goal(now.command, gait, top_speed, friction, abs(ramp.velocity))
         acceleration = config.command.acceleration
         if config.planner.ease_off:

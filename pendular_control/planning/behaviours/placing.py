@@ -8,15 +8,16 @@ import math
 from pendular_control.core.records import Record, layout
 from pendular_control.core.reference import NEVER, SPELLS
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import UP, Vec3, clamp, norm, row, store
+from pendular_control.numerics.vectors import UP, Vec3, clamp, norm, row, store, vec
 from pendular_control.planning.behaviours.footholds import LIFTING_SPEED
 from pendular_control.terrain.height_map import EDGE, SAFE, STEP, UNKNOWN, cell_at
-from pendular_control.terrain.seen import grow_room, nearest_safe, normal_at
+from pendular_control.terrain.seen import Ground, Limb, grow_room, nearest_safe, normal_at
 
 # These lengths are for a Go1.
 SECOND_THOUGHTS = 0.2  # m by which a swinging foot must be wanted elsewhere to change its patch
 CLEARANCE = 0.045  # m between the sole and an edge that it passes
 BEFORE_EDGE = 0.03  # m from a riser at which a foot is at its highest
+LATE_APEX = 0.75  # share of the way across a gap at which a foot is at its highest
 STEEP_START = 1.3  # speed at liftoff, as a share of the mean speed of the climb
 
 PLACING = layout(
@@ -33,28 +34,41 @@ def _flat(point: Record) -> complex:
 
 @inner
 def choose_footholds(
-    own: Record, reference: Record, steps: Record, last: Record, robot: Record, ground: tuple
+    own: Record,
+    reference: Record,
+    steps: Record,
+    past: tuple[Record, Record],
+    robot: Record,
+    ground: Ground,
 ) -> None:
-    """Move each foothold onto safe ground, and cut its region down to that. `last` is a plan."""
-    search, grid = ground
+    """Move each foothold onto safe ground, and cut its region down to that.
+
+    `past` is the state and the last plan.
+    """
+    (search, grid), (state, last) = ground, past
     ahead, room = cmath.rect(1.0, reference.heading), own.room
     for leg in range(4):
-        knee, places = robot.legs[leg].bend * ahead, reference.footholds[leg]
+        links, places = robot.legs[leg], reference.footholds[leg]
+        hip = state.rotation @ (vec(links.hip) + links.offset) + state.position
         if cell_at(grid, _flat(places[0]))[0] >= EDGE:
             store(reference.normals[leg, 0], normal_at(grid, _flat(places[0])))
-        for spell in range(2 if steps.pinned[leg] else 1, SPELLS):
+        for spell in range(1, SPELLS):
             wanted = start = _flat(places[spell])
             swinging = spell == 1 and steps.ends[leg, 0] < 0
-            if swinging and own.on_map[leg]:
+            if swinging and own.on_map[leg] and not steps.pinned[leg]:
                 aim = _flat(last.swing_points[leg, 2])
                 start = aim if abs(aim - wanted) < SECOND_THOUGHTS * search.length else wanted
+            travel = min(steps.starts[leg, spell], 1.0) * row(reference.velocity, 0)
+            limb = Limb(hip + travel, links.bend * ahead, (links.thigh + links.calf) / 2)
             level = places[spell - 1, 2] - search.foot_radius
-            centre, flaw = nearest_safe(search, grid, start, level, ahead, knee)
+            centre, flaw = nearest_safe(search, grid, start, level, ahead, limb)
+            if start != wanted and cell_at(grid, start)[0] == SAFE:
+                centre = start  # its apex was chosen for this patch
             if spell == 1:
                 own.on_map[leg] = flaw < math.inf
             if flaw == math.inf:
                 continue
-            grow_room(search, grid, centre, ahead, knee, room)
+            grow_room(search, grid, centre, ahead, limb, room)
             offset, shift, region = (wanted - centre) / ahead, 0j, reference.regions[leg, spell]
             for axis in range(2):
                 along, low, high = (
@@ -77,10 +91,13 @@ def choose_footholds(
 
 @inner
 def clear_edges(
-    own: Record, reference: Record, steps: Record, robot: Record, ground: tuple
+    own: Record, reference: Record, steps: Record, robot: Record, ground: Ground
 ) -> None:
     """Send each swing that passes an edge up before it goes on, or on before it comes down."""
     for leg in range(4):
+        if steps.pinned[leg] and own.on_map[leg]:
+            over = reference.footholds[leg, 1, 2] + CLEARANCE * robot.scale.length
+            reference.apex[leg, 2] = max(reference.apex[leg, 2], over)
         if steps.pinned[leg] or reference.touchdown[leg] >= NEVER:
             continue
         if reference.liftoff[leg] >= 0:
@@ -92,7 +109,7 @@ def clear_edges(
 
 
 @inner
-def _hurdle(reference: Record, steps: Record, leg: int, robot: Record, ground: tuple) -> bool:
+def _hurdle(reference: Record, steps: Record, leg: int, robot: Record, ground: Ground) -> bool:
     """Choose the apex of a swing that has yet to begin. False if nothing is in its way."""
     search, grid = ground
     start, end = row(reference.footholds[leg], 0), row(reference.footholds[leg], 1)
@@ -104,7 +121,7 @@ def _hurdle(reference: Record, steps: Record, leg: int, robot: Record, ground: t
             footing, height = cell_at(
                 grid, _flat(start) + grid.side * complex(k, aside) * direction
             )
-            edged = edged or UNKNOWN < footing < SAFE
+            edged = edged or UNKNOWN < footing <= EDGE
             if footing >= EDGE:
                 height += search.lift + search.foot_radius
                 top = max(top, height)
@@ -112,9 +129,11 @@ def _hurdle(reference: Record, steps: Record, leg: int, robot: Record, ground: t
                     first = min(first, k * grid.side - BEFORE_EDGE * size)
                 if height > end.z + STEP * size:
                     final = k * grid.side + BEFORE_EDGE * size
-    if not edged or (first == math.inf and final == -math.inf):
+    if not edged:
         return False
     along = final if first == math.inf else first if final == -math.inf else (first + final) / 2
+    if along == -math.inf:  # a gap: a foot that came in low and late would strike its far bank
+        along, top = LATE_APEX * length, top + CLEARANCE * size / 2
     place = _flat(start) + min(along, length) * direction
     top = min(top, start.z + search.max_step + STEP * size)
     apex = Vec3(place.real, place.imag, top + CLEARANCE * size)

@@ -19,43 +19,50 @@ from pendular_control.terrain.seen import SEARCH, SeenGround, anchor
 from pendular_control.terrain.survey import DROP, SURVEY, WALL, fit_ground, follow_track
 
 # These figures are for a Go1.
-BRAKING_SHARE = 0.6  # of the command's acceleration, with which the robot slows for what is ahead
+BRAKING_SHARE = 0.8  # of the command's acceleration, with which the robot slows for what is ahead
 CREEPING_TIME = 0.3  # s in which the last of the way is covered
 STOP_AT, GO_AT = 0.03, 0.08  # m of way at which the robot stands, and at which it goes on again
 BROKEN_SPEED = 0.6  # m/s among steps and gaps
-SLOWING = 0.8  # m/s less for each metre of a step's rise
+SLOWING, DOWN_SLOWING = 0.8, 1.3  # m/s less for each metre of a step's rise, and of its drop
+CAREFUL = 0.25  # m/s, the least that this leaves
 SWING_PER_RISE = 0.4  # s that a swing takes longer for each metre of rise
+SWING_PER_DROP = 0.2  # going down, short steps let the feet wait for the knees to clear
 SWING_PER_GAP = 0.15  # the same for each metre of gap
 OVERLAP = 1.15  # stance over swing on broken ground
 CROUCH = 0.1  # m of body height given up for each metre of rise, so that the lower leg reaches
+REACHING = 0.12  # s in which the body moves to where its legs can reach
 FADING = 0.6  # s in which a step that has been passed is forgotten
 _ENDS = {DROP: "a drop, or ground that cannot be seen,", WALL: "a wall, or too high a step,"}
 
-_MEMORY = layout(robot=ROBOT, corner=complex, max_gap=float, survey=SURVEY, placing=PLACING)
+_MEMORY = layout(robot=ROBOT, corner=complex, wary=float, survey=SURVEY, placing=PLACING)
 
 
 @kernel
 def _survey(
-    memory: Cell, search: Cell, grid: Cell, cell: Cell, yaw: float, bearing: float, dt: float
+    memory: Cell, search: Cell, grid: Cell, cell: Cell, last: Cell, angles: complex, dt: float
 ) -> None:
-    m, state, ahead = memory[0], cell[0], cmath.rect(1.0, yaw)
-    out, direction = m.survey, cmath.rect(1.0, yaw + bearing)
+    """`angles` is the yaw, + i the direction of travel from there."""
+    m, state, ahead = memory[0], cell[0], cmath.rect(1.0, angles.real)
+    out, direction = m.survey, cmath.rect(1.0, angles.real + angles.imag)
     anchor(search[0], grid[0], state, dt)
     corner = complex(
         m.corner.real * math.hypot(state.rotation[0, 0], state.rotation[1, 0]), m.corner.imag
     )
-    fit_ground(out, search[0], grid[0], state, ahead, corner)
+    blend = dt / (REACHING * m.robot.scale.time + dt)
+    fit_ground(out, (search[0], grid[0]), state, last[0], (ahead, corner), blend)
     out.rise, out.gap, out.smooth, out.way, out.end = 0.0, 0.0, math.inf, math.inf, 0.0
     for x in (-corner.real, corner.real):
         for y in (-corner.imag, corner.imag):
             hip = complex(state.position[0], state.position[1]) + complex(x, y) * ahead
-            follow_track(out, search[0], grid[0], state, hip, direction, m.max_gap)
+            follow_track(out, (search[0], grid[0]), state, hip, direction, m.wary > 0)
 
 
 @kernel
-def _place(memory: Cell, search: Cell, grid: Cell, out: Cell, steps: Cell, last: Cell) -> None:
-    m = memory[0]
-    choose_footholds(m.placing, out[0], steps[0], last[0], m.robot, (search[0], grid[0]))
+def _place(
+    memory: Cell, search: Cell, grid: Cell, out: Cell, steps: Cell, state: Cell, last: Cell
+) -> None:
+    m, past = memory[0], (state[0], last[0])
+    choose_footholds(m.placing, out[0], steps[0], past, m.robot, (search[0], grid[0]))
 
 
 @kernel
@@ -72,40 +79,47 @@ class Sight:
         self._scale, self._steps = model.scale, steps
         corner = complex(model.half_length, model.half_width)
         self._memory = new_cell(_MEMORY, robot=model.cell, corner=corner)
+        self._found = self._memory["survey"]
         self._ground: tuple[Cell, Cell] = new_cell(SEARCH, length=1.0), HeightMap.blank().cell
         self.reset()
         # The kernels compile now, not while the robot moves.
-        _survey(self._memory, *self._ground, State().cell, 0.0, 0.0, 0.0)
-        self.place(Reference.blank(), Plan())
+        _survey(self._memory, *self._ground, State().cell, Plan().cell, 0j, 0.0)
+        self.place(Reference.blank(), State(), Plan())
         self.clear(Reference.blank())
 
     def configure(self, config: Config) -> None:
         """`config` is fitted to the robot."""
         self._settings, self._braking = config.terrain, BRAKING_SHARE * config.command.acceleration
-        self._memory["max_gap"] = config.terrain.max_gap
 
     def reset(self) -> None:
         self.ground, self.slope = 0.0, 0j  # as a `PATH` has them
-        self.known = self.blocked = False  # the ground underfoot has been seen; there is no way on
+        self.known = self.blocked = self._climbing = (
+            False  # the ground underfoot has been seen; there is no way on
+        )
         self.top_speed, self.notice = math.inf, ""
-        self._rise = self._gap = self._bearing = 0.0
+        self._rise = self._gap = self._bearing = self._found["reach"] = 0.0
         self._memory["placing"]["on_map"] = self._memory["placing"]["hurdling"] = 0.0
 
-    def look(self, now: Situation, terrain: SeenGround, yaw: float) -> None:
+    def look(self, now: Situation, terrain: SeenGround, last: Plan) -> None:
         """Survey the ground in the direction of the command."""
         command, scale, dt = now.command, self._scale, now.dt
         going = command.gait != "stand" and bool(command.vx or command.vy)
         if going:
             self._bearing = math.atan2(command.vy, command.vx)
-        self._ground = terrain.search, terrain.map.cell
-        _survey(self._memory, *self._ground, now.state.cell, yaw, self._bearing, dt)
-        self.ground, self.slope, known, rise, gap, smooth, way, end = self._memory["survey"].item()
+        stale = not abs(now.state.time - terrain.map.time) < self._settings.timeout
+        self._ground, self._memory["wary"] = (terrain.search, terrain.map.cell), stale
+        angles = complex(now.body.roll_pitch_yaw.item(2), self._bearing)
+        _survey(self._memory, *self._ground, now.state.cell, last.cell, angles, dt)
+        self.ground, self.slope, _, known, rise, gap, smooth, way, end = self._found.item()
         kept = math.exp(-dt / (FADING * scale.time))
         self._rise, self._gap = max(rise, kept * self._rise), max(gap, kept * self._gap)
         self.known = known > 0.5
         self.blocked = going and way < (GO_AT if self.blocked else STOP_AT) * scale.length
 
-        careful = BROKEN_SPEED * scale.speed - SLOWING * self._rise / scale.time
+        climb = (self.slope * cmath.rect(1.0, -angles.real - self._bearing)).real
+        self._climbing = climb > -0.02
+        slowing = SLOWING if self._climbing else DOWN_SLOWING
+        careful = max(BROKEN_SPEED - slowing * self._rise / scale.length, CAREFUL) * scale.speed
         smooth = max(smooth - 0.2 * scale.length, 0.0) * (not self.broken)
         way = 0.0 if self.blocked else max(way, 0.0)
         self.top_speed = min(
@@ -113,8 +127,8 @@ class Sight:
             math.sqrt(2 * self._braking * way),
             way / (CREEPING_TIME * scale.time),
         )
-        notices = [f"stopped: {_ENDS[end]} is in the way"] if self.blocked and end in _ENDS else []
-        if not abs(now.state.time - terrain.map.time) < self._settings.timeout:
+        notices = [f"stopped: {_ENDS[end]} is in the way"] if self.blocked else []
+        if stale:
             self.top_speed = min(self.top_speed, self._settings.blind_speed)
             notices.append(f"the camera is of no use: {terrain.map.problem or 'it is silent'}")
         self.notice = "; ".join(notices)
@@ -126,16 +140,17 @@ class Sight:
 
     @property
     def crouch(self) -> float:
-        return CROUCH * self._rise
+        return CROUCH * self._rise * self._climbing
 
     def timing(self, swing: float, foot_speed: float) -> tuple[float, float]:
         """Stance and swing times on broken ground, given the swing's on even ground."""
-        swing += max(SWING_PER_RISE * self._rise, SWING_PER_GAP * self._gap) / self._scale.speed
+        per_rise = SWING_PER_RISE if self._climbing else SWING_PER_DROP
+        swing += max(per_rise * self._rise, SWING_PER_GAP * self._gap) / self._scale.speed
         swing = max(swing, 2.5 * self._rise / foot_speed)
         return OVERLAP * swing, swing
 
-    def place(self, reference: Reference, last: Plan) -> None:
-        _place(self._memory, *self._ground, reference.cell, self._steps, last.cell)
+    def place(self, reference: Reference, state: State, last: Plan) -> None:
+        _place(self._memory, *self._ground, reference.cell, self._steps, state.cell, last.cell)
 
     def clear(self, reference: Reference) -> None:
         _clear(self._memory, *self._ground, reference.cell, self._steps)

@@ -34,6 +34,7 @@ class Stepper:
     def __init__(self, model: RobotModel, gait: Gait, reach: float) -> None:
         self.schedule, self.gait = GaitSchedule(gait), gait
         self.least_swing = 0.0  # s that the joints' speed limit allows
+        self.slowness = 1.0  # by how much that stretches the stride
         self._model, self._reach = model, reach * model.scale.length
         self._calm = 0.0
 
@@ -64,8 +65,8 @@ class Stepper:
         stance = max(stance / max(urgency * stance, 1.0), MIN_STANCE_TIME * scale.time)
         swing = self.gait.swing_time * stretch + slowing
         swing = min(swing, max(side_sweep / max(sideways, 1e-6), QUICKEST_SWING * scale.time))
-        slowness = max(self.least_swing / swing, 1.0)
-        return slowness * stance, slowness * swing
+        self.slowness = max(self.least_swing / swing, 1.0)
+        return self.slowness * stance, self.slowness * swing
 
     def advance(
         self,
