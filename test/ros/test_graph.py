@@ -66,6 +66,46 @@ def drive(client, duration, vx=None, yaw_rate=0.0):
     return np.mean(seen, axis=0)
 
 
+def test_a_task_turns_the_trunk_is_reported_as_limited_and_lapses(client):
+    tasks = client.node.create_publisher(Vector3, "hdot_task", 1)
+
+    def pitch():
+        q = client.latest[TRUTH].pose.pose.orientation
+        return 2 * (q.w * q.y - q.x * q.z)
+
+    client.until(
+        lambda: pitch() > 0.12 and client.status(PLANNER, "hdot_task_limited") == "True",
+        "a bow",
+        meanwhile=lambda: tasks.publish(Vector3(y=50.0)),
+    )
+    client.until(lambda: abs(pitch()) < 0.02, "the trunk to come back")
+
+
+def test_sim_time_can_be_turned_on_while_it_runs(client):
+    client.watch(message_class("rosgraph_msgs/msg/Clock"), "/clock")
+    for value in (True, False):
+        change = Parameter("use_sim_time", value=value).to_parameter_msg()
+        request = SetParameters.Request(parameters=[change])
+        for node in ("sim_bridge", PLANNER):
+            answer = client.call(SetParameters, f"{node}/set_parameters", request)
+            assert answer.results[0].successful
+        client.until(lambda: "/clock" in client.latest, "the clock")
+
+
+def test_with_patience_set_a_zero_command_ends_in_a_stand(client):
+    drive(client, 1.0, vx=0.0)
+    assert client.status(CONTROLLER, "mode") == "moving"
+    assert set_parameter(client, "ros.cmd_vel_idle", 0.5).successful
+    client.until(
+        lambda: client.status(CONTROLLER, "mode") == "standing",
+        "a stand",
+        meanwhile=lambda: client.cmd_vel.publish(Twist()),
+    )
+    assert drive(client, 2.0, vx=0.4)[0] > 0.3
+    assert set_parameter(client, "ros.cmd_vel_idle", 0).successful
+    until_mode(client, "standing")
+
+
 def until_mode(client, mode):
     client.until(lambda: client.status(CONTROLLER, "mode") == mode, f"the mode {mode}", 120)
 
