@@ -25,6 +25,7 @@ from pendular_control.core.settings.robot import GAIT_SETTINGS, RobotSettings
 from pendular_control.core.settings.ros import RosSettings
 from pendular_control.core.settings.sim import SimSettings
 from pendular_control.core.settings.skills import SkillSettings
+from pendular_control.core.settings.terrain import TerrainSettings
 
 SIM_TIME = "use_sim_time"  # ROS's own name, so the one key without its section
 _GAIT_KEY = re.compile(r"gaits\.([A-Za-z_]\w*)\.(\w+)", re.ASCII)
@@ -38,6 +39,7 @@ class Config:
     estimator: EstimatorSettings = field(default_factory=EstimatorSettings)
     gait: GaitSettings = field(default_factory=GaitSettings)
     planner: PlannerSettings = field(default_factory=PlannerSettings)
+    terrain: TerrainSettings = field(default_factory=TerrainSettings)
     control: ControlSettings = field(default_factory=ControlSettings)
     qp: QpSettings = field(default_factory=QpSettings)
     guard: GuardSettings = field(default_factory=GuardSettings)

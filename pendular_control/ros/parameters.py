@@ -34,6 +34,7 @@ PREFIXES = {
         "gaits.",
         "skills.",
         "command.",
+        "terrain.",
         "qp.",
         "ros.cmd_vel",
         "ros.monitor",
