@@ -13,6 +13,12 @@ def test_json_is_all_that_is_printed(capsys):
     assert 0 < figures["hdot_per_kg"] < 0.5
 
 
+def test_a_jump_is_made_and_scored(capsys):
+    assert main(["sim", "--jump", "forward=0.4", "yaw=1", "--duration", "3.7", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["landing_error"] < 0.06 and figures["turned_deg"] == pytest.approx(57, abs=5)
+
+
 def test_a_scene_is_met(capsys):
     assert main(["sim", "--vx", "0.7", "--duration", "4", "--scene", "slope", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["climbed"] > 0.2
@@ -21,6 +27,9 @@ def test_a_scene_is_met(capsys):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
+        ("--jump far=1", "--jump far=1: write PART=X"),
+        ("--jump forward=inf", "skills.forward"),
+        ("--jump up=0.1", "the nearest goal is forward="),
         ("--vx nan", "vx must be a finite number"),
         ("--duration -1", "--duration: '-1' is refused"),
         ("--duration inf", "--duration: 'inf' is refused"),

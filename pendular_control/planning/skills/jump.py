@@ -23,7 +23,8 @@ from pendular_control.planning.skills.jumper import (
     heading_of,
     rotation_by,
 )
-from pendular_control.planning.skills.problem import ON_FOUR, Course, JumpProblem
+from pendular_control.planning.skills.limits import Course
+from pendular_control.planning.skills.problem import ON_FOUR, JumpProblem
 from pendular_control.planning.skills.stance import SAMPLE_TIMES, holding_plan, stance_plan
 
 # Times and gains are a Go1's. Each pair of gains is in 1/s² and 1/s.

@@ -20,9 +20,9 @@ from pendular_control.centroidal.cost import moment_cost
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.skills import Goal
 from pendular_control.core.types import Array
-from pendular_control.model.poses import feet_at
 from pendular_control.planning.skills.jumper import LANDING, LOWEST, TUCKED, Jumper, rotation_by
-from pendular_control.planning.skills.kernels import load_joints, pose_legs, tumble
+from pendular_control.planning.skills.kernels import tumble
+from pendular_control.planning.skills.limits import Course, JumpLimits
 
 # The knots, as shares of the time on four feet and then of that on two. Forces are linear between.
 ON_FOUR, ON_TWO = np.array([0.3, 0.25, 0.2, 0.15, 0.1]), np.array([0.4, 0.35, 0.25])
@@ -34,37 +34,11 @@ LONGEST = np.array([0.32, 0.25, 0.9])
 BRAKING = 0.08  # s: the feet land this far, at the speed of flight, ahead of the centre of mass
 TURN_BRAKING = 0.035  # s, the same for the turn
 TURN_LENGTH = 0.3  # m of distance that a radian of turn counts as
-CLEARANCE = 0.12  # m that the trunk rises at least, and a fifth of it above higher ground
 NO_STEP = 0.05  # m up or down that any ground may differ by
 STOOP = 0.18  # leg lengths by which the legs are shorter for a landing on a high step
 FIRM = 4.0  # the weight of missing `up`, which the ground fixes, or a part that was left at zero
-HIP_CLEARANCE, KNEE_CLEARANCE = 0.085, 0.012  # m above the feet's centres
-LANDING_TILT = 0.03  # rad
-LANDING_LOAD = 0.7  # share of the knees' torque that is planned to stop the fall
-LANDING_TURN = 6.5  # rad/s of yaw that the feet can stop
-SIDE_SPEED = 0.5  # of the forward speed at which a landing holds, since the stance is narrow
-FADE = 0.25  # share of the speed range over which a motor's torque falls to nothing
-SPEED_SHARE = 0.96  # of a motor's rated speed
-FLIP_RESERVE = (0.8, 0.88)  # shares of the effort and the friction: a flip that falls short crashes
-FLIP_TUCK, JUMP_TUCK = 0.0, 0.5  # how much of the flight counts as tucked
+JUMP_TUCK = 0.5  # how much of the flight counts as tucked; a flip keeps its legs long
 _UP = np.array([0.0, 0.0, 1.0])
-
-
-class Course(NamedTuple):
-    """The push-off at its knots and midway between them, and what follows, in the jump's frame."""
-
-    times: Array
-    forces: Array
-    com: Array
-    velocity: Array
-    momentum: Array
-    hdot: Array
-    attitude: Array
-    flight: Array  # s
-    landing: Array  # where the centre of the feet lands
-    angles: Array  # roll, pitch and yaw by then, whole turns included
-    falling: Array  # m/s at touchdown
-    rise: Array  # m of the trunk at the apex
 
 
 class Verdict(NamedTuple):
@@ -104,7 +78,7 @@ class JumpProblem:
         self.leading = model.home_feet[:, 0] * (goal.forward or 1.0) > 0  # these feet leave first
         knot = np.arange(KNOTS)[:, None]
         last = np.where(self.leading, len(ON_FOUR), KNOTS - 1)
-        self._loaded, self._planted = knot < last, knot <= last
+        self._loaded = knot < last
         self._count = count = 3 * int(self._loaded.sum())
         self._unit = np.r_[
             np.full(count, jumper.weight / 2),
@@ -119,7 +93,7 @@ class JumpProblem:
         self.lower = np.concatenate((most * np.resize((-1, -1, 0), count), *lower)) / self._unit
         self.upper = np.concatenate((most, *upper)) / self._unit
 
-        tuck = FLIP_TUCK if flip else JUMP_TUCK
+        tuck = 0.0 if flip else JUMP_TUCK
         self._flying = 1 / (
             tuck / np.diag(jumper.tucked_inertia) + (1 - tuck) / np.diag(jumper.landing_inertia)
         )
@@ -128,13 +102,7 @@ class JumpProblem:
         )
         stoop = min(max(0.4 * goal.up / model.leg_length, 0.0), STOOP)
         self.touchdown = jumper.com_height(LANDING - stoop)  # m of the centre of mass over the feet
-        # A knee's limits count as lengths of its leg, which stay smooth where no angle reaches.
-        spans = [feet_at(model.legs, q) - model.legs["hip"] for q in (jumper.lower, jumper.upper)]
-        self._reach = np.sort(np.linalg.norm(spans, axis=2), axis=0) / model.leg_length
-        knees = jumper.limits.torque[2::3].sum() / model.knee_lever
-        stroke = self.touchdown - jumper.com_height(LOWEST)
-        braking = max(LANDING_LOAD * knees / jumper.mass - GRAVITY, 0.1)
-        self._hardest = math.sqrt(2 * stroke * braking)  # m/s
+        self._limits = JumpLimits(jumper, self._loaded, knot <= last, self.touchdown, flip)
 
     def guess(self) -> Array:
         """A push straight up, which a flip makes with one end after the other."""
@@ -213,9 +181,7 @@ class JumpProblem:
             miss[:, 3] = course.rise - goal.height
         if self.exact_turn:
             miss[:, 4] = course.angles[:, 2] - goal.yaw
-        parts = (*self._leg_limits(course), *self._landing_limits(course))
-        excess = np.concatenate([part.reshape(len(x), -1) for part in parts], axis=1)
-        return Verdict(self._effort(x, course), miss * self.weights, excess)
+        return Verdict(self._effort(x, course), miss * self.weights, self._limits.excess(course))
 
     def _effort(self, x: Array, course: Course) -> Array:
         jumper, scale, count = self.jumper, self.jumper.model.scale, len(x)
@@ -234,85 +200,4 @@ class JumpProblem:
         lean = x[:, -3:] * (0.3, 0.1, 0.25 if self.exact_turn else 3.0)
         return np.c_[
             forces.reshape(count, -1), moments.reshape(count, -1), lean, 0.05 * x[:, -6:-4]
-        ]
-
-    def _leg_limits(self, course: Course) -> list[Array]:
-        """Cones, reach, clearance, torque, speed and power, at the knots."""
-        jumper, model, limits = self.jumper, self.jumper.model, self.jumper.limits
-        size, loaded, planted = model.scale.length, self._loaded, self._planted
-        forces, com, velocity, momentum, attitude = (
-            each[:, ::2]
-            for each in (
-                course.forces,
-                course.com,
-                course.velocity,
-                course.momentum,
-                course.attitude,
-            )
-        )
-        from_com = (jumper.feet - com[:, :, None]) @ attitude
-        feet = jumper.in_trunk(from_com)
-        spin = momentum[:, :, None] @ attitude @ np.linalg.inv(jumper.inertia)
-        motion = -(velocity[:, :, None] @ attitude) / (1 - jumper.drag) - np.cross(spin, from_com)
-        # With limits this wide, the angles go on smoothly past the real ones.
-        wide = np.resize((2.0, 3.0, 0.3), 12)
-        rows = [each.reshape(-1, 4, 3) for each in (feet, forces @ attitude, motion)]
-        angles, knees = pose_legs(model.cell, rows[0], jumper.lower - wide, jumper.upper + wide)
-        torque, speed = load_joints(model.cell, angles, rows[1], rows[2])
-        angles, knees, torque, speed = (
-            each.reshape(feet.shape) for each in (angles, knees, torque, speed)
-        )
-        torque += jumper.damping * speed
-
-        lower, upper, rated, top, allowed, fastest = (
-            each.reshape(4, 3)
-            for each in (
-                *(jumper.lower, jumper.upper, model.torque_limit, model.speed_limit),
-                *(limits.torque, limits.planned_speed),
-            )
-        )
-        shares, pressing = FLIP_RESERVE if self.flip else (1.0, 1.0), forces @ jumper.normal
-        effort = shares[0] * jumper.config.skills.effort
-        shear = (forces - pressing[..., None] * jumper.normal)[..., :2] @ [[1, 1], [1, -1]]
-        grip = shares[1] * jumper.friction * pressing[..., None]
-        fading = FADE * torque / (effort * rated) + speed / (SPEED_SHARE * top)
-        up = attitude[:, :, 2, :, None]
-        hips = model.legs["hip"] + model.legs["offset"] - feet
-        length = np.linalg.norm(model.legs["hip"] - feet, axis=-1) / model.leg_length
-        power = (np.hypot(torque * speed, 0.01 * limits.power) * loaded[..., None]).sum(axis=(2, 3))
-        return [
-            ((shear - grip) / jumper.weight)[:, loaded],
-            ((-shear - grip) / jumper.weight)[:, loaded],
-            (np.abs(torque) / allowed - effort)[:, loaded],
-            (np.abs(fading) - 1)[:, planted],
-            (np.abs(speed) / fastest - 1)[:, planted],
-            np.maximum(lower - angles, angles - upper)[:, planted, :2],
-            4 * np.maximum(self._reach[0] - length, length - self._reach[1])[:, planted],
-            5 * (0.2 - hips[..., 2] / model.leg_length)[:, planted],
-            10 * (HIP_CLEARANCE - (hips @ up)[..., 0] / size)[:, planted],
-            10 * (KNEE_CLEARANCE - ((knees - feet) @ up)[..., 0] / size)[:, planted],
-            power / limits.power - 1,
-        ]
-
-    def _landing_limits(self, course: Course) -> list[Array]:
-        jumper, scale = self.jumper, self.jumper.model.scale
-        tilt = course.angles[:, :2] - self._turn[:2]
-        # The feet's friction has the time of the fall's braking, and a little more, to stop it.
-        grip = 0.75 * jumper.friction * (course.falling + 0.2 * scale.time * GRAVITY)
-        speed = course.velocity[:, -1, :2]
-        sin, cos = np.sin(course.angles[:, 2]), np.cos(course.angles[:, 2])
-        along, across = cos * speed[:, 0] + sin * speed[:, 1], cos * speed[:, 1] - sin * speed[:, 0]
-        step = course.landing[:, 2] / scale.length
-        spin = course.momentum[:, -1, 2] / jumper.landing_inertia[2, 2]
-        sliding = np.linalg.norm(
-            (along, across / SIDE_SPEED, 1.5 * spin * jumper.model.half_length), axis=0
-        )
-        return [
-            tilt - LANDING_TILT,
-            -tilt - LANDING_TILT,
-            course.falling / self._hardest - 1,
-            0.8 - course.falling / scale.speed,
-            (sliding - grip) / scale.speed,
-            np.abs(spin) * scale.time / LANDING_TURN - 1,
-            5 * (np.maximum(step + CLEARANCE / 5, CLEARANCE) - course.rise / scale.length),
         ]

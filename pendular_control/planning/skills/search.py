@@ -17,10 +17,10 @@ from pendular_control.core.skills import Goal, OutOfReachError
 from pendular_control.core.types import Array
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.planning.skills.jumper import Jumper
+from pendular_control.planning.skills.limits import Course
 from pendular_control.planning.skills.problem import (
     NO_STEP,
     TURN_LENGTH,
-    Course,
     JumpProblem,
     Verdict,
 )

@@ -69,7 +69,7 @@ def run(config: Config, workers: int, advance: Callable[[], object]) -> Findings
     courses = [{"lambda_over_alpha": x, **row} for x in RATIOS for row in done[x][1]]
     return Findings(
         text=[
-            f"The robot jumps on the spot, and Ḣ_task is the steady moment that would turn it by "
+            f"The robot jumps on the spot, and Ḣ_task is the moment that would turn it by "
             f"{TURN:g}°. The jump is planned with the paper's cost at α + λ = {WEIGHT:g} (for a "
             "Go1), and `skills.exact_turn` is off, so only λ asks for the turn. Theorem 7 then "
             "gives Ḣ = λ/(α + λ) Ḣ_task, and so that share of the turn.",

@@ -13,14 +13,14 @@ REAL_LYING = [-0.3, 1.24, -2.8, 0.3, 1.3, -2.77] * 2  # as reported from a real 
 
 @pytest.fixture
 def inspect(peer, make_state):
-    def inspect(ticks=range(0, 1000, 2), damaged=(), **changes):
+    def inspect(ticks=range(0, 1000, 2), damaged=(), any_attitude=False, **changes):
         with closing(Link(peer.address)) as link:
             states = []
             for tick in ticks:
                 datagram = make_state(tick=tick, **changes)
                 peer.send(link, datagram[:400] if tick in damaged else datagram)
                 states += link.receive(tick / 1000)
-            findings = preflight.inspect(link, states[-20:], load_go1_config(), 0.999)
+            findings = preflight.inspect(link, states[-20:], load_go1_config(), 0.999, any_attitude)
         return {it.name: f"{it.verdict}: {it.detail}" for it in findings if it.verdict != "ok"}
 
     return inspect
@@ -72,3 +72,9 @@ def test_check_does_not_fight_a_controller_that_holds_the_robot_up(peer, make_st
         (finding,) = listen(link, load_go1_config())
     assert "another controller" in finding.detail
     assert len(peer.drain()) == 1
+
+
+def test_only_recover_may_start_upside_down(inspect):
+    over = {"accelerometer": (0, 0, -9.81), "orientation_wxyz": (0, 1, 0, 0)}
+    assert "upside down" in inspect(motor_position=REAL_LYING, **over)["IMU"]
+    assert inspect(motor_position=REAL_LYING, any_attitude=True, **over) == {}

@@ -61,6 +61,12 @@ def test_a_bad_video_is_refused_before_anything_is_written(tmp_path, name, size)
     assert not any(tmp_path.iterdir())
 
 
+def test_a_key_asks_for_a_skill_once():
+    pad = keys.Keys(Command(gait="stand"), Config().command)
+    pad.press(keys.DELETE)
+    assert (pad.take_skill(), pad.take_skill(), pad.command.gait) == ("flip", "", "stand")
+
+
 def test_keys_drive_within_the_limits():
     pad = keys.Keys(Command(gait="stand"), Config().command)
     for key in (keys.UP, keys.UP, keys.LEFT, keys.PERIOD, ord("Q")):
