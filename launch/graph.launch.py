@@ -14,7 +14,8 @@ from launch_ros.actions import Node
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
 unknown_arguments = run_path(str(Path(__file__).with_name("arguments.py")))["unknown_arguments"]
 BAD_INPUT = 2  # a node's exit status
-ARGUMENTS = ("robot", "namespace", "config", "record")
+ARGUMENTS = ("robot", "namespace", "config", "record", "camera")
+SIGHTED_SCENES = ("gaps", "stones")
 SHORTCUTS = {
     "sim": {
         "viewer": "ros.viewer",
@@ -48,6 +49,12 @@ def generate_launch_description():
                 default_value="",
                 description="true has the simulator publish /clock.",
             ),
+            DeclareLaunchArgument(
+                "camera",
+                default_value="false",
+                choices=["true", "false"],
+                description="true walks by the depth camera on the topic `points`.",
+            ),
             OpaqueFunction(function=nodes),
         ]
     )
@@ -65,6 +72,9 @@ def nodes(context):
     )
     unknown = {key: value for key, value in unknown.items() if "." not in key}
     settings |= unknown
+    if given["camera"] == "true" and robot == "sim":
+        settings["sim.camera"] = "true"
+    simulated = settings.get("sim.camera") == "true" or settings.get("sim.scene") in SIGHTED_SCENES
     words = ["--robot", robot, *(f"--set={key}={value}" for key, value in settings.items())]
     if given["config"]:
         words.append(f"--config={given['config']}")
@@ -82,6 +92,8 @@ def nodes(context):
     if unknown:  # one node is enough to refuse it, and to name the nearest setting
         return [node(f"{robot}_bridge", bridge_ended)]
     actions = [node(f"{robot}_bridge", bridge_ended), *map(node, STAGES)]
+    if given["camera"] == "true" or simulated:
+        actions.append(node("terrain_mapper"))
     if given["record"]:
         actions.append(node("recorder", recorder_ended, [f"--record={given['record']}"]))
     return actions

@@ -10,7 +10,7 @@ ARGUMENTS = {
     "viewer": "true opens MuJoCo's viewer.",
     "lockstep": "false lets the simulator run on without waiting, as a real robot does.",
     "model": "go1, go2, a1, or the path of a URDF or of a profile.",
-    "scene": "flat, slope, stairs, rubble, slippery, payload, pushes, rooms, "
+    "scene": "flat, slope, stairs, rubble, slippery, payload, pushes, gaps, stones, rooms, "
     "or the path of an MJCF file.",
 }
 

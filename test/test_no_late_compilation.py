@@ -5,6 +5,7 @@ import sys
 SCRIPT = """
 from numba.core.registry import CPUDispatcher
 from pendular_control import Command, Controller, load_config
+from pendular_control.robot.sim.camera import Camera
 from pendular_control.robot.sim.simulator import Simulator
 import sys
 
@@ -16,7 +17,7 @@ def compiled():
     }
 
 simulator = Simulator(load_config(overrides={"sim.stair_rise": 0.1}))
-controller = Controller()
+controller, camera = Controller(), Camera(simulator, load_config())
 before, modules = compiled(), set(sys.modules)
 for tick in range(2000):
     if tick == 1700:
@@ -24,6 +25,8 @@ for tick in range(2000):
     if tick == 1800:
         controller.configure(load_config(overrides={"planner.kind": "instant"}))
     sensors = simulator.sense()
+    if 900 < tick < 1600 and (scan := camera.poll(sensors.time)):
+        controller.observe(scan)
     if tick > 1900:
         sensors.joint_torque = sensors.orientation_xyzw = sensors.foot_force = None
     simulator.step(controller.step(sensors, Command(vx=1, vy=0, height=0, gait="trot")))

@@ -43,6 +43,24 @@ def test_another_robot_climbs_stairs_of_its_own_size():
     assert path[-1, 2] > (6 * 0.17 + 0.2) * size
 
 
+@pytest.mark.parametrize("scene", ["gaps", "stones"])
+def test_it_crosses_what_it_would_fall_into_blind(scene):
+    blind = run_trial(
+        FORWARD, 6, load_config(overrides={"sim.scene": scene, "terrain.use_map": False})
+    )
+    path, _, _ = walk(FORWARD, 7, {f"sim.{scene[:-1]}": 0.2}, until=2.4)
+    assert blind.fell and path[-1, 0] > 2.4 and path[:, 2].min() > 0.2
+
+
+def test_it_stands_at_a_cliff_and_still_turns():
+    def script(time):
+        return Command(vx=0.8, yaw_rate=1.0 * (time > 3.5))
+
+    path, notices, tick = walk(script, 6, {"sim.gap": 0.6})
+    assert "a drop" in notices[1700] and path[:, 0].max() < START - 0.15
+    assert tick.truth.rotation[0, 0] < 0 and abs(path[-1, 1]) > 0.3
+
+
 def test_it_stops_at_a_wall_says_why_and_backs_away():
     def script(time):
         return Command(vx=0.8 if time < 4 else -0.4)
@@ -71,7 +89,7 @@ def test_on_stairs_a_dead_camera_ends_in_a_stand():
     def spoil(scan):
         return scan.time < 3 and scan
 
-    _, notices, tick = walk(FORWARD, 8, {"sim.stair_rise": 0.17}, spoil)
+    _, notices, tick = walk(FORWARD, 6.5, {"sim.stair_rise": 0.17}, spoil)
     assert tick.controller.mode == Mode.STANDING and "silent" in notices[-1]
 
 

@@ -35,6 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--address", metavar="HOST:PORT", help="of the Go1, or of its emulator")
     parser.add_argument("--viewer", action="store_true", help="open MuJoCo's viewer")
+    parser.add_argument(
+        "--camera", action="store_true", help="walk by the depth camera on the topic `points`"
+    )
     parser.add_argument("--record", metavar="FILE.mcap", help="keep the run for `pendular report`")
     parser.add_argument("--overwrite", action="store_true", help="replace a recording that exists")
     add_config_options(parser, namespace="of the nodes and their topics, and of FILE's sections")
@@ -51,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
         if args.robot != "sim":
             raise InputError("--viewer needs --robot sim")
         overrides["ros.viewer"] = True
+    if args.camera and args.robot == "sim":
+        overrides["sim.camera"] = True
     bridge = f"{args.robot}_bridge"
     settings = graph_settings(bridge, None, overrides)
     fitted(config := Config().updated(settings), model_of(config))  # one refusal, not four
@@ -63,6 +68,8 @@ def run(args: argparse.Namespace) -> int:
         signal.signal(number, lambda received, _: signals.append(received))
     reported: dict[str, int] = {}
     with Graph(bridge, settings, namespace) as graph:
+        if args.camera or (args.robot == "sim" and config.sim.has_camera):
+            graph.map_terrain()
         if recording:
             graph.record(recording, args.overwrite)
         # A lost stage leaves the rest running: the bridge keeps the robot damped, and says why.

@@ -19,16 +19,18 @@ MARKERS = "markers"
 SETTINGS = "settings"
 BATTERY, TEMPERATURES, LINK = "battery_state", "motor_temperatures", "link_quality"  # a real Go1's
 SCAN = "scan"
+POINTS, HEIGHT_MAP, TERRAIN_MARKERS = "points", "height_map", "terrain_markers"
 LAST_RESET = "last_reset"
 CLOCK = "/clock"
 DIAGNOSTICS = "/diagnostics"
 TF, TF_STATIC = "/tf", "/tf_static"
-TIMING = "monitor/timing/"  # followed by estimator, planner, whole_body or latency
+TIMING = "monitor/timing/"  # followed by estimator, planner, whole_body, mapper or latency
 CURVES = "curves/"  # followed by a quantity of the monitor and one of its labels
 
 RESET = "reset"  # the simulator's Trigger
 SERVICES = ("stand", "lie_down", "estop", "clear_fault")  # the bridge's, all of type Trigger
 CONTROLLER = "whole_body_controller"  # under this name it serves the same four, for the bridge
+MAPPER = "terrain_mapper"
 
 TYPES = {
     JOINT_STATES: "sensor_msgs/msg/JointState",
@@ -49,6 +51,9 @@ TYPES = {
     SETTINGS: "std_msgs/msg/String",
     MARKERS: "visualization_msgs/msg/MarkerArray",
     SCAN: "sensor_msgs/msg/LaserScan",
+    POINTS: "sensor_msgs/msg/PointCloud2",
+    HEIGHT_MAP: "std_msgs/msg/UInt8MultiArray",
+    TERRAIN_MARKERS: "visualization_msgs/msg/MarkerArray",
     LAST_RESET: "builtin_interfaces/msg/Time",
     CLOCK: "rosgraph_msgs/msg/Clock",
     DIAGNOSTICS: "diagnostic_msgs/msg/DiagnosticArray",

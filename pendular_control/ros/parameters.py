@@ -33,11 +33,15 @@ PREFIXES = {
         "gait.",
         "gaits.",
         "command.",
-        "terrain.",
+        "terrain.use_map",
+        "terrain.max_",
+        "terrain.timeout",
+        "terrain.blind_speed",
         "qp.",
         "ros.cmd_vel",
         "ros.monitor",
     ),
+    "terrain_mapper": ("terrain.memory", "terrain.camera_"),
     "whole_body_controller": ("control.",),
 }
 

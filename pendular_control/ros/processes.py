@@ -1,4 +1,4 @@
-"""The four nodes as child processes, for where `ros2 launch` is not installed. Imports no ROS."""
+"""The nodes as child processes, for where `ros2 launch` is not installed. Imports no ROS."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from pendular_control.robot.go1.limits import LIMITS_FILE, require_go1
 from pendular_control.robot.go1.link import parse_address
 
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
-RECORDER = "recorder"
+RECORDER, MAPPER = "recorder", "terrain_mapper"
 ROBOTS = ("sim", "go1", "backend")  # each has a node `<name>_bridge`
 _PACKAGES = (
     "rclpy",
@@ -109,6 +109,10 @@ class Graph:
     def __init__(self, bridge: str, settings: Mapping[str, Value], namespace: str = "") -> None:
         self.processes = {name: start_node(name, settings, namespace) for name in (bridge, *STAGES)}
         self._settings, self._namespace = settings, namespace
+
+    def map_terrain(self) -> None:
+        """Also start the mapper."""
+        self.processes[MAPPER] = start_node(MAPPER, self._settings, self._namespace)
 
     def record(self, path: Path, overwrite: bool) -> None:
         """Also start the recorder."""

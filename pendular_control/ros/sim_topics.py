@@ -1,18 +1,22 @@
-"""What a simulator publishes and a real robot does not: its clock, the truth and the lidar."""
+"""What a simulator publishes and a real robot does not: its clock, the truth, lidar and camera."""
 
 from __future__ import annotations
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from pendular_control.messages import topics
-from pendular_control.messages.cdr import pack_stamp, to_stamp
+from pendular_control.messages.cdr import pack_stamp, to_stamp, to_time
+from pendular_control.messages.cloud import Cloud, encode_cloud
 from pendular_control.messages.scan import ScanCodec
 from pendular_control.messages.transforms import TransformList
 from pendular_control.robot.backends import in_mujoco
+from pendular_control.robot.sim.camera import Camera
 from pendular_control.robot.sim.lidar import Lidar
 from pendular_control.robot.simulation import Simulation
 from pendular_control.ros.node import ControlNode
 from pendular_control.ros.outlet import Outlet, publish_static
+from pendular_control.terrain.mounting import Mountings
 
 _CLOCK_PERIOD = to_stamp(0.01)  # every node that uses the clock wakes for each tick
 _CLOCK_CHECK_PERIOD = 5.0  # s
@@ -28,11 +32,23 @@ class SimTopics:
         self.check_clock()
         self._clock_slot = self._scan_slot = 0
         self._lidar: Lidar | None = None
+        mounts = {}  # by frame, its place and its quaternion
         if node.config.sim.lidar:
             self._lidar = lidar = Lidar(in_mujoco(simulation, "sim.lidar"))
             self._scan, self._codec = node.outlet(topics.SCAN), ScanCodec(lidar, node.frames.lidar)
-            mount = TransformList([(node.frames.base, node.frames.lidar)])
-            publish_static(node, mount.encode(node.ros_time(), np.r_[lidar.mount, 0, 0, 0, 1]))
+            mounts[node.frames.lidar] = np.r_[lidar.mount, 0, 0, 0, 1]
+        self._camera: Camera | None = None
+        if node.config.sim.has_camera:
+            self._camera = Camera(in_mujoco(simulation, "sim.camera"), node.config)
+            self._points, frame = node.outlet(topics.POINTS), node.config.terrain.camera_frame
+            self._camera_frame = node.frames.of(frame)
+            self._camera_pose = pose = Mountings(node.config.terrain, node.model).pose(frame)
+            if frame not in node.model.skeleton.trunk.poses:
+                turn = Rotation.from_matrix(pose[:3, :3]).as_quat()
+                mounts[self._camera_frame] = np.r_[pose[:3, 3], turn]
+        if mounts:
+            transforms = TransformList([(node.frames.base, frame) for frame in mounts])
+            publish_static(node, transforms.encode(node.ros_time(), np.array([*mounts.values()])))
 
     def publish_clock(self, stamp: int) -> None:
         """Call it before the sample with this stamp goes out."""
@@ -49,6 +65,10 @@ class SimTopics:
             slot, self._scan_slot = self._scan_slot, stamp // to_stamp(self._lidar.period)
             if slot != self._scan_slot:
                 self._scan.publish(self._codec.encode(stamp, self._lidar.scan()))
+        if self._camera and self._points.wanted and (scan := self._camera.poll(to_time(stamp))):
+            points = (scan.points - self._camera_pose[:3, 3]) @ self._camera_pose[:3, :3]
+            cloud = Cloud(to_stamp(scan.time), self._camera_frame, points)
+            self._points.publish(encode_cloud(cloud))
 
     def check_clock(self) -> None:
         """Offer the clock once it is asked for. Two on one topic make time leap to and fro."""

@@ -10,11 +10,13 @@ from rclpy.parameter import Parameter
 from pendular_control.core.plan import Plan
 from pendular_control.core.types import Command, State
 from pendular_control.messages import topics
+from pendular_control.messages.height_map import decode_map
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.robot.sim.viewer import Viewer
 from pendular_control.ros.bridge import Bridge
-from pendular_control.telemetry.overlay import overlay
+from pendular_control.telemetry.overlay import ground_shapes, overlay
+from pendular_control.terrain.height_map import HeightMap
 
 
 class SimWindow:
@@ -25,6 +27,7 @@ class SimWindow:
         self._states = bridge.inbox(topics.STATE)
         self._plans = bridge.inbox(topics.PLAN)
         self._statuses = bridge.inbox(topics.CONTROL_STATUS)
+        self._maps, self._map = bridge.inbox(topics.HEIGHT_MAP), HeightMap.blank()
         self._planner: Any = bridge.create_client(
             SetParameters, "centroidal_planner/set_parameters"
         )
@@ -43,7 +46,9 @@ class SimWindow:
         self._plan = bridge.read(self._plans, PLAN_CODEC.decode) or self._plan
         self._status = bridge.read(self._statuses, STATUS_CODEC.decode) or self._status
         anchor = self._simulator.data.qpos[:3]
-        viewer.show(overlay(bridge.model, state, self._plan, self._status.forces, anchor))
+        self._map = bridge.read(self._maps, decode_map) or self._map
+        shapes = overlay(bridge.model, state, self._plan, self._status.forces, anchor)
+        viewer.show(shapes + ground_shapes(self._map, state.position, anchor=anchor))
         command = viewer.keys.command
         if command.gait == "stand":  # silence stands the robot, and leaves `cmd_vel` to others
             return

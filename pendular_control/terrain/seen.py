@@ -23,7 +23,7 @@ SEARCH_AHEAD, SEARCH_ASIDE = 11, 7  # cells around a wanted place, in which a sa
 ROOM = 4  # cells to each side, the most that a patch spans
 # A flaw is the square of the detour, in cells, that it is worth to avoid it.
 KNEE_FLAW, STRETCH_FLAW = 120.0, 60.0
-KNEE_RADIUS = 0.02  # m
+KNEE_RADIUS = 0.035  # m, with room for error
 KNEE_ARC = 0.2  # rad between the places of a swinging knee that are tried
 WAITING = 0.85  # share of a leg's length at which a hip stays above a step down
 STRETCHED = 0.9  # share of its length to which a leg reaches
@@ -37,6 +37,7 @@ SEARCH = layout(
     foot_radius=float,
     max_step=float,
     max_gap=float,
+    among_steps=float,  # 1 where unknown ground is likely the shadow of a step
     lift=float,  # m to add to the map's heights, which undoes the drift of odometry
 )
 Ground = tuple[Record, Record]  # a `SEARCH` and a `MAP`
@@ -110,7 +111,7 @@ def nearest_safe(
     """
     best, flaw = wanted, _flaw(search, grid, wanted, level, limb)
     least = flaw
-    if flaw == 0 or cell_at(grid, wanted)[0] == UNKNOWN:
+    if flaw == 0 or (cell_at(grid, wanted)[0] == UNKNOWN and not search.among_steps):
         return best, flaw
     for i in range(-SEARCH_AHEAD, SEARCH_AHEAD + 1):
         for j in range(-SEARCH_ASIDE, SEARCH_ASIDE + 1):

@@ -34,7 +34,7 @@ SURVEY = layout(
     ground=float,  # z of the feet's centres under the body, smoothed
     slope=complex,
     reach=(2,),  # m by which the legs move that plane, at the front and at the rear
-    known=float,  # share of the ground under the body that has been in view
+    known=float,  # how many feet are over ground that has been in view
     rise=float,  # m, the highest step up or down around the legs
     gap=float,  # m, the longest stretch there with no footing
     smooth=float,  # m to go before there is either
@@ -44,9 +44,9 @@ SURVEY = layout(
 
 
 @inner
-def _mean_height(search: Record, grid: Record, state: Record, hip: complex) -> tuple[float, float]:
-    """The height around a hip, and the share of that ground which has been in view."""
-    total = weights = everywhere = known = 0.0
+def _mean_height(search: Record, grid: Record, state: Record, hip: complex) -> float:
+    """The smoothed height around a hip."""
+    total = weights = everywhere = 0.0
     for i in range(-5, 6):
         for j in range(-5, 6):
             weight, place = (
@@ -59,13 +59,14 @@ def _mean_height(search: Record, grid: Record, state: Record, hip: complex) -> t
                     cell_at(grid, place),
                 )
                 height = felt if footing == UNKNOWN else height + search.lift
-                everywhere, known = everywhere + weight**2, known + weight**2 * (footing != UNKNOWN)
+                everywhere += weight**2
                 limit = OFF_PLANE * search.max_step if footing == SAFE else 0.6 * search.max_step
-                if (footing == UNKNOWN or footing >= EDGE) and abs(height - felt) < limit:
+                blind = footing == UNKNOWN and not search.among_steps
+                if (blind or footing >= EDGE) and abs(height - felt) < limit:
                     total, weights = total + weight**2 * height, weights + weight**2
     prior = 0.01 * everywhere
     total += prior * felt_height(state, hip, search.foot_radius)
-    return total / (weights + prior), known / everywhere
+    return total / (weights + prior)
 
 
 @inner
@@ -89,8 +90,9 @@ def fit_ground(
         x, mean, low, high = corner.real * (1 - 2 * pair), search.foot_radius, math.inf, -math.inf
         for leg in range(2 * pair, 2 * pair + 2):
             y = corner.imag * (2 * (leg % 2) - 1)
-            height, known = _mean_height(search, grid, state, centre + complex(x, y) * ahead)
-            mean, out.known = mean + height / 2, out.known + known / 4
+            height = _mean_height(search, grid, state, centre + complex(x, y) * ahead)
+            foot = complex(state.foot_position[leg, 0], state.foot_position[leg, 1])
+            mean, out.known = mean + height / 2, out.known + (cell_at(grid, foot)[0] != UNKNOWN)
             out.slope += height / (4 * y) * 1j * ahead
             if plan.moving and plan.touchdown[leg] < 1.0:
                 stood, next_ = plan.swing_points[leg, 0, 2], plan.swing_points[leg, 2, 2]

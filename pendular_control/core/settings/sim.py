@@ -17,9 +17,13 @@ SCENES: dict[str, dict[str, float]] = {
     "slippery": {"friction": 0.3},
     "payload": {"payload": 5.0},
     "pushes": {"push_impulse": 15.0},
+    "gaps": {"gap": 0.2},
+    "stones": {"stone": 0.2},
     "rooms": {},
 }
-_UNITS = {"stair_rise": "m", "rubble_height": "m", "payload": "kg", "push_impulse": "N s"}
+_SIGHTED = ("gaps", "stones")  # these need the camera, and so turn it on
+_UNITS = dict.fromkeys(("stair_rise", "rubble_height", "gap", "stone"), "m")
+_UNITS |= {"payload": "kg", "push_impulse": "N s"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class SimSettings:
     slope_deg: float = number(0.0, 0, 45, "°", "Incline of a ramp ahead.", live=False)
     stair_rise: float = sized(0.0, 0, 0.3, "m", "Rise of each of six stairs ahead.", live=False)
     rubble_height: float = sized(0.0, 0, 0.3, "m", "Tallest of the blocks ahead.", live=False)
+    gap: float = sized(0.0, 0, 1, "m", "Width of three trenches ahead.", live=False)
+    stone: float = sized(0.0, 0, 1, "m", "Side of the stepping stones ahead.", live=False)
     friction: float = number(0.8, 0.02, 2, "", "Friction coefficient of the feet.")
     payload: float = sized(0.0, 0, 20, "kg", "Load on the robot's back.", live=False)
     push_impulse: float = sized(0.0, 0, 200, "N s", "Repeated shoves from random directions.")
@@ -51,10 +57,15 @@ class SimSettings:
     )
     foot_offset: float = sized(0.0, -100, 100, "N", "What each foot sensor reads in the air.")
     lidar: bool = switch(False, "Publish a planar `scan`.", live=False)
+    camera: bool = switch(False, "A depth camera, which publishes `points`.", live=False)
     start_yaw: float = number(0.0, -7, 7, "rad", "Heading of robot and terrain.", live=False)
     start_lying: bool = switch(False, "Start folded on the ground.", live=False)
     clock_start: float = number(0.0, 0, 2.1e9, "s", "Stamp of the first sample.", live=False)
     seed: int = number(0, 0, 2**31 - 1, "", "Seed of noise, rubble and shoves.", live=False)
+
+    @property
+    def has_camera(self) -> bool:
+        return self.camera or self.scene in _SIGHTED
 
     def with_scene(self, scale: Scale | None = None) -> SimSettings:
         """These settings with the scene's preset in place of a value left at its default."""

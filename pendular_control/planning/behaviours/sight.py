@@ -14,9 +14,9 @@ from pendular_control.core.types import State
 from pendular_control.model.robot_model import ROBOT, RobotModel
 from pendular_control.numerics.compiled import kernel
 from pendular_control.planning.behaviours.placing import PLACING, choose_footholds, clear_edges
-from pendular_control.terrain.height_map import HeightMap
+from pendular_control.terrain.height_map import STEP, HeightMap
 from pendular_control.terrain.seen import SEARCH, SeenGround, anchor
-from pendular_control.terrain.survey import DROP, SURVEY, WALL, fit_ground, follow_track
+from pendular_control.terrain.survey import DROP, OPEN, SURVEY, WALL, fit_ground, follow_track
 
 # These figures are for a Go1.
 BRAKING_SHARE = 0.8  # of the command's acceleration, with which the robot slows for what is ahead
@@ -31,8 +31,14 @@ SWING_PER_GAP = 0.15  # the same for each metre of gap
 OVERLAP = 1.15  # stance over swing on broken ground
 CROUCH = 0.1  # m of body height given up for each metre of rise, so that the lower leg reaches
 REACHING = 0.12  # s in which the body moves to where its legs can reach
+TIPTOE = 0.15  # the same gained going down, which keeps the knees off the steps
+NEARING = 0.2  # m from a step or a gap at which the robot has slowed for it
 FADING = 0.6  # s in which a step that has been passed is forgotten
-_ENDS = {DROP: "a drop, or ground that cannot be seen,", WALL: "a wall, or too high a step,"}
+_ENDS = {
+    DROP: "a drop, or ground that cannot be seen,",
+    WALL: "a wall, or too high a step,",
+    OPEN: "a step or a gap",
+}
 
 _MEMORY = layout(robot=ROBOT, corner=complex, wary=float, survey=SURVEY, placing=PLACING)
 
@@ -113,14 +119,17 @@ class Sight:
         self.ground, self.slope, _, known, rise, gap, smooth, way, end = self._found.item()
         kept = math.exp(-dt / (FADING * scale.time))
         self._rise, self._gap = max(rise, kept * self._rise), max(gap, kept * self._gap)
-        self.known = known > 0.5
+        self.known = known >= (1 if self.known and self.broken else 3)
+        terrain.search["among_steps"] = self.known and self._rise > STEP * scale.length
+        if stale and smooth - NEARING * scale.length < way:
+            way, end = smooth - NEARING * scale.length, OPEN
         self.blocked = going and way < (GO_AT if self.blocked else STOP_AT) * scale.length
 
         climb = (self.slope * cmath.rect(1.0, -angles.real - self._bearing)).real
         self._climbing = climb > -0.02
         slowing = SLOWING if self._climbing else DOWN_SLOWING
         careful = max(BROKEN_SPEED - slowing * self._rise / scale.length, CAREFUL) * scale.speed
-        smooth = max(smooth - 0.2 * scale.length, 0.0) * (not self.broken)
+        smooth = max(smooth - NEARING * scale.length, 0.0) * (not self.broken)
         way = 0.0 if self.blocked else max(way, 0.0)
         self.top_speed = min(
             math.sqrt(careful**2 + 2 * self._braking * smooth),
@@ -136,11 +145,11 @@ class Sight:
     @property
     def broken(self) -> bool:
         """Whether there are steps or gaps around the legs."""
-        return max(self._rise, self._gap / 2) > 0.03 * self._scale.length
+        return max(self._rise, self._gap / 2) > STEP * self._scale.length
 
     @property
     def crouch(self) -> float:
-        return CROUCH * self._rise * self._climbing
+        return (CROUCH if self._climbing else -TIPTOE) * self._rise
 
     def timing(self, swing: float, foot_speed: float) -> tuple[float, float]:
         """Stance and swing times on broken ground, given the swing's on even ground."""

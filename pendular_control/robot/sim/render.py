@@ -17,7 +17,7 @@ from pendular_control.robot.shapes import Shapes
 from pendular_control.robot.sim.drawing import aim, backend_works, draw
 from pendular_control.robot.sim.simulator import Simulator
 
-_MAX_GEOMS = 2000
+_MAX_GEOMS = 4000
 _FOLLOW_TIME = 0.3  # s; the camera rises with the ground but does not bob with the trunk
 _LOOK_BELOW = 0.08  # m under the trunk, to centre the whole robot
 

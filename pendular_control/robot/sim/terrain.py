@@ -1,4 +1,4 @@
-"""The ground: a plane, and the ramp, stairs and rubble that the settings put on it."""
+"""The ground: a plane, and the obstacles that the settings put on it."""
 
 from __future__ import annotations
 
@@ -19,6 +19,11 @@ STAIRS = 6
 TREAD = 0.3  # m
 BLOCK = 0.3  # m, the side of a piece of rubble
 RUBBLE_ROWS, RUBBLE_COLUMNS = 16, 9
+BANK = 0.9  # m between two gaps
+BETWEEN_STONES, STONES_ASTRAY = 0.1, 0.02  # m; the second is the most, in each direction
+CROSSING = 3.0  # m of stones
+PIT = 1.0  # m, the depth of the floor under gaps and stones
+SHORE = 5.0  # m of ground before and after them
 _THICKNESS = 0.2  # m buried, so that a hard landing cannot pass through a thin block
 
 
@@ -36,6 +41,11 @@ def blocks(settings: SimSettings, rng: np.random.Generator, size: float = 1.0) -
         yield Block(tuple(size * x for x in centre), tuple(size * x for x in edges), pitch)
 
 
+def floor_height(settings: SimSettings, size: float = 1.0) -> float:
+    """The z of the endless floor. The robot starts at zero."""
+    return -PIT * size if settings.gap or settings.stone else 0.0
+
+
 def _for_a_go1(settings: SimSettings, rng: np.random.Generator, size: float) -> Iterator[Block]:
     if settings.slope_deg:
         yield from _ramp(math.radians(settings.slope_deg))
@@ -48,6 +58,28 @@ def _for_a_go1(settings: SimSettings, rng: np.random.Generator, size: float) -> 
         for (row, column), top in np.ndenumerate(tops):
             y = BLOCK * (column - (RUBBLE_COLUMNS - 1) / 2)
             yield _slab(START + BLOCK * row, BLOCK, float(top), y, BLOCK)
+    if settings.gap or settings.stone:
+        yield from _over_a_pit(settings.gap / size, settings.stone / size, rng)
+
+
+def _over_a_pit(gap: float, stone: float, rng: np.random.Generator) -> Iterator[Block]:
+    """The gaps, and after them the stones."""
+
+    def pillar(start: float, length: float, top: float = 0.0, *across: float) -> Block:
+        (x, y, z), edges, _ = _slab(start, length, top + PIT, *across)
+        return Block((x, y, z - PIT), edges)
+
+    yield pillar(START - SHORE, SHORE)
+    edge, pitch = START, stone + BETWEEN_STONES
+    for _ in range(3 if gap else 0):
+        yield pillar(edge + gap, BANK)
+        edge += gap + BANK
+    for _ in range(round(CROSSING / pitch) if stone else 0):
+        for column in np.arange(-2.5, 3):
+            x, y, z = rng.uniform(-STONES_ASTRAY, STONES_ASTRAY, 3)
+            yield pillar(edge + BETWEEN_STONES + x, stone, z, column * pitch + y, stone)
+        edge += pitch
+    yield pillar(edge + BETWEEN_STONES * bool(stone), SHORE)
 
 
 def _slab(start: float, length: float, top: float, y: float = 0.0, width: float = WIDTH) -> Block:

@@ -12,7 +12,7 @@ from pendular_control.core.settings.sim import SCENES, SimSettings
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.robot.sim import rooms, scene_file
 from pendular_control.robot.sim.body import TRUNK, add_robot
-from pendular_control.robot.sim.terrain import Block, blocks
+from pendular_control.robot.sim.terrain import Block, blocks, floor_height
 
 PHYSICS_STEP = 0.001  # s; the motor drivers' loop runs at this rate too
 _PAYLOAD_HALF_SIZE = np.array([0.08, 0.06, 0.03])  # m, on a Go1
@@ -33,6 +33,7 @@ def build_model(
     if settings.payload:
         _add_payload(spec, settings, robot)
     floor = _add_backdrop(spec, robot.scale.length)
+    floor.pos[2] = floor_height(settings, robot.scale.length)
     walls = rooms.blocks(robot.scale.length) if settings.scene == "rooms" else ()
     for block in (*blocks(settings, rng, robot.scale.length), *walls):
         _add_block(spec, block, settings.start_yaw, rng)
