@@ -13,6 +13,7 @@ from pendular_control.messages.cloud import decode_cloud
 from pendular_control.messages.height_map import encode_map
 from pendular_control.messages.markers import encode_markers
 from pendular_control.messages.records import STATE_CODEC
+from pendular_control.ros.loop import Inbox
 from pendular_control.ros.node import SILENCE, ControlNode, run_node
 from pendular_control.telemetry.overlay import ground_shapes
 from pendular_control.terrain.height_map import HeightMap
@@ -35,7 +36,9 @@ class TerrainMapperNode(ControlNode):
         self._maps = self.outlet(topics.HEIGHT_MAP)
         self._markers = self.outlet(topics.TERRAIN_MARKERS)
         self._states = self.inbox(topics.PLANNER_STATE, _STATES)
-        self._clouds = self.inbox(topics.POINTS)
+        # A full image is far larger than a socket's buffer, so by best effort few arrive whole.
+        kind, reliable = topics.TYPES[topics.POINTS], self.config.terrain.camera_reliable
+        self._clouds = Inbox(self, topics.POINTS, kind, reliable=reliable)
         self.sleep_on(self._clouds)
         self._map = self._mapper.map
         self._state_at = self._cloud_at = -SILENCE

@@ -69,7 +69,7 @@ def _write_heights(field: Record, grid: Record) -> None:
 def _beside(grid: Record, i: int, j: int, u: int, v: int, step: int) -> int:
     """The best that a cell with a height can be, given one neighbour."""
     other, apart = grid.footing[u, v], abs(int(grid.height[u, v]) - int(grid.height[i, j]))
-    return EDGE if (other > HIDDEN) & (apart > step) else FRINGE if other == HIDDEN else SAFE
+    return EDGE if (other > HIDDEN) & (apart > step) else FRINGE if other <= HIDDEN else SAFE
 
 
 @inner
@@ -85,7 +85,7 @@ def _find_rims(grid: Record, step: int, rims: NDArray[np.uint8]) -> None:
 def grade(memory: Cell, floor: float, out: Cell) -> None:
     """Write a field into a blank map, with heights counted from `floor`.
 
-    Two cells lie between a safe one and any step or shadow.
+    Two cells lie between a safe one and any step, shadow or unknown ground.
     """
     field, grid = memory[0], out[0]
     grid.corner[0], grid.corner[1], grid.corner[2] = field.corner[0], field.corner[1], floor

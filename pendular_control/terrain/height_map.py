@@ -21,7 +21,7 @@ STEP = 0.03  # m between neighbouring cells, above which they are not one surfac
 UNKNOWN = 0  # never in view, and so walked blind
 HIDDEN = 1  # in view, but nothing came back: a shadow or a hole
 EDGE = 2  # at or beside a step
-FRINGE = 3  # smooth, but beside a hidden cell, or seen only from afar
+FRINGE = 3  # smooth, but beside a cell with no height, or seen only from afar
 SAFE = 4
 
 MAP = layout(

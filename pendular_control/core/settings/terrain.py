@@ -17,6 +17,11 @@ class TerrainSettings:
     timeout: float = number(0.5, 0.1, 5, "s", "Age of the last good scan at which the robot slows.")
     blind_speed: float = sized(0.4, 0, 5, "m/s", "Top speed from then on.")
     memory: float = number(20.0, 1, 3600, "s", "Unseen for this long, far ground is forgotten.")
+    camera_reliable: bool = switch(
+        True,
+        "Have lost pieces of `points` sent again. False suits a best-effort driver.",
+        live=False,
+    )
     camera_frame: str = choice(
         "camera_optical_frame", (), "The frame that the next six place.", live=False
     )
