@@ -79,7 +79,7 @@ def test_it_slows_down_while_the_camera_is_of_no_use(reason):
             return scan
         return reason == "noise" and Scan(time=scan.time, points=rubbish, origin=scan.origin)
 
-    path, notices, _ = walk(Command(vx=1.0), 4.5, {}, spoil)
+    path, notices, _ = walk(Command(vx=1.0), 6, {}, spoil)
     speed = (path[100:, 0] - path[:-100, 0]) / 0.2
     assert speed[1500] < 0.5 and reason in notices[1550]
     assert speed[-1] > 0.9 and notices[-1] == ""
