@@ -97,7 +97,7 @@ class PlanTracker:
         gains = (control.swing_kp, control.swing_kd, control.stance_kd)
         fill(self.memory, gains=gains, limits=envelope(self._model, config.guard).cell)
         planner = config.planner
-        alpha = planner.alpha if control.alpha < 0 else control.alpha
+        alpha = planner.alpha if control.whole_body_alpha < 0 else control.whole_body_alpha
         fill(self.memory["cost"], alpha=alpha, task=planner.lambda_, max_force=planner.max_force)
         self._solver = make_solver(config.qp.solver)
 

@@ -60,7 +60,7 @@ def test_report_is_self_contained(folder):
     links = re.findall(r'(?:src|href)="(.{5})', page)
     assert set(links) == {"data:"}
     assert page.count("<img") == len(list(folder.glob("*.pdf"))) == 7
-    assert "Not in this run: D, T7loop, fig7" in page
+    assert "Not in this run: D, T7loop, jump, fig7" in page
 
 
 def test_bad_input_loses_nothing(folder, tmp_path, capsys):

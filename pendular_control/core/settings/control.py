@@ -91,7 +91,7 @@ class PlannerSettings:
 class ControlSettings:
     """The whole-body controller."""
 
-    alpha: float = sized(
+    whole_body_alpha: float = sized(
         -1.0, -1, 1e6, "1/m²", "α in the whole-body QP; if negative, `planner.alpha`."
     )
     trunk_weight: float = number(

@@ -150,6 +150,7 @@ class Locomotion:
         else:
             patches = now.terrain.patches(state, reference.footholds.reshape(-1, 3), yaw)
             _finish(self._memory, reference.cell, state.cell, _checked(patches))
+        self._sway.add(reference, now, planner)
         return reference
 
     def _look(self, now: Situation) -> Situation:

@@ -39,18 +39,20 @@ class Loop:
 
     key: str
     settings: dict[str, Any] = field(default_factory=dict)
-    weights: tuple[str, ...] = ("planner.alpha", "control.alpha")
+    weights: tuple[str, ...] = ("planner.alpha", "control.whole_body_alpha")
 
     def at(self, config: Config, alpha: float) -> Config:
-        weights = {"planner.alpha": 1.0, "control.alpha": 1.0} | dict.fromkeys(self.weights, alpha)
+        weights = {"planner.alpha": 1.0, "control.whole_body_alpha": 1.0} | dict.fromkeys(
+            self.weights, alpha
+        )
         return config.updated({"planner.kind": "horizon"} | self.settings | weights)
 
 
 _PRINTED = {"planner.kind": "instant", "planner.lambda": 0.0, "control.trunk_weight": 0.0}
 _PLACES = {
     "planner only": ("planner.alpha",),
-    "whole body only": ("control.alpha",),
-    "horizon": ("planner.alpha", "control.alpha"),
+    "whole body only": ("control.whole_body_alpha",),
+    "horizon": ("planner.alpha", "control.whole_body_alpha"),
 }
 CAUSES = {
     name + trunk: Loop(name, settings, weights)

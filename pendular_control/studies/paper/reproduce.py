@@ -29,6 +29,7 @@ from pendular_control.studies.paper import (
     report,
     task,
     task_loop,
+    turning_jump,
     two_feet,
 )
 from pendular_control.studies.paper.findings import Findings
@@ -44,9 +45,10 @@ PARTS = {
     "T6": "Theorem 6: the kink",
     "T7": "Theorem 7: a task term",
     "T7loop": "Theorem 7 in closed loop",
+    "jump": "From α to λ: a turning jump",
     "fig7": "The robot and its forces",
 }
-_TRIALS = {"D": closed_loop.TRIALS, "T7loop": task_loop.TRIALS}
+_TRIALS = {"D": closed_loop.TRIALS, "T7loop": task_loop.TRIALS, "jump": turning_jump.TRIALS}
 
 
 def choose_parts(words: Sequence[str]) -> list[str]:
@@ -77,6 +79,7 @@ def reproduce(
         "T6": kink.run,
         "T7": task.run,
         "T7loop": lambda _: task_loop.run(config, workers, bar.update),
+        "jump": lambda _: turning_jump.run(config, workers, bar.update),
         "fig7": lambda _: picture.run(config),
     }
     results: dict[str, Findings] = {}
