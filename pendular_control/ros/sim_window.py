@@ -12,12 +12,8 @@ from rclpy.parameter import Parameter
 from pendular_control.core.plan import Plan
 from pendular_control.core.types import Command, State
 from pendular_control.messages import topics
-<<<<<<< HEAD
-from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
-=======
 from pendular_control.messages.height_map import decode_map
-from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
->>>>>>> see
+from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.robot.sim.viewer import Viewer
 from pendular_control.ros.bridge import Bridge
@@ -32,11 +28,7 @@ class SimWindow:
         self._bridge, self._simulator = bridge, simulator
         self._states = bridge.inbox(topics.STATE)
         self._plans = bridge.inbox(topics.PLAN)
-<<<<<<< HEAD
-=======
-        self._statuses = bridge.inbox(topics.CONTROL_STATUS)
         self._maps, self._map = bridge.inbox(topics.HEIGHT_MAP), HeightMap.blank()
->>>>>>> see
         self._planner: Any = bridge.create_client(
             SetParameters, "centroidal_planner/set_parameters"
         )
@@ -53,15 +45,11 @@ class SimWindow:
         self._state = state = bridge.read(self._states, STATE_CODEC.decode) or self._state
         self._plan = bridge.read(self._plans, PLAN_CODEC.decode) or self._plan
         anchor = self._simulator.data.qpos[:3]
-<<<<<<< HEAD
-        viewer.show(overlay(bridge.model, state, self._plan, bridge.status.forces, anchor))
+        self._map = bridge.read(self._maps, decode_map) or self._map
+        shapes = overlay(bridge.model, state, self._plan, bridge.status.forces, anchor)
+        viewer.show(shapes + ground_shapes(self._map, state.position, anchor=anchor))
         if skill := viewer.keys.take_skill():
             bridge.request(skill).add_done_callback(partial(self._log_refusal, skill))
-=======
-        self._map = bridge.read(self._maps, decode_map) or self._map
-        shapes = overlay(bridge.model, state, self._plan, self._status.forces, anchor)
-        viewer.show(shapes + ground_shapes(self._map, state.position, anchor=anchor))
->>>>>>> see
         command = viewer.keys.command
         if command.gait == "stand":  # silence stands the robot, and leaves `cmd_vel` to others
             return
