@@ -130,6 +130,11 @@ class Controller:
         return getattr(self.planner, "problem", "")
 
     @property
+    def notice(self) -> str:
+        """Why the map has stopped or slowed the robot, or an empty string."""
+        return self.planner.parts.notice
+
+    @property
     def solver_share(self) -> float:
         """Of the whole-body QPs, those that reached `qp.solver`. In the rest no limit bound."""
         tracker = self.whole_body.tracker

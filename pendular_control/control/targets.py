@@ -132,7 +132,8 @@ def aim_contacts(targets: Record, plan: Record, state: Record, time: float, unit
             normal, foot.friction = row(plan.ground_axes, 2), plan.friction
         motion = row(state.foot_velocity, leg)
         skid = norm(motion - (motion @ normal) * normal) / unit
-        foot.friction *= clamp((SKID[1] - skid) / (SKID[1] - SKID[0]), 0.05, 1.0)
+        if not plan.jumping:  # joints that fast make every foot seem to skid
+            foot.friction *= clamp((SKID[1] - skid) / (SKID[1] - SKID[0]), 0.05, 1.0)
         store(foot.force, row(plan.forces[k], leg))
         for index, axis in enumerate(ground_axes(normal, heading)):
             store(foot.axes[index], axis)

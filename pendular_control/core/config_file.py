@@ -22,12 +22,14 @@ NODES = (
     "state_estimator",
     "centroidal_planner",
     "whole_body_controller",
+    "terrain_mapper",
 )
 OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 _PATHS = ("robot.model", "sim.scene")  # each names a file, unless it is one of its choices
 _NEAR = 0.8  # difflib's likeness from which a name is taken for a slip of the keys
 # What a section that is meant for each node may be called by mistake.
 _CALLED = {name: node for node in NODES[::-1] for name in (node, node.rpartition("_")[2])}
+del _CALLED["mapper"]  # other packages have nodes of that name
 
 
 class SettingsWarning(UserWarning):

@@ -15,6 +15,7 @@ from pendular_control.core.plan import Plan
 from pendular_control.core.types import Mode, State
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import read_stamp, to_stamp
+from pendular_control.messages.height_map import decode_map
 from pendular_control.messages.joint_state import JointStateCodec
 from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec, type_for
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC
@@ -22,6 +23,7 @@ from pendular_control.messages.robot import decode_odometry
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.rotations import xyzw_from_matrix
 from pendular_control.recording import types
+from pendular_control.recording.ground import GroundLog
 from pendular_control.recording.replay import Replay
 from pendular_control.recording.series import TWIST_LABELS, Series, SeriesBuilder, motion_series
 from pendular_control.recording.timeline import Timeline
@@ -38,6 +40,7 @@ ROBOT_TOPICS = {  # those that are read, with the types that they may have
         for topic in (
             *(topics.JOINT_STATES, topics.IMU, topics.FOOT_FORCES, topics.ODOM),
             *(topics.GROUND_TRUTH, topics.STATE, topics.PLAN, topics.CONTROL_STATUS),
+            topics.HEIGHT_MAP,
         )
     },
     topics.CMD_VEL: (topics.TYPES[topics.CMD_VEL], types.TWIST_STAMPED),
@@ -75,7 +78,7 @@ class Collector:
         self.counts: Counter[str] = Counter()
         self.unreadable: dict[str, str] = {}  # the first reason, by topic
         self.sample_stamps = array("q")
-        self.replay = replay
+        self.replay, self.ground = replay, GroundLog()
         self._start: int | None = None
         self._timeline = Timeline()
         self._kept: dict[str, int] = {}
@@ -97,6 +100,7 @@ class Collector:
             **dict.fromkeys((topics.ODOM, topics.GROUND_TRUTH), self._odometry),
             topics.STATE: self._state,
             topics.PLAN: self._new_plan,
+            topics.HEIGHT_MAP: lambda _, __, data: self.ground.add_map(decode_map(data)),
             topics.CONTROL_STATUS: self._status,
             topics.CMD_VEL: self._command,
             topics.DIAGNOSTICS: self._diagnostics,
@@ -227,6 +231,7 @@ class Collector:
             if self.replay:
                 self.replay.add_plan(stamp, plan)
             if due:
+                self.ground.add_plan(plan)
                 self._keep(topic, TWIST_LABELS + LEGS, stamp, np.r_[plan.twist, plan.stance[0]])
 
     def _status(self, topic: str, _: str, data: bytes) -> None:
@@ -249,6 +254,8 @@ class Collector:
 
     def _diagnostics(self, _: str, type_name: str, data: bytes) -> None:
         for status in types.decode(type_name, data).status:
+            if status.name == types.SHOVE:
+                self._events.append((self._timeline.now, types.OK, status.name, status.message))
             health = (status.level, status.message) if status.level else (types.OK, "running")
             if health != self._health.get(status.name, (types.OK, "running")):
                 self._events.append((self._timeline.now, health[0], status.name, health[1]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from pendular_control.model.published import published_model
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.recording import types
 from pendular_control.recording.collector import ROBOT_TOPICS, SHARED_TOPICS, Collector, Event
+from pendular_control.recording.ground import GroundLog
 from pendular_control.recording.replay import Replay
 from pendular_control.recording.series import Series
 from pendular_control.recording.storage import Message, Storage
@@ -43,6 +44,7 @@ class Run:
     counts: dict[str, int]  # messages read, by topic
     settings: dict[str, object]  # empty for a `ros2 bag`
     warnings: list[str]
+    ground: GroundLog = field(default_factory=GroundLog)
 
     @property
     def duration(self) -> float:
@@ -113,7 +115,7 @@ def read_run(
     own = [
         event for event in run.events if event.source.lstrip("/").rpartition("/")[0] not in others
     ]
-    return replace(run, events=own)
+    return replace(run, events=own, ground=collectors[chosen].ground)
 
 
 def _route(

@@ -62,6 +62,7 @@ class Recorder:
         overwrite: bool = False,
     ) -> None:
         self.robot = model_of(config, model)
+        self.config = config
         self._scene = Scene(self.robot, config.ros.frame_prefix)
         self.path = check_destination(path, overwrite)
         try:

@@ -14,6 +14,7 @@ from pendular_control.core.skills import JUMPS, Goal, require_standing
 from pendular_control.core.types import State
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import pack_stamp, to_stamp, to_time
+from pendular_control.messages.height_map import decode_map
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
 from pendular_control.planning.planner import Planner
 from pendular_control.ros.commands import Commands
@@ -39,6 +40,7 @@ class CentroidalPlannerNode(ControlNode):
         self._plans = self.outlet(topics.PLAN)
         self._planned_until = self.outlet(topics.PLANNED_UNTIL)
         self._statuses = self.inbox(topics.CONTROL_STATUS)
+        self._maps = self.inbox(topics.HEIGHT_MAP)
         self._states = self.inbox(topics.PLANNER_STATE)
         self.sleep_on(self._states)
         self._status = ControlReport()
@@ -96,6 +98,8 @@ class CentroidalPlannerNode(ControlNode):
 
     def chores(self) -> None:
         self._commands.listen(to_time(self.stamp))
+        if ground := self.read(self._maps, decode_map):
+            self._planner.parts.see(ground)
         if self._planner.problem and self.every("problem", _REMINDER_PERIOD):
             self.log.warning(f"a plan failed: {self._planner.problem}")
         if self._plan and self._plan.task_limited and self.every("limited", _REMINDER_PERIOD):
@@ -110,7 +114,8 @@ class CentroidalPlannerNode(ControlNode):
             return f"{topics.PLANNER_STATE} from state_estimator"
         if self._status_at < since:
             return f"{topics.CONTROL_STATUS} from {topics.CONTROLLER}"
-        return ""
+        notice = self._planner.parts.notice
+        return notice and f"a way on ({notice})"
 
     def summary(self) -> str:
         return self._commands.at(to_time(self.stamp)).gait

@@ -40,6 +40,7 @@ _STAMPED: dict[str, Callable[[bytes], int]] = {
 _OTHERS = {
     **dict.fromkeys((*TIMINGS, topics.TEMPERATURES, topics.LINK), _NAMED),
     topics.BATTERY: "sensor_msgs/msg/BatteryState",
+    topics.HEIGHT_MAP: topics.TYPES[topics.HEIGHT_MAP],
     topics.BODY_POSE: topics.TYPES[topics.BODY_POSE],
     PARAMETER_EVENTS: SHARED_TOPICS[PARAMETER_EVENTS][0],
 }

@@ -22,8 +22,9 @@ from pendular_control.core.types import Array, Command, JointCommand, Mode, Sens
 from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import model_of
 from pendular_control.model.robot_model import RobotModel
-from pendular_control.robot.backends import as_simulation, build_backend
+from pendular_control.robot.backends import as_simulation, build_backend, in_mujoco
 from pendular_control.robot.guard import Guard
+from pendular_control.robot.sim.camera import Camera
 from pendular_control.robot.simulation import CONTROL_PERIOD, Simulation, Truth
 from pendular_control.studies import attempt
 from pendular_control.studies.outsider import Outsider
@@ -108,6 +109,8 @@ def run_trial(
         log = TrialLog(1 + math.ceil(min(duration, math.inf if series else KEPT) / CONTROL_PERIOD))
         waiting, path = sorted(pushes, key=lambda push: -push.time), _Path()
         driver = _driver(config, model, controller)
+        if world.settings.has_camera and isinstance(driver, Controller):
+            observers = (_seeing(Camera(in_mujoco(world, "sim.camera"), config)), *observers)
         guard, trying = Guard(config, model), config.skills.attempt != "none"
         skill = attempt.Attempt(world, driver, guard, lead) if trying else None
         for tick in _ticks(world, driver, guard, command, lead, skill):
@@ -135,6 +138,14 @@ def run_trial(
         **cost_figures(rows),
     }
     return TrialResult(tick.fell, tick.fault, figures, rows if series else {})
+
+
+def _seeing(camera: Camera) -> Observer:
+    def observe(tick: Tick) -> None:
+        if scan := camera.poll(tick.simulator.time):
+            tick.controller.observe(scan)
+
+    return observe
 
 
 def _driver(config: Config, model: RobotModel, given: Policy | None) -> Controller | Outsider:

@@ -10,8 +10,11 @@ import numpy as np
 from pendular_control.controller import Controller
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
+from pendular_control.estimation.uncertainty import assumed_imu_errors
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import to_stamp
+from pendular_control.messages.frames import Frames
+from pendular_control.messages.height_map import encode_map
 from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
 from pendular_control.messages.robot import RobotCodec
@@ -25,15 +28,18 @@ from pendular_control.stages import STAGES
 from pendular_control.studies.attempt import start_skill
 from pendular_control.studies.trial import Observer, Tick
 from pendular_control.telemetry.monitor import PERIOD, Monitor
-from pendular_control.telemetry.overlay import overlay
+from pendular_control.telemetry.overlay import ground_shapes, overlay
 
 _PUSH_ARROW = (0.5, 0.2)  # m from the trunk's origin to its tail and its tip
+_MAP_PERIOD = 0.5  # s between the maps in a recording
 _MAX_LAG = 0.1  # s behind the wall clock that the viewer will make up by running fast
 
 
 def _overlay(tick: Tick) -> list[Shapes]:
     controller, anchor = tick.controller, tick.truth.position
     shapes = overlay(controller.model, controller.state, controller.plan, controller.forces, anchor)
+    if mapper := getattr(controller, "mapper", None):
+        shapes += ground_shapes(mapper.map, controller.state.position, anchor=anchor)
     if (push := tick.simulator.push_force).any():
         arrow = anchor - np.outer(_PUSH_ARROW, push / np.linalg.norm(push))
         shapes.append(Shapes("push", "arrows", arrow[None], 0.025, (0.85, 0.1, 0.1, 1.0)))
@@ -79,14 +85,18 @@ class Recording:
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._monitor, self._codec = Monitor(recorder.robot), RobotCodec(recorder.robot)
+        robot, prefix = recorder.robot, recorder.config.ros.frame_prefix
+        self._monitor = Monitor(robot, Frames(robot, prefix).odom)
+        self._codec = RobotCodec(robot, prefix)
+        self._codec.set_imu_errors(*assumed_imu_errors(recorder.config.estimator))
+        self._shoved = False
         self._codecs = self._monitor.codecs
         self._timing_codec = MonitorCodec(TIMING_LABELS)
         self._times: dict[str, list[float]] = {stage: [] for stage in STAGES}
         self._plan: Plan | None = None
         self._health = ""
         self._stamp = 0
-        self._due = 0.0
+        self._due, self._map_time = 0.0, -float("inf")
 
     def __call__(self, tick: Tick) -> None:
         controller, sensors, elapsed = tick.controller, tick.sensors, tick.simulator.elapsed
@@ -105,6 +115,14 @@ class Recording:
         if sensors is not None and elapsed > self._due - CONTROL_PERIOD / 2:
             self._due = elapsed + PERIOD
             self._write_slow_topics(tick)
+        mapper = getattr(controller, "mapper", None)
+        if mapper and mapper.map.time > self._map_time + _MAP_PERIOD:
+            self._map_time = mapper.map.time
+            self._put(topics.HEIGHT_MAP, encode_map(mapper.map))
+        if (force := float(np.linalg.norm(tick.simulator.push_force))) and not self._shoved:
+            note = types.encode_diagnostics(stamp, types.SHOVE, types.OK, f"{force:.0f} N")
+            self._put(topics.DIAGNOSTICS, note)
+        self._shoved = force > 0
         health = tick.fault or ("the robot fell" if tick.fell else "running")
         if health != self._health:
             self._health, level = health, types.ERROR if tick.fell else types.OK

@@ -28,6 +28,8 @@ COPING = 0.15  # m/s of velocity error
 RECOVERY = 2.0  # s that the robot must stay up after a push
 CROSSING_SPEED, CROSSING_TIME = 0.5, 7.0  # m/s and s
 CROSSED = 2.6  # m, which puts the hind feet on the top stair
+SEEN_TIME = 20.0  # s
+BEYOND = {"sim.stair_rise": 6.1, "sim.rubble_height": 5.8, "sim.gap": 4.0, "sim.stone": 4.3}  # m
 LOADED_SPEED = 0.8  # m/s
 WARM_UP = 60.0  # s after which memory must stay flat
 # The random commands of each gait: least and most vx, then the largest vy and yaw rate.
@@ -128,6 +130,24 @@ def terrain_limit(config: Config, key: str, levels: Sequence[float]) -> Figures:
         duration = _lead(config) + _scaled(config, "s", CROSSING_TIME)
         result = run_trial(command, duration, config.updated({key: level}))
         return not result.fell and result.figures["travelled"] >= _scaled(config, "m", CROSSED)
+
+    return _limit(levels, _passed(levels, holds))
+
+
+def sighted_limit(config: Config, key: str, levels: Sequence[float]) -> Figures:
+    """The hardest value of a terrain setting that is crossed to its far end, with the camera."""
+    levels = [for_robot(config, key, level) for level in levels]
+    command, end = (
+        Command(vx=_scaled(config, "m/s", CROSSING_SPEED)),
+        _scaled(config, "m", BEYOND[key]),
+    )
+    duration = _lead(config) + _scaled(config, "s", SEEN_TIME)
+
+    def holds(level: float) -> bool:
+        seen = config.updated({key: level, "sim.camera": True})
+        arrived = [lambda tick: math.hypot(*tick.truth.position[:2]) > 1.02 * end]
+        result = run_trial(command, duration, seen, observers=arrived)
+        return not result.fell and result.figures["travelled"] >= end
 
     return _limit(levels, _passed(levels, holds))
 

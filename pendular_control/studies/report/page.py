@@ -19,6 +19,7 @@ from pendular_control.studies import html
 from pendular_control.studies.csv_file import write_csv
 from pendular_control.studies.plotting import pdf_bytes, png_bytes
 from pendular_control.studies.report import plots
+from pendular_control.studies.report.ground import CAPTION, ground_figure
 from pendular_control.studies.report.summary import moving, summary
 
 CLOSE_UP = 2.0  # s
@@ -108,6 +109,9 @@ def _blocks(run: Run, window: plots.Window, replayed: Mapping[str, object] | Non
             yield html.image(png_bytes(figure), caption)
         if absent := [topic for topic in needed if topic not in run.series]:
             yield html.paragraph(f"Not recorded: {', '.join(absent)}.")
+    if figure := ground_figure(run.ground):
+        yield html.heading("Ground")
+        yield html.image(png_bytes(figure), CAPTION)
     yield from _events(run)
     yield from _settings(run)
 

@@ -15,6 +15,7 @@ from pendular_control.core.types import Array
 from pendular_control.messages import topics
 from pendular_control.recording.collector import REPLAY, TIMINGS
 from pendular_control.recording.run import Run
+from pendular_control.recording.types import SHOVE
 from pendular_control.studies.plotting import (
     BLACK,
     BLUE,
@@ -32,7 +33,6 @@ Window = tuple[float, float]
 _MAX_POINTS = 1500  # more than this in a panel are drawn as a mean and a range
 _BINS = 400
 _GAP = 0.25  # s without data, across which no line is drawn
-SHOVE = "shove"  # the source of the events that a simulator notes as it pushes the robot
 _WIDTH = 9.6  # inches
 
 

@@ -20,7 +20,11 @@ SEED = "sim.seed"
 DURATION = Setting(7.0, "Length of a trial.", "s", 0.002, 86_400)
 _SHORT_NAMES = {"scene": "sim.scene", "seed": SEED, "yaw-rate": "yaw_rate"}
 _TRIAL_KEYS = {
-    **{item.name: Setting(0.0, "Part of the command.", "", -1e3, 1e3) for item in fields(Command)},
+    **{
+        item.name: Setting(0.0, "Part of the command.", "", -1e3, 1e3)
+        for item in fields(Command)
+        if item.name != "hdot"
+    },
     "gait": Setting(Command().gait, "The gait."),
     "duration": DURATION,
 }
