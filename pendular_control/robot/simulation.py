@@ -65,6 +65,11 @@ class Simulation(ABC):
         """The stamp of the present sample."""
         return self._clock_start + self.elapsed
 
+    @property
+    def push_force(self) -> Array:
+        """The shove that acts on the trunk now, in newtons, where that is known."""
+        return np.zeros(3)
+
     def configure(self, config: Config) -> None:
         """Take the settings that may change during a run."""
         self.settings = fitted(config, self.description).sim.with_scene(self.description.scale)
