@@ -39,18 +39,16 @@ class Plan(Packed):
     swing_points: Array = array_field(4, 3, 3)
     swing_velocities: Array = array_field(4, 3, 3)
     hdot: Array = array_field(3)  # N m, the rate of angular momentum of the first interval
-    drag: Array = array_field(3)  # N m on top of that, for the feet's friction
     twist: Array = array_field(3)  # the ramped vx, vy and yaw rate being tracked
     ground_axes: Array = array_field(3, 3)  # rows: forward, left, and the axis of the cones
     steadiness: float = 0.0  # `control.trunk_weight`, which the plan has allowed for
-    task_limited: bool = False  # the command's `hdot` would have toppled the robot
     friction: float = 0.0  # the coefficient of the cones
-    normals: Array = array_field(
-        PLAN_INTERVALS, 4, 3
-    )  # of each foot's cone; zero is the axis above
+    normals: Array = array_field(PLAN_INTERVALS, 4, 3)  # of each cone; zero is the axis above
     frictions: Array = array_field(PLAN_INTERVALS, 4)  # of each, where it has a normal of its own
     tilt: float = 0.0  # rad that the behaviour needs, where that is more than usual
     jumping: bool = False  # from a jump's crouch to the end of its landing
+    drag: Array = array_field(3)  # N m on top of `hdot`, for the feet's friction
+    task_limited: bool = False  # the command's `hdot` would have toppled the robot
     # A `direct` plan is a motion of the joints, and has no forces.
     direct: bool = False
     joint_times: Array = array_field(JOINT_KNOTS)
