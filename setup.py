@@ -32,7 +32,7 @@ setup(
         "markupsafe>=2.0.1",
         "matplotlib>=3.8.4",
         "mcap>=1.5.0",
-        "mujoco>=3.3.3",
+        "mujoco>=3.5",
         "numba>=0.61.2",
         "numpy>=2.2",
         "osqp>=1.0.3",

@@ -39,7 +39,6 @@ class Config:
     estimator: EstimatorSettings = field(default_factory=EstimatorSettings)
     gait: GaitSettings = field(default_factory=GaitSettings)
     planner: PlannerSettings = field(default_factory=PlannerSettings)
-    terrain: TerrainSettings = field(default_factory=TerrainSettings)
     control: ControlSettings = field(default_factory=ControlSettings)
     qp: QpSettings = field(default_factory=QpSettings)
     guard: GuardSettings = field(default_factory=GuardSettings)
@@ -47,6 +46,7 @@ class Config:
     go1: Go1Settings = field(default_factory=Go1Settings)
     ros: RosSettings = field(default_factory=RosSettings)
     robot: RobotSettings = field(default_factory=RobotSettings)
+    terrain: TerrainSettings = field(default_factory=TerrainSettings)
     skills: SkillSettings = field(default_factory=SkillSettings)
     gaits: tuple[tuple[str, Value], ...] = ()  # the keys under `gaits.`, with their values
     given: frozenset[str] = field(default=frozenset(), compare=False, repr=False)  # keys
