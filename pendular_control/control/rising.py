@@ -63,8 +63,12 @@ class Rising(PostureMove):
     def _steps(self, state: State) -> tuple[list[tuple[Array, float]], bool]:
         robot, measured = self._robot, state.joint_position
         clearance = state.position[2] - state.foot_position[:, 2].max()
-        if clearance > ON_ITS_LEGS * (robot.height - robot.foot_radius) and state.contact.sum() > 2:
-            return [(measured, SETTLING_TIME)], False
+        if clearance > ON_ITS_LEGS * (robot.height - robot.foot_radius):
+            # Until the motors push, feet that stand can seem to hang; a pose near `home` tells.
+            standing = state.contact.sum() > 2
+            reach = np.abs(robot.home - measured).max() / TUCK_SPEED
+            if standing or reach < STIFFENING_TIME:
+                return [(measured, SETTLING_TIME)], False
         poses = [self._folded(measured), self._tucked]
         fold, swing = (np.abs(b - a).max() / TUCK_SPEED for a, b in pairwise([measured, *poses]))
         durations = max(fold, STIFFENING_TIME), swing, self._settings.stand_up_time
