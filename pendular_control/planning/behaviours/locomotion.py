@@ -31,6 +31,7 @@ from pendular_control.planning.behaviours.stepping import Stepper
 from pendular_control.planning.behaviours.sway import Sway
 from pendular_control.planning.behaviours.twist import SpeedLimits, TwistRamp, limited, trot_kink
 from pendular_control.planning.gait import gaits_for
+from pendular_control.terrain.felt import FeltPlane
 from pendular_control.terrain.seen import SeenGround
 
 CENTRING_RATE = 3.0  # 1/s at which a standing robot moves over its feet
@@ -147,6 +148,8 @@ class Locomotion:
             self.sight.place(reference, state, last)
             _finish(self._memory, reference.cell, state.cell, _NO_PATCHES)
             self.sight.clear(reference)
+        elif type(now.terrain) is FeltPlane:  # it has seen nothing, and asking costs 5% of a plan
+            _finish(self._memory, reference.cell, state.cell, _NO_PATCHES)
         else:
             patches = now.terrain.patches(state, reference.footholds.reshape(-1, 3), yaw)
             _finish(self._memory, reference.cell, state.cell, _checked(patches))

@@ -9,10 +9,12 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from pendular_control.core.reference import NEVER
+from pendular_control.core.types import Array
 from pendular_control.planning.gait import Gait
 
-Spells = list[list[float]]
 MAX_CORRECTION = 0.17  # share by which one stride may stretch or shrink to change gait
 RETIMING = 0.05  # s, smoothing of stance and swing times
 FIRST_LIFTOFF = 0.03  # s after the request, so that the planner can unload the foot
@@ -103,22 +105,18 @@ class GaitSchedule:
                 self._lift[leg] -= delay
                 self._land[leg] -= 0.0 if leg == late_leg else delay
 
-    def spells(self) -> tuple[Spells, Spells]:
+    def spells(self) -> tuple[Array, Array]:
         """Start and end of each leg's spells of contact, in seconds from now.
 
         Spell 0 is the present one, which for a swinging leg ended in the past.
         """
-        starts, ends, phase, period = [], [], self._phase, self.period
-
-        def seconds(*phases: float) -> list[float]:
-            return [min((each - phase) * period, NEVER) for each in phases]
-
+        phases: list[float] = []
         for leg in range(4):
             lift, land = self._next_swing(leg, self._due[leg])
             last_lift, _ = self._next_swing(leg, land)
-            starts.append(seconds(-math.inf, self._land[leg], land))
-            ends.append(seconds(self._lift[leg], lift, last_lift))
-        return starts, ends
+            phases += -math.inf, self._land[leg], land, self._lift[leg], lift, last_lift
+        times = np.minimum((np.array(phases) - self._phase) * self.period, NEVER).reshape(4, 2, 3)
+        return times[:, 0], times[:, 1]
 
     def _book(self, leg: int) -> None:
         lift, land = self._next_swing(leg, self._landed[leg])
@@ -130,12 +128,17 @@ class GaitSchedule:
     def _next_swing(self, leg: int, landed: float) -> tuple[float, float]:
         if not self.stepping or landed == math.inf:
             return math.inf, math.inf
-        if not self._gait.stances[leg]:  # it is held up, from the end of a usual stance
-            return landed + self.stance_time / self.period, math.inf
+        share, usual = (
+            self._gait.stances[leg],
+            self.stance_time / (self.stance_time + self.swing_time),
+        )
+        if not share:  # it is held up, from the end of a usual stance
+            return landed + usual, math.inf
         error = math.remainder(self._offsets[leg] - landed, 1.0)
-        stride = 1 + min(max(error, -MAX_CORRECTION), MAX_CORRECTION)
-        duty = min(self._gait.stances[leg] * self.stance_time / self.period, MAX_DUTY)
-        return landed + stride * duty, landed + stride
+        stride = 1 + (
+            error if abs(error) < MAX_CORRECTION else math.copysign(MAX_CORRECTION, error)
+        )
+        return landed + stride * min(share * usual, MAX_DUTY), landed + stride
 
     def _nearest_alignment(self, gait: Gait) -> list[float]:
         """The gait's offsets, shifted so that the legs have least to correct."""
