@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -31,6 +31,7 @@ FIT_FROM = 1e3  # α at which α σ² is some 60 γ for the Go1's weakest axis, 
 SLOPE_TOLERANCE = 0.05
 STIFF = 1e9  # an α that stands for infinity
 DIAGONAL = ("FR", "RL")
+Result = TypeVar("Result")
 
 ALPHA_LABEL = r"weight $\alpha$ (1/m²)"
 HDOT_LABEL = r"$\Vert\dot{H}\Vert / m$ (m²/s²)"
@@ -149,11 +150,11 @@ def friction_limit(stance: Stance) -> float:
 
 
 def run_all(
-    trial: Callable[[Config], Row],
+    trial: Callable[[Config], Result],
     configs: Sequence[Config],
     workers: int,
     advance: Callable[[], object],
-) -> list[Row]:
+) -> list[Result]:
     """Closed-loop trials in worker processes. `advance` is called as each ends."""
     done = {}
     with closing(run_locally(trial, configs, workers)) as outcomes:

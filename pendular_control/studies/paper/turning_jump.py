@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import closing
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -12,11 +11,10 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.types import Command, Mode
 from pendular_control.model.profiles import model_of
-from pendular_control.studies.paper.common import column
+from pendular_control.studies.paper.common import column, run_all
 from pendular_control.studies.paper.findings import Claim, Findings, Plate, Row
 from pendular_control.studies.plotting import BLACK, BLUE, GREEN, GREY, VERMILION, new_figure
 from pendular_control.studies.trial import Tick, run_trial
-from pendular_control.studies.workers import run_locally
 
 RATIOS = (0.01, 0.1, 0.33, 1.0, 3.0, 10.0, 100.0)
 TRIALS = len(RATIOS)
@@ -53,15 +51,11 @@ def settings(config: Config, ratio: float) -> Config:
 
 def run(config: Config, workers: int, advance: Callable[[], object]) -> Findings:
     """Jump at every ratio. `advance` is called as each trial ends."""
-    done = {}
-    with closing(run_locally(jump, [settings(config, x) for x in RATIOS], workers)) as outcomes:
-        for index, outcome in outcomes:
-            if isinstance(outcome, RefusedError):
-                return Findings(text=[], skipped=f"The jump is refused: {outcome}.")
-            if isinstance(outcome, BaseException):
-                raise outcome
-            done[RATIOS[index]] = outcome
-            advance()
+    try:
+        outcomes = run_all(jump, [settings(config, x) for x in RATIOS], workers, advance)
+    except RefusedError as refusal:
+        return Findings(text=[], skipped=f"The jump is refused: {refusal}.")
+    done = dict(zip(RATIOS, outcomes, strict=True))
     rows = [
         {"lambda_over_alpha": x, "closed_form_deg": TURN * x / (1 + x), **done[x][0]}
         for x in RATIOS
