@@ -24,7 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"from {', '.join(SECTIONS)}; the last three are slow, and run only when named",
     )
     parser.add_argument(
-        "--quick", action="store_true", help="fewer rows, coarser limits, and no switches"
+        "--rows", nargs="+", metavar="TEXT", help="only the rows whose label holds one of these"
+    )
+    parser.add_argument(
+        "--quick", action="store_true", help="fewer rows, limits on one seed, and no switches"
     )
     parser.add_argument(
         "--out", default="bench.json", metavar="FILE", help="the JSON (default: %(default)s)"
@@ -41,8 +44,15 @@ def run(args: argparse.Namespace) -> int:
     for name in names or [""]:
         if name not in SECTIONS:
             raise InputError(f"--only: {name!r} is not one of {', '.join(SECTIONS)}")
+    sections = {name: SECTIONS[name](args.quick) for name in names}
+    for text in args.rows or ():
+        if not any(section.with_rows([text]).rows for section in sections.values()):
+            raise InputError(f"--rows: no row of {', '.join(names)} has {text!r} in its label")
+    chosen = {name: section.with_rows(args.rows or [""]) for name, section in sections.items()}
     path = new_file(args.out, overwrite=args.overwrite)
-    benchmark = run_benchmark({name: SECTIONS[name](args.quick) for name in names}, config, workers)
+    benchmark = run_benchmark(
+        {name: each for name, each in chosen.items() if each.rows}, config, workers
+    )
     print(benchmark.as_markdown())
     path.write_text(json.dumps(benchmark.as_json(), indent=1, ensure_ascii=False), encoding="utf-8")
     print(f"Wrote {path}")

@@ -7,7 +7,7 @@ import sys
 import warnings
 
 from pendular_control.core.config import Config
-from pendular_control.core.config_file import SettingsWarning, read_settings
+from pendular_control.core.config_file import SettingsWarning, preset_names, read_settings
 from pendular_control.core.errors import InputError
 
 
@@ -15,7 +15,14 @@ def add_config_options(
     parser: argparse.ArgumentParser, namespace: str = "the robot whose sections of FILE apply"
 ) -> None:
     """Add `--config` and `--set`, and `--namespace` with this help unless that is empty."""
-    parser.add_argument("--config", metavar="FILE", help="settings, as a ROS 2 parameter file")
+    parser.add_argument(
+        "--config",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help=f"settings, as a ROS 2 parameter file or a preset ({', '.join(preset_names())}); "
+        "may be repeated, and the later wins",
+    )
     parser.add_argument(
         "--set",
         metavar="KEY=VALUE",
@@ -40,9 +47,11 @@ def overrides_from(args: argparse.Namespace) -> dict[str, str]:
 
 def settings_from(args: argparse.Namespace) -> dict[str, object]:
     """What `--config` sets for `--namespace`, and then `--set`."""
+    from_file: dict[str, object] = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", SettingsWarning)
-        from_file = read_settings(args.config, args.namespace) if args.config else {}
+        for path in filter(None, args.config):
+            from_file |= read_settings(path, args.namespace)
     for warning in caught:
         print(f"warning: {warning.message}", file=sys.stderr)
     return {**from_file, **overrides_from(args)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
@@ -15,6 +16,7 @@ from pendular_control.core.parameter_file import Entry, Section, parse_sections
 from pendular_control.core.settings.declare import Value
 
 MAX_FILE_BYTES = 1_000_000  # a file with every setting is a few kilobytes
+PRESETS = Path(__file__).with_name("presets")  # config/ links to these, but a wheel has them here
 NODES = (
     "sim_bridge",
     "go1_bridge",
@@ -49,16 +51,41 @@ def load_config(
 def read_settings(path: str | PathLike[str], namespace: str | None = None) -> dict[str, Value]:
     """The checked values that a file sets for the nodes in `namespace`.
 
-    The section that spells out more of the namespace wins, and then a node's over a wildcard's.
+    `path` may also be a preset's name, or several of either with commas between them, of which the
+    later wins. A file that exists under the very name goes before both readings.
     """
+    whole = os.fspath(path)
+    values: dict[str, Value] = {}
+    for name in [whole] if os.path.exists(os.path.expanduser(whole)) else whole.split(","):
+        if not name:
+            raise InputError(f"{whole!r}: the name of a settings file is empty")
+        is_preset = name in preset_names() and not os.path.isfile(name)
+        values |= read_preset(name) if is_preset else _read_file(name, namespace)
+    return values
+
+
+def preset_names() -> list[str]:
+    """The settings files that come with the package, and are known by a short name."""
+    return sorted(file.stem for file in PRESETS.glob("*.yaml"))
+
+
+def read_preset(name: str) -> dict[str, Value]:
+    """The values of one of those."""
+    return _read_file(str(PRESETS / f"{name}.yaml"), None)
+
+
+def _read_file(path: str, namespace: str | None) -> dict[str, Value]:
+    """The section that spells out more of the namespace wins, then a node's over a wildcard's."""
     file, notes = Path(path).expanduser(), list[str]()
     try:
         sections = parse_sections(read_text(file, MAX_FILE_BYTES))
         values = _merge(_in_namespace(list(_ours(sections, notes)), namespace or "", notes))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        near = [] if os.path.exists(file) else get_close_matches(file.stem, preset_names(), 1)
+        hint = "".join(f"; the nearest preset is {name}" for name in near)
+        raise InputError(f"{path}: {error}{hint}") from None
     for note in notes:
-        warnings.warn(f"{path}: {note}", SettingsWarning, stacklevel=3)
+        warnings.warn(f"{path}: {note}", SettingsWarning, stacklevel=4)
     for key in values.keys() & _PATHS:  # a path counts from the file that gives it
         if values[key] not in all_settings()[key].choices:
             values[key] = str(file.absolute().parent / Path(str(values[key])).expanduser())

@@ -28,6 +28,7 @@ from pendular_control.robot.sim.camera import Camera
 from pendular_control.robot.simulation import CONTROL_PERIOD, Simulation, Truth
 from pendular_control.studies import attempt
 from pendular_control.studies.outsider import Outsider
+from pendular_control.studies.random_commands import RandomCommands
 from pendular_control.studies.trial_log import TrialLog, cost_figures, motion_figures
 
 UPRIGHT_LEAD, LYING_LEAD = 1.0, 3.0  # s of `stand` before a trial's command
@@ -95,7 +96,7 @@ def run_trial(
     A fall ends the run, and so does an observer that returns a true value. Pass a new `simulator`
     if observers need it beforehand. It, `model` and `controller` each take the place of what the
     settings name. The skill of `skills.attempt` comes before the command, and may raise
-    `RefusedError`.
+    `RefusedError`. With `sim.random_commands`, those take the place of `command`.
     """
     if not duration > 0 or (series and duration == math.inf):
         raise InputError(f"a trial's duration must be a positive number of seconds, not {duration}")
@@ -108,6 +109,8 @@ def run_trial(
         lead = LYING_LEAD if world.settings.start_lying else UPRIGHT_LEAD
         log = TrialLog(1 + math.ceil(min(duration, math.inf if series else KEPT) / CONTROL_PERIOD))
         waiting, path = sorted(pushes, key=lambda push: -push.time), _Path()
+        if world.settings.random_commands:
+            command = RandomCommands(world.settings.seed, model.scale)
         driver = _driver(config, model, controller)
         if world.settings.has_camera and isinstance(driver, Controller):
             observers = (_seeing(Camera(in_mujoco(world, "sim.camera"), config)), *observers)

@@ -16,10 +16,10 @@ from pendular_control.core.errors import InputError
 from pendular_control.core.records import Cell
 from pendular_control.core.settings.sim import SCENES
 from pendular_control.core.types import Array, JointCommand, Sensors
-from pendular_control.model.motors import as_cell, asked_torque
+from pendular_control.model.motors import as_cell
 from pendular_control.model.robot_model import RobotModel
-from pendular_control.numerics.compiled import kernel
 from pendular_control.robot.sim.body import TRUNK
+from pendular_control.robot.sim.drives import build_drives
 from pendular_control.robot.sim.scene_file import set_down
 from pendular_control.robot.sim.sensing import SensorModel
 from pendular_control.robot.sim.world import PHYSICS_STEP, build_model
@@ -33,20 +33,9 @@ from pendular_control.robot.simulation import (
 
 __all__ = ["CONTROL_PERIOD", "Simulator", "Truth"]
 _SUBSTEPS = round(CONTROL_PERIOD / PHYSICS_STEP)
-_FADE = 0.25  # share of the speed range over which motoring torque falls to nothing; assumed
 _LEVEL = 0.5  # upward part of a normal, below which the surface is a wall and not the ground
 _SETTLING_TIME = 0.5  # s in which the feet sink in before the clock starts
 _SETTLING_GAINS = (80.0, 4.0)  # N m/rad and N m s/rad, for a Go1
-
-
-@kernel
-def motor_torques(cell: Cell, robot: Cell, angle: Array, speed: Array, out: Array) -> None:
-    """The drivers' law and limits."""
-    for j in range(12):
-        torque = asked_torque(cell[0], j, angle[j], speed[j])
-        headroom = 1 - math.copysign(1.0, torque) * speed[j] / robot[0].speed_limit[j]
-        available = robot[0].torque_limit[j] * min(max(headroom / _FADE, 0.0), 1.0)
-        out[j] = min(max(torque, -available), available)
 
 
 class Simulator(Simulation):
@@ -56,22 +45,22 @@ class Simulator(Simulation):
         config = config or Config()
         super().__init__(config, model)
         # Separate streams, so that turning one effect on leaves the others as they were.
-        seeds = np.random.SeedSequence(self.settings.seed).spawn(4)
-        terrain, noise, self._losses, self._shoves = map(np.random.default_rng, seeds)
+        seeds = np.random.SeedSequence(self.settings.seed).spawn(7)
+        streams = [np.random.default_rng(seed) for seed in seeds]
+        terrain, noise, self._losses, self._shoves, self._lateness, wear, imu = streams
         self.model = build_model(self.description, self.settings, terrain)
         self.data = mujoco.MjData(self.model)
         self.trunk = self.model.body(TRUNK).id
         self.mass = float(self.model.body_subtreemass[self.trunk])  # payload included
         self._feet = np.array([self.model.body(f"{leg}_foot").id for leg in LEGS])
-        # The joints of a scene's movable objects come after the robot's.
-        self._angle, self._speed = self.data.qpos[7:19], self.data.qvel[6:18]
-        self._torque = self.data.qfrc_applied[6:18]
+        self._drives = build_drives(self.data, self.description, self.settings, wear)
         self._push_force = self.data.xfrc_applied[self.trunk, :3]
         # A contact between the trunk and the ground is the only pair whose codes add up to 3.
         bodies = self.model.geom_bodyid
         self._fall_codes = 1 * (self.model.body_weldid[bodies] == 0) + 2 * (bodies == self.trunk)
-        self._has_walls = self.settings.scene == "rooms" or self.settings.scene not in SCENES
-        self._sensors = SensorModel(self.data, self.description, self.settings, noise)
+        scene = self.settings.scene
+        self._has_walls = self.settings.bumps or scene == "rooms" or scene not in SCENES
+        self._sensors = SensorModel(self.data, self.description, self.settings, noise, imu)
         self.configure(config)
         self.reset()
 
@@ -88,6 +77,8 @@ class Simulator(Simulation):
         self._delay = round(settings.delay / CONTROL_PERIOD)
         self._push_interval = round(settings.push_period / CONTROL_PERIOD)
         self.model.dof_damping[6:18] = settings.joint_damping
+        wear = settings.joint_friction * self.description.torque_limit.min()
+        self.model.dof_frictionloss[6:18] = self.description.dry_friction + wear
         for leg in LEGS:
             self.model.geom(f"{leg}_foot").friction[0] = settings.friction
 
@@ -97,21 +88,22 @@ class Simulator(Simulation):
         mujoco.mj_resetData(self.model, data)
         pose = robot.lying if settings.start_lying else robot.home
         data.qpos[3:7] = math.cos(settings.start_yaw / 2), 0, 0, math.sin(settings.start_yaw / 2)
-        self._angle[:] = pose
+        data.qpos[7:19] = pose
         mujoco.mj_kinematics(self.model, data)
         data.qpos[2] = robot.foot_radius - data.xpos[self._feet, 2].min()
         if settings.scene not in SCENES:
             set_down(self.model, data, self._feet, robot.height, settings.scene)
         kp, kd = np.outer(_SETTLING_GAINS, np.full(12, robot.scale.torque))
         hold = as_cell(JointCommand(position=pose, kp=kp, kd=kd * robot.scale.time))
+        self._drives.reset()
         self._integrate(hold, round(_SETTLING_TIME / PHYSICS_STEP))
         self._applied = hold
-        self._in_flight = deque([hold] * self._delay)
+        self._in_flight = deque([(hold, 0)] * self._delay)  # each with its periods of jitter
         self._push_ticks = 0
 
     def sense(self) -> Sensors:
         """What the robot reports now."""
-        return self._sensors.sample(self.time, self._torque)
+        return self._sensors.sample(self.time, self._drives)
 
     def sample_lost(self) -> bool:
         """Whether `sim.dropout` takes this period's sample. Ask once a period."""
@@ -122,9 +114,11 @@ class Simulator(Simulation):
         cell = as_cell(command)
         if not math.isfinite(cell.view(float).sum()):
             raise InputError("a joint command needs finite numbers")
-        self._in_flight.append(cell)
-        while len(self._in_flight) > self._delay:
-            self._applied = self._in_flight.popleft()
+        jitter, queue = self.settings.jitter, self._in_flight
+        late = round(self._lateness.uniform(0, jitter) / CONTROL_PERIOD) if jitter else 0
+        queue.append((cell, late))
+        while queue and len(queue) > self._delay + queue[0][1]:  # none overtakes another
+            self._applied = queue.popleft()[0]
         self._integrate(self._applied, _SUBSTEPS)
         self._ticks += 1
         if self._push_ticks:
@@ -159,7 +153,7 @@ class Simulator(Simulation):
             angular_velocity_body=qvel[3:6],
             joint_position=qpos[7:],
             joint_velocity=qvel[6:],
-            joint_torque=self._torque.copy(),
+            joint_torque=data.qfrc_applied[6:18].copy(),
             com=data.subtree_com[trunk].copy(),
             com_velocity=data.subtree_linvel[trunk].copy(),
             angular_momentum=data.subtree_angmom[trunk].copy(),
@@ -178,9 +172,9 @@ class Simulator(Simulation):
         return any(first + second == 3 for first, second in pairs)
 
     def _integrate(self, command: Cell, steps: int) -> None:
-        robot = self.description.cell
         for _ in range(steps):
-            motor_torques(command, robot, self._angle, self._speed, self._torque)
+            self._drives.act(command)
             began = perf_counter()
             mujoco.mj_step(self.model, self.data)
             self.physics_time = perf_counter() - began
+            self._drives.measure()

@@ -37,19 +37,22 @@ class Block(NamedTuple):
 
 def blocks(settings: SimSettings, rng: np.random.Generator, size: float = 1.0) -> Iterator[Block]:
     """Every obstacle, laid out for a robot `size` times a Go1. Different kinds simply overlap."""
-    for centre, edges, pitch in _for_a_go1(settings, rng, size):
-        yield Block(tuple(size * x for x in centre), tuple(size * x for x in edges), pitch)
+    for (x, y, z), edges, pitch in _for_a_go1(settings, rng, size):
+        centre = size * x + settings.terrain_shift, size * y, size * z
+        yield Block(centre, tuple(size * edge for edge in edges), pitch)
 
 
 def floor_height(settings: SimSettings, size: float = 1.0) -> float:
     """The z of the endless floor. The robot starts at zero."""
-    return -PIT * size if settings.gap or settings.stone else 0.0
+    return min(-PIT * size if settings.gap or settings.stone else 0.0, STAIRS * settings.stair_rise)
 
 
 def _for_a_go1(settings: SimSettings, rng: np.random.Generator, size: float) -> Iterator[Block]:
     if settings.slope_deg:
         yield from _ramp(math.radians(settings.slope_deg))
-    if settings.stair_rise:
+    if settings.stair_rise < 0:
+        yield from _stairs_down(-settings.stair_rise / size)
+    if settings.stair_rise > 0:
         for step in range(STAIRS):
             length = LANDING + 2 * TREAD * (STAIRS - 1 - step)
             yield _slab(START + TREAD * step, length, (step + 1) * settings.stair_rise / size)
@@ -60,6 +63,13 @@ def _for_a_go1(settings: SimSettings, rng: np.random.Generator, size: float) -> 
             yield _slab(START + BLOCK * row, BLOCK, float(top), y, BLOCK)
     if settings.gap or settings.stone:
         yield from _over_a_pit(settings.gap / size, settings.stone / size, rng)
+
+
+def _stairs_down(drop: float) -> Iterator[Block]:
+    for step in range(STAIRS):
+        length, height = SHORE + TREAD * step, (STAIRS - step) * drop
+        (x, y, z), edges, _ = _slab(START - SHORE, length, height)
+        yield Block((x, y, z - STAIRS * drop), edges)
 
 
 def _over_a_pit(gap: float, stone: float, rng: np.random.Generator) -> Iterator[Block]:

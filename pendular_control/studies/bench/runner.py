@@ -17,16 +17,22 @@ from tqdm import tqdm
 
 from pendular_control import __version__
 from pendular_control.core.config import Config
-from pendular_control.studies.bench import trials
+from pendular_control.studies.bench import limits, soak
+from pendular_control.studies.bench.search import Figures
 from pendular_control.studies.bench.table import Job, Section
-from pendular_control.studies.bench.trials import Figures
 from pendular_control.studies.trial import compile_kernels
 from pendular_control.studies.workers import run_locally, usable_cores
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("mujoco", "pinocchio", "numpy", "numba", "daqp", "osqp")
 # Started first, so that no core waits for one of them at the end.
-_LONG = (trials.endurance, trials.push_limit)
+_LONG = (
+    soak.endurance,
+    limits.sighted_limit,
+    limits.push_limit,
+    limits.top_speed,
+    limits.terrain_limit,
+)
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,7 @@ def run_benchmark(sections: Mapping[str, Section], config: Config, workers: int)
         )
         for kind in (True, False)
     )
-    shared.sort(key=lambda job: job.function not in _LONG)
+    shared.sort(key=lambda job: (*_LONG, job.function).index(job.function))
     results: dict[Job, Figures] = {}
     with tqdm(total=len(alone) + len(shared), unit="job", disable=None, leave=False) as bar:
         for jobs, processes in ((alone, 1), (shared, workers)):

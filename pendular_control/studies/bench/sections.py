@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-
-import numpy as np
+from collections.abc import Callable
 
 from pendular_control.core.types import Command
-from pendular_control.studies.bench import skills, trials
+from pendular_control.studies.bench import limits, skills, soak, trials
+from pendular_control.studies.bench.search import SEEDS, Ladder, needed
 from pendular_control.studies.bench.table import Cell, Changes, Job, Section
 
 # Settings that a row changes. The first row of each table is the settings as given.
@@ -18,19 +17,26 @@ VARIANTS: dict[str, Changes] = {
     "instant, OSQP": (("planner.kind", "instant"), ("qp.solver", "osqp")),
 }
 _HDOT = "‖Ḣ‖/m (m²/s²)"
-# Label: how it is tried, the setting, then its easiest and hardest level and how many there are.
-_LADDERS = {
-    "slope (°)": (trials.terrain_limit, "sim.slope_deg", 7.5, 42.5, 15),
-    "stair rise (m)": (trials.terrain_limit, "sim.stair_rise", 0.04, 0.18, 15),
-    "rubble (m)": (trials.terrain_limit, "sim.rubble_height", 0.04, 0.18, 15),
-    "stairs up and down, seen (m)": (trials.sighted_limit, "sim.stair_rise", 0.1, 0.24, 15),
-    "rubble, seen (m)": (trials.sighted_limit, "sim.rubble_height", 0.1, 0.24, 15),
-    "gap, seen (m)": (trials.sighted_limit, "sim.gap", 0.08, 0.36, 15),
-    "least stone, seen (m)": (trials.sighted_limit, "sim.stone", 0.3, 0.1, 11),
-    "least friction": (trials.handicap_limit, "sim.friction", 0.4, 0.1, 7),
-    "payload (kg)": (trials.handicap_limit, "sim.payload", 2, 16, 15),
-    "delay (s)": (trials.handicap_limit, "sim.delay", 0.008, 0.064, 15),
+# A ladder's guess only saves trials: the search goes up or down from it as far as it must.
+_SPEEDS, _IMPULSES = Ladder(0.4, 0.2, 4.6), Ladder(5, 5, 45)
+_LADDERS = {  # label: how it is tried, the setting, and its levels
+    "slope (°)": (limits.terrain_limit, "sim.slope_deg", Ladder(7.5, 2.5, 30)),
+    "stair rise (m)": (limits.terrain_limit, "sim.stair_rise", Ladder(0.04, 0.01, 0.16)),
+    "stairs down (m)": (limits.terrain_limit, "sim.stair_rise", Ladder(-0.04, -0.01, -0.17)),
+    "rubble (m)": (limits.terrain_limit, "sim.rubble_height", Ladder(0.04, 0.02, 0.16)),
+    "stairs up and down, seen (m)": (
+        limits.sighted_limit,
+        "sim.stair_rise",
+        Ladder(0.1, 0.02, 0.2),
+    ),
+    "rubble, seen (m)": (limits.sighted_limit, "sim.rubble_height", Ladder(0.1, 0.02, 0.2)),
+    "gap, seen (m)": (limits.sighted_limit, "sim.gap", Ladder(0.08, 0.02, 0.3)),
+    "least stone, seen (m)": (limits.sighted_limit, "sim.stone", Ladder(0.3, -0.02, 0.16)),
+    "least friction": (limits.handicap_limit, "sim.friction", Ladder(0.4, -0.05, 0.15)),
+    "payload (kg)": (limits.handicap_limit, "sim.payload", Ladder(2, 2, 16)),
+    "delay (s)": (limits.handicap_limit, "sim.delay", Ladder(0.008, 0.008, 0.064)),
 }
+_TOO_HIGH = (0.22, 0.28)  # m
 _COMMANDS = {
     "trot, 0.5 m/s": Command(0.5),
     "trot, 1 m/s": Command(1.0),
@@ -44,12 +50,19 @@ _COMMANDS = {
     "pronk, 0.5 m/s": Command(0.5, gait="pronk"),
     "gallop, 2 m/s": Command(2.0, gait="gallop"),
 }
-_PUSH_DELAYS = (0.7, 0.78)  # s into the trot, a quarter of a stride apart
 
 
-def _levels(first: float, last: float, count: int, quick: bool) -> tuple[float, ...]:
-    levels = tuple(np.linspace(first, last, count).round(4).tolist())
-    return levels[count // 4 :: (count + 1) // 4] if quick else levels  # three, for two trials
+def _seeds(quick: bool) -> int:
+    return 1 if quick else SEEDS
+
+
+def _rule(quick: bool) -> str:
+    if quick:
+        return "A limit is the level that holds on one seed, while the next does not."
+    return (
+        f"A limit is the level that holds on at least {needed(SEEDS)} of {SEEDS} seeds, while the "
+        "next does not."
+    )
 
 
 def _variants(quick: bool, count: int = len(VARIANTS)) -> dict[str, Changes]:
@@ -61,18 +74,13 @@ def _planners(quick: bool) -> dict[str, Changes]:
     return {name: changes for name, changes in _variants(quick).items() if "OSQP" not in name}
 
 
-def _cells(job: Job, figures: Mapping[str, str]) -> dict[str, Cell]:
-    return {column: Cell([job], figure) for column, figure in figures.items()}
-
-
 def _push(changes: Changes, quick: bool) -> Cell:
-    arguments = _levels(10, 80, 15, quick), _PUSH_DELAYS[: 1 if quick else None]
-    return Cell([Job(trials.push_limit, arguments, changes)], "limit")
+    return Cell([Job(limits.push_limit, (_IMPULSES, _seeds(quick)), changes)], "limit")
 
 
 def _ladder(label: str, changes: Changes, quick: bool) -> Cell:
-    function, key, *span = _LADDERS[label]
-    return Cell([Job(function, (key, _levels(*span, quick)), changes)], "limit")  # type: ignore
+    function, key, ladder = _LADDERS[label]
+    return Cell([Job(function, (key, ladder, _seeds(quick)), changes)], "limit")
 
 
 def _speed(quick: bool) -> Section:
@@ -82,13 +90,13 @@ def _speed(quick: bool) -> Section:
         "tilt (°)": "tilt_deg",
         "cost of transport": "transport_cost",
     }
-    levels = _levels(0.5, 4.0, 15, quick)
     return Section(
         "Top speed",
-        f"The fastest trot that stays within {trials.SPEED_TOLERANCE:.0%} of its command over "
-        f"{trials.SCORED:g} s, by bisection.",
+        f"The fastest trot that stays within {limits.SPEED_TOLERANCE:.0%} of its command over "
+        f"{trials.SCORED:g} s, with `command.max_forward` lifted unless you set it. {_rule(quick)} "
+        "The other columns are medians of the runs that held there.",
         {
-            name: _cells(Job(trials.top_speed, (levels,), changes), columns)
+            name: Job(limits.top_speed, (_SPEEDS, _seeds(quick)), changes).cells(columns)
             for name, changes in _variants(quick, 3).items()
         },
     )
@@ -97,8 +105,8 @@ def _speed(quick: bool) -> Section:
 def _pushes(quick: bool) -> Section:
     return Section(
         "Largest push",
-        f"A 0.1 s shove during a trot on the spot, held from all four sides at "
-        f"{'one point' if quick else 'two points'} of the stride.",
+        "A 0.1 s shove during a trot on the spot. Each seed has its own point of the stride, and "
+        f"must hold it from all four sides. {_rule(quick)}",
         {name: {"impulse (N s)": _push(each, quick)} for name, each in _planners(quick).items()},
     )
 
@@ -107,13 +115,44 @@ def _terrain(quick: bool) -> Section:
     variants = _planners(quick)
     return Section(
         "Terrain and handicaps",
-        f"By bisection, on one seed. Terrain is crossed if the robot covers {trials.CROSSED} m in "
-        f"{trials.CROSSING_TIME:g} s at a command of {trials.CROSSING_SPEED} m/s. The others must "
-        f"leave a {trials.LOADED_SPEED} m/s trot within {trials.COPING} m/s.",
+        f"{_rule(quick)} Terrain is walked at a command of {limits.CROSSING_SPEED} m/s, from a "
+        f"distance that differs with the seed: for {limits.CROSSED} m blind, and to its far end if "
+        f"seen. A fall, a bump of the trunk or {limits.PATIENCE:g} s without headway fails. The "
+        f"handicaps must leave a {limits.LOADED_SPEED} m/s trot within {limits.COPING} m/s.",
         {
             label: {name: _ladder(label, changes, quick) for name, changes in variants.items()}
             for label in _LADDERS
         },
+    )
+
+
+def _stalls(quick: bool) -> Section:
+    columns = {"crossed": "crossed", "stalled upright": "stalled", "fell": "fell"}
+    seeds = range(2 if quick else SEEDS)
+    jobs = {rise: [Job(limits.too_high, (rise, seed)) for seed in seeds] for rise in _TOO_HIGH}
+    return Section(
+        "Stairs past the limit",
+        f"How a blind walk at {limits.CROSSING_SPEED} m/s ends on each of {len(seeds)} seeds. A "
+        f"stall is {limits.LEANING:g} s without headway. The trunk may bump a riser.",
+        {
+            f"stairs of {rise} m": {column: Cell(each, name) for column, name in columns.items()}
+            for rise, each in jobs.items()
+        },
+    )
+
+
+def _energy(quick: bool) -> Section:
+    columns = {
+        "cost of transport": "transport_cost",
+        "worst cost": "worst_transport_cost",
+        _HDOT: "hdot_per_kg",
+        "worst ‖Ḣ‖/m": "worst_hdot_per_kg",
+    }
+    return Section(
+        "Energy and angular momentum",
+        f"Over {trials.SCORED:g} s at a steady command: the mean and the worst of "
+        f"{'one seed' if quick else f'{SEEDS} seeds'}.",
+        {"trot, 1 m/s": Job(trials.energy, (1.0, _seeds(quick))).cells(columns)},
     )
 
 
@@ -135,7 +174,7 @@ def _tracking(quick: bool) -> Section:
     return Section(
         "Tracking and estimation",
         f"Against the simulator's truth, over {trials.SCORED:g} s at a steady command.",
-        {name: _cells(job, columns) for name, job in jobs.items()},
+        {name: job.cells(columns) for name, job in jobs.items()},
     )
 
 
@@ -204,47 +243,23 @@ def _horizon(quick: bool) -> Section:
         job = _timing_job((("planner.kind", "horizon"), ("planner.horizon", steps)), True)
         columns = {"plan p50 (µs)": "planner_p50_us", "plan p99 (µs)": "planner_p99_us"}
         columns |= {"plan p50 (steps)": "planner_p50_steps", "stayed up": "held"}
-        rows[f"{steps} intervals"] = _cells(job, columns)
+        rows[f"{steps} intervals"] = job.cells(columns)
     return Section("Cost of the horizon", "As for the time per stage.", rows, alone=True)
-
-
-def _faults(quick: bool) -> Section:
-    jobs = [Job(trials.fault_mix, (seed,)) for seed in range(6 if quick else 100)]
-    return Section(
-        "Random mixes of mild faults",
-        "Each is a 7 s trot with its own seed, heading, sensor faults, load, delay, friction, "
-        "shoves and terrain. The JSON has the arguments of `pendular sim` that repeat each.",
-        {f"{len(jobs)} mixes": {"survived": Cell(jobs, "held")}},
-    )
-
-
-def _endurance(quick: bool) -> Section:
-    columns = {
-        "stayed up": "held",
-        "minutes": "minutes",
-        "commands": "commands",
-        "failed solves": "failed_solves",
-        "memory at 1 min (MB)": "warm_mb",
-        "at the end (MB)": "last_mb",
-    }
-    return Section(
-        "Endurance",
-        "A new random gait and velocity every 1 to 5 s. Memory is the process's resident set.",
-        {"as set": _cells(Job(trials.endurance, (1.5 if quick else 30.0,)), columns)},
-    )
 
 
 SECTIONS: dict[str, Callable[[bool], Section]] = {
     "speed": _speed,
     "push": _pushes,
     "terrain": _terrain,
+    "stalls": _stalls,
+    "energy": _energy,
     "tracking": _tracking,
     "switches": _switches,
     "timing": _timing,
     "horizon": _horizon,
     "skills": skills.section,
-    "faults": _faults,
-    "endurance": _endurance,
+    "faults": soak.faults_section,
+    "endurance": soak.endurance_section,
 }
 USUAL = tuple(SECTIONS)[:-3]  # the last three take minutes each
 QUICK = tuple(name for name in USUAL if name != "switches")

@@ -10,8 +10,9 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.types import Command
 from pendular_control.model.profiles import model_of
+from pendular_control.studies.bench.search import Figures
 from pendular_control.studies.bench.table import Cell, Job, Section
-from pendular_control.studies.bench.trials import Figures
+from pendular_control.studies.bench.trials import rerun
 from pendular_control.studies.trial import Tick, TrialResult, run_trial
 
 # The least and the most of each part of a goal, and the share of the goals that have that part.
@@ -36,10 +37,8 @@ def _attempt(config: Config, changes: dict[str, object]) -> tuple[TrialResult, s
         down_at = tick.simulator.elapsed if tick.attempting else down_at
         return bool(tick.simulator.elapsed > down_at + STANDING)
 
-    result = run_trial(
-        Command(gait="stand"), LONGEST, config.updated(changes), observers=[has_stood]
-    )
-    return result, "--gait stand " + " ".join(f"--set {k}={v}" for k, v in changes.items())
+    stand, config = Command(gait="stand"), config.updated(changes)
+    return run_trial(stand, LONGEST, config, observers=[has_stood]), rerun(config, stand, LONGEST)
 
 
 def random_jump(config: Config, seed: int) -> Figures:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pendular_control.core.config import Config
 from pendular_control.core.settings.declare import Value
 from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import model_of
-from pendular_control.studies.bench.trials import Figures, for_robot
+from pendular_control.studies.bench.search import Figures
+from pendular_control.studies.bench.trials import for_robot
 
 Changes = tuple[tuple[str, Value], ...]
 
@@ -29,6 +30,10 @@ class Job:
         model = model_of(config)
         changes = {key: for_robot(config, key, value) for key, value in self.changes}
         return self.function(fitted(config.updated(changes), model), *self.arguments)
+
+    def cells(self, figures: Mapping[str, str]) -> dict[str, Cell]:
+        """A row of its figures, which are named by column."""
+        return {column: Cell([self], figure) for column, figure in figures.items()}
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,11 @@ class Section:
         cells = (cell for row in self.rows.values() for cell in row.values())
         return list(dict.fromkeys(job for cell in cells for job in cell.jobs))
 
+    def with_rows(self, texts: Sequence[str]) -> Section:
+        """Only the rows whose label holds one of `texts`."""
+        wanted = [label for label in self.rows if any(text in label for text in texts)]
+        return replace(self, rows={label: self.rows[label] for label in wanted})
+
     def as_markdown(self, results: Mapping[Job, Figures]) -> str:
         """The title, the method and the table, aligned for a terminal."""
         columns = list(dict.fromkeys(column for row in self.rows.values() for column in row))
@@ -83,7 +93,10 @@ class Section:
         lines.insert(1, ["-" * width for width in widths])
         table = [f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines]
         capped = any("* " in line for line in table)
-        notes = ["", "\\* The hardest level tried."] * capped
+        notes = ["", "\\* It holds to the end of the setting's range."] * capped
+        failed = [run for run in map(results.__getitem__, self.jobs) if run.get("held") is False]
+        if reruns := [f"pendular sim {run['arguments']}" for run in failed if "arguments" in run]:
+            notes += ["", "These failed:", "", "```sh", *reruns, "```"]
         return "\n".join([f"## {self.title}", "", self.method, "", *table, *notes, ""])
 
     def as_json(self, results: Mapping[Job, Figures]) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from pendular_control.model.motors import as_cell
 from pendular_control.model.profiles import load_model
 from pendular_control.numerics.rotations import matrix_from_xyzw
 from pendular_control.robot.sim import terrain
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator, motor_torques
+from pendular_control.robot.sim.drives import motor_torques
+from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
 
 ROBOT = load_model()
 HOLD = JointCommand(position=ROBOT.home, kp=np.full(12, 80.0), kd=np.full(12, 2.0))
@@ -161,6 +162,25 @@ def test_stairs_and_rubble_have_the_heights_asked_for():
     assert [ground_height(stairs, x, 0) for x in treads] == pytest.approx(0.1 * np.arange(1, 7))
     tops = [ground_height(rubble, x, y) for x in treads for y in (-0.6, -0.3, 0, 0.3, 0.6)]
     assert 0 <= min(tops) < 0.02 and 0.08 < max(tops) <= 0.1
+
+
+@pytest.mark.parametrize("rise", [0.1, -0.17])
+def test_stairs_go_up_or_down_from_where_they_are_put(rise):
+    sim = simulator(stair_rise=rise, terrain_shift=0.2)
+    edges = 0.9 + terrain.TREAD * np.arange(6)
+    for side, first in ((-0.01, 0), (0.01, 1)):
+        heights = [ground_height(sim, x + side, 0) for x in edges]
+        assert heights == pytest.approx(rise * (first + np.arange(6)), abs=1e-9)
+    assert sim.truth().position[2] == pytest.approx(simulator().truth().position[2], abs=1e-3)
+
+
+@pytest.mark.parametrize("bumps", [False, True])
+def test_a_trunk_against_a_riser_has_fallen_unless_bumps_are_allowed(bumps):
+    sim = simulator(stair_rise=0.5, bumps=bumps)
+    while sim.trunk not in sim.model.geom_bodyid[sim.data.contact.geom]:
+        sim.data.qpos[0] += 0.005
+        mujoco.mj_forward(sim.model, sim.data)
+    assert sim.has_fallen() != bumps
 
 
 @pytest.mark.parametrize("scene", [name for name in SCENES if SCENES[name]])

@@ -1,0 +1,1 @@
+../pendular_control/core/presets/worn.yaml
