@@ -31,7 +31,7 @@ _LADDERS = {  # label: how it is tried, the setting, and its levels
     ),
     "rubble, seen (m)": (limits.sighted_limit, "sim.rubble_height", Ladder(0.1, 0.02, 0.2)),
     "gap, seen (m)": (limits.sighted_limit, "sim.gap", Ladder(0.08, 0.02, 0.3)),
-    "least stone, seen (m)": (limits.sighted_limit, "sim.stone", Ladder(0.3, -0.02, 0.16)),
+    "least stone, seen (m)": (limits.sighted_limit, "sim.stone", Ladder(0.3, -0.02, 0.12)),
     "least friction": (limits.handicap_limit, "sim.friction", Ladder(0.4, -0.05, 0.15)),
     "payload (kg)": (limits.handicap_limit, "sim.payload", Ladder(2, 2, 16)),
     "delay (s)": (limits.handicap_limit, "sim.delay", Ladder(0.008, 0.008, 0.064)),
