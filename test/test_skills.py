@@ -83,6 +83,15 @@ def test_it_lands_on_a_step():
     assert rig.controller.state.ground_point[2] == pytest.approx(0.22, abs=0.06)
 
 
+def test_a_flip_is_found_at_every_moment_after_a_jump():
+    rig = Rig().run(3)
+    controller = rig.controller
+    controller.jump(forward=0.6)
+    rig.run(0.1).run(4, until=lambda: controller.mode == Mode.STANDING)
+    for _ in range(8):
+        assert list(controller.planner.prepare(rig.run(0.24).controller.state, None))
+
+
 def test_a_flip_turns_once_backwards():
     result = attempt("flip")
     pitched = result.series["angular_velocity_body"][:, 1].sum() * 0.002

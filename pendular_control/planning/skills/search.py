@@ -31,6 +31,9 @@ PULL, BREACH = 30.0, 120.0  # the merit of missing by a Go1's metre, and of the 
 CURVATURE = 0.01  # of excess that the merit overlooks, or a curved limit would stall the steps
 ROUNDING = 0.01  # m within which the miss counts by its square, so that the merit is smooth
 NEAR = 0.6  # a limit that is further off than this is left out of a step's QP
+# A flip's first guess is far from feasible, and a long first step from it can end at a place
+# from which no step gains. So it starts with short steps, and each of these dampings gets a try.
+FLIP_DAMPINGS = (8.0, 30.0)
 STRIDE = 1.0  # the longest step of any unknown
 STEP_SIZES = np.array([1.0, 0.7, 0.45, 0.25, 0.12, 0.05])
 SETTLED = 4e-3  # a smaller gain in merit ends the search
@@ -74,9 +77,9 @@ def _direction(problem: JumpProblem, x: Array, damping: float) -> Array | None:
     return step[:-1] if status > 0 else None
 
 
-def optimise(problem: JumpProblem) -> Generator[None, None, Array]:
+def optimise(problem: JumpProblem, damping: float = 1.0) -> Generator[None, None, Array]:
     """The best unknowns that were found. It yields after each step, of a few milliseconds."""
-    size, x, damping = problem.jumper.model.scale.length, problem.guess(), 1.0
+    size, x = problem.jumper.model.scale.length, problem.guess()
     merit = _merit(problem.judge(x[None]), size)[0]
     for _ in range(ITERATIONS):
         yield
@@ -105,11 +108,11 @@ def find_jump(jumper: Jumper, goal: Goal, flip: bool = False) -> Search:
     wanted = np.array([goal.forward, goal.sideways, goal.up, goal.height or 0.0, goal.yaw])
     far = float(np.linalg.norm(wanted * (1, 1, 1, 1, TURN_LENGTH * size))) / (FURTHEST * size)
     wanted /= max(far, 1.0)
-    for _ in range(1 if flip else 1 + ROUNDS):
+    for damping in FLIP_DAMPINGS if flip else (1.0,) * (1 + ROUNDS):
         wanted = _past_the_edge(wanted, jumper.model)
         tried = _goal(wanted, goal)
         problem = JumpProblem(jumper, tried, flip)
-        x = (yield from optimise(problem))[None]
+        x = (yield from optimise(problem, damping))[None]
         verdict = problem.judge(x)
         miss, feasible = verdict.miss[0], verdict.excess.max() < TOLERATED_EXCESS
         distance = float(np.linalg.norm(miss))
@@ -117,6 +120,8 @@ def find_jump(jumper: Jumper, goal: Goal, flip: bool = False) -> Search:
             if tried == goal:
                 return problem, Course(*(part[0] for part in problem.shoot(x)))
             raise OutOfReachError(f"{goal} is out of reach; the nearest goal is {tried}", tried)
+        if flip:
+            continue
         inside = wanted + miss * (1 + RETREAT * size / (distance + 1e-9)) / problem.weights
         inside *= inside * wanted > 0
         # No part changes its sign, and a step that is all but reached stays as it is.
