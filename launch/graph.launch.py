@@ -38,7 +38,7 @@ def generate_launch_description():
             DeclareLaunchArgument(
                 "config",
                 default_value="",
-                description="Settings, as a ROS 2 parameter file. "
+                description="Settings: ROS 2 parameter files or the preset worn, with commas. "
                 "A single setting may be given by its key, as in planner.alpha:=30.",
             ),
             DeclareLaunchArgument(
