@@ -26,6 +26,7 @@ from pendular_control.core.types import (
 from pendular_control.estimation.estimator import StateEstimator
 from pendular_control.model.profiles import model_of
 from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.progress import showing_progress
 from pendular_control.planning.parts import Parts
 from pendular_control.planning.planner import Planner
 from pendular_control.stages import STAGES, build_stage
@@ -51,10 +52,13 @@ class Controller:
         self.config = config or Config()
         self.model = model_of(self.config, model)
         parts = Parts(force_planner, costs, behaviour, terrain)
-        self.estimator: StateEstimator = build_stage("estimator", self.config, self.model)
-        self.planner: Planner = build_stage("planner", self.config, self.model, parts=parts)
-        self.whole_body: WholeBodyController = build_stage("whole_body", self.config, self.model)
-        self.mapper = Mapper(self.config, self.model)
+        with showing_progress():
+            self.estimator: StateEstimator = build_stage("estimator", self.config, self.model)
+            self.planner: Planner = build_stage("planner", self.config, self.model, parts=parts)
+            self.whole_body: WholeBodyController = build_stage(
+                "whole_body", self.config, self.model
+            )
+            self.mapper = Mapper(self.config, self.model)
         self.plan: Plan | None = None
         self.stage_times = dict.fromkeys(STAGES, 0.0)  # s
         self._last: JointCommand | None = None

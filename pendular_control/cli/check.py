@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     for finding in findings:
         _show(finding)
     if len(findings) > 1:  # with no link, the rest is not worth the wait
-        print("Timing the controller; the first run compiles for a minute.", file=sys.stderr)
+        print("Timing the controller.", file=sys.stderr)
         looser = "; ".join(loosened_limits(config))
         findings += [_computer(config), judge("limits", "conservative", warn=looser)]
         for finding in findings[-2:]:

@@ -38,7 +38,6 @@ def run(args: argparse.Namespace) -> int:
     ]
     overrides = {**settings_from(args), "ros.viewer": not args.no_viewer and _has_display()}
     settings = processes.graph_settings(_BRIDGE, None, overrides)
-    print("The first start on a computer compiles the controller, for about a minute.", flush=True)
     try:
         if problem := processes.missing_ros():
             print(f"Running in one process without ROS, because {problem}.", flush=True)

@@ -10,21 +10,20 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
 
+from pendular_control.numerics.compiler import OPTIONS, KernelPipeline, add_part
 from pendular_control.numerics.kernel_cache import keep_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., object])
-_SHARED = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
-# Counting references to arrays would take most of a small function's time, and of its compiling.
-OPTIONS: dict[str, Any] = _SHARED | {"no_cpython_wrapper": True, "_nrt": False}
+KERNELS: list[Any] = []  # all that have been imported
 
 
 def kernel(function: Function) -> Function:
     """A function that Python calls in the loop. It compiles on first call, and is kept on disk."""
-    dispatcher = numba.njit(**_SHARED)(function)
+    dispatcher = numba.njit(pipeline_class=KernelPipeline, **OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         keep_on_disk(dispatcher)
+        KERNELS.append(dispatcher)
     return cast(Function, dispatcher)
 
 
@@ -33,12 +32,15 @@ def inner(function: Function) -> Function:
 
     It makes no arrays, and is given none by the functions that it calls.
     """
-    return cast(Function, register_jitable(**OPTIONS)(function))
+    # Counting references to arrays would take most of a small function's time.
+    add_part(function, makes_arrays=False)
+    return function
 
 
 def allocating(function: Function) -> Function:
     """An `inner` function that does make arrays, or is given new ones."""
-    return cast(Function, register_jitable(**OPTIONS | {"_nrt": True})(function))
+    add_part(function, makes_arrays=True)
+    return function
 
 
 @inner

@@ -90,17 +90,17 @@ def keep_on_disk(dispatcher: Any) -> None:
         folder = cache_root() / f"{source.stem}-{fingerprint(source)}"
         folder.mkdir(parents=True, exist_ok=True)
         dispatcher._cache = _Cache(dispatcher.py_func, folder)
-        dispatcher.compile = _in_turn()(dispatcher.compile)
+        dispatcher.compile = _in_turn(folder / f"{dispatcher.__name__}.lock")(dispatcher.compile)
 
 
 @contextmanager
-def _in_turn() -> Iterator[None]:
-    """Let one process compile while the others wait for its result."""
+def _in_turn(path: Path) -> Iterator[None]:
+    """Let one process compile a kernel while others that need the same one wait for it."""
     global _depth
     with ExitStack() as stack:
         if not _depth:
             with suppress(OSError):
-                lock = stack.enter_context((cache_root() / "lock").open("a"))
+                lock = stack.enter_context(path.open("a"))
                 fcntl.flock(lock, fcntl.LOCK_EX)
         _depth += 1
         try:

@@ -11,44 +11,52 @@ from collections import namedtuple
 from typing import Any, cast
 
 from numba import types
-from numba.extending import overload
 
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import OPTIONS, inner
+from pendular_control.numerics.compiled import inner
+from pendular_control.numerics.compiler import route
 
 Vec3 = cast(Any, namedtuple("Vec3", "x y z"))
 Vector = Any  # a `Vec3`, or an array of three where it is only read
 ZERO, UP = Vec3(0.0, 0.0, 0.0), Vec3(0.0, 0.0, 1.0)
 
 
+@inner
 def _add(a: Any, b: Any) -> Vector:
     return Vec3(a[0] + b[0], a[1] + b[1], a[2] + b[2])
 
 
+@inner
 def _subtract(a: Any, b: Any) -> Vector:
     return Vec3(a[0] - b[0], a[1] - b[1], a[2] - b[2])
 
 
+@inner
 def _by_element(a: Any, b: Any) -> Vector:
     return Vec3(a[0] * b[0], a[1] * b[1], a[2] * b[2])
 
 
+@inner
 def _by_number(a: Any, b: Any) -> Vector:
     return Vec3(a[0] * b, a[1] * b, a[2] * b)
 
 
+@inner
 def _number_by(a: Any, b: Any) -> Vector:
     return Vec3(a * b[0], a * b[1], a * b[2])
 
 
+@inner
 def _divide(a: Any, b: Any) -> Vector:
     return Vec3(a[0] / b, a[1] / b, a[2] / b)
 
 
+@inner
 def _dot(a: Any, b: Any) -> Any:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
+@inner
 def _matrix_by(a: Any, b: Any) -> Vector:
     return Vec3(
         a[0, 0] * b[0] + a[0, 1] * b[1] + a[0, 2] * b[2],
@@ -57,6 +65,7 @@ def _matrix_by(a: Any, b: Any) -> Vector:
     )
 
 
+@inner
 def _by_matrix(a: Any, b: Any) -> Vector:
     return Vec3(
         a[0] * b[0, 0] + a[1] * b[1, 0] + a[2] * b[2, 0],
@@ -86,7 +95,6 @@ def _method(operation: Any, reflected: bool = False) -> Any:
 
 
 def _teach_numba(operation: Any) -> None:
-    @overload(operation, jit_options=OPTIONS, strict=False)
     def choose(a: Any, b: Any) -> Any:
         is_vector = [getattr(side, "instance_class", None) is Vec3 for side in (a, b)]
         if not any(is_vector):
@@ -95,6 +103,8 @@ def _teach_numba(operation: Any) -> None:
             1 if isinstance(x, types.BaseTuple) else getattr(x, "ndim", 0) for x in (a, b)
         )
         return _RULES[operation].get((first, second))
+
+    route(operation, choose)
 
 
 Vec3.__array_ufunc__ = None  # NumPy then leaves an operation to the vector

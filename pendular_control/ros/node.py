@@ -25,6 +25,7 @@ from pendular_control.messages.robot import RobotCodec
 from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import model_of
 from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.progress import showing_progress
 from pendular_control.ros import parameters
 from pendular_control.ros.lifetime import run_node
 from pendular_control.ros.log import Log
@@ -166,9 +167,9 @@ class ControlNode(Node):
             return None
 
     def load(self, build: Callable[[Config, RobotModel], Any]) -> Any:
-        """Build a stage, saying why that may take long."""
-        self.get_logger().info("loading; the first start on a computer compiles for about a minute")
-        return build(self.config, self.model)
+        """Build a stage, and log the progress of any compiling."""
+        with showing_progress(lambda line: self.get_logger().info(line)):
+            return build(self.config, self.model)
 
     # The machinery
 

@@ -197,11 +197,7 @@ def _ticks(
 
 
 def compile_kernels() -> None:
-    """Fill Numba's cache before workers start.
-
-    They would otherwise each compile, and a process that compiles rounds differently in the last
-    digits from one that loads the result.
-    """
+    """Fill the cache before workers start, so that its progress is reported once."""
     run_trial(_STAND, CONTROL_PERIOD)
 
 
