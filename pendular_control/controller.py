@@ -27,12 +27,19 @@ from pendular_control.estimation.estimator import StateEstimator
 from pendular_control.model.profiles import model_of
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.progress import showing_progress
+from pendular_control.numerics.second_core import compiling_beside
 from pendular_control.planning.parts import Parts
 from pendular_control.planning.planner import Planner
 from pendular_control.stages import STAGES, build_stage
 from pendular_control.terrain.mapper import Mapper
 
 REST_AFTER_FALL = 1.0  # s of damping before `stand` may lift the robot again
+# A second process compiles these while the first is busy with the planner, from the other end.
+_OTHER_STAGES = """
+from pendular_control.stages import Config, build_stage
+for name in ("whole_body", "estimator"):
+    build_stage(name, Config())
+"""
 
 
 class Controller:
@@ -52,13 +59,13 @@ class Controller:
         self.config = config or Config()
         self.model = model_of(self.config, model)
         parts = Parts(force_planner, costs, behaviour, terrain)
-        with showing_progress():
-            self.estimator: StateEstimator = build_stage("estimator", self.config, self.model)
+        with showing_progress(), compiling_beside(_OTHER_STAGES):
             self.planner: Planner = build_stage("planner", self.config, self.model, parts=parts)
+            self.mapper = Mapper(self.config, self.model)
+            self.estimator: StateEstimator = build_stage("estimator", self.config, self.model)
             self.whole_body: WholeBodyController = build_stage(
                 "whole_body", self.config, self.model
             )
-            self.mapper = Mapper(self.config, self.model)
         self.plan: Plan | None = None
         self.stage_times = dict.fromkeys(STAGES, 0.0)  # s
         self._last: JointCommand | None = None

@@ -57,7 +57,8 @@ class _Whole(JITCodeLibrary):
         for function in self._final_module.functions:
             if function.name.startswith("_ZN") and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
-        super()._optimize_final_module()
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
