@@ -22,7 +22,7 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
 
-from pendular_control.numerics.lowering import Lower
+from pendular_control.numerics.lowering import Lower, call_unchecked, may_raise
 
 Function = Callable[..., Any]
 OPTIONS: dict[str, Any] = {
@@ -39,6 +39,12 @@ _resolved: dict[tuple[Any, ...], tuple[Any, Any]] = {}
 
 class _Part(JITCodeLibrary):
     """One function's LLVM code as it was translated, with a list of all that it calls."""
+
+    may_raise = False
+
+    def add_ir_module(self, module: Any) -> None:
+        self.may_raise |= may_raise(module)
+        super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
         pass
@@ -57,6 +63,7 @@ class _Whole(JITCodeLibrary):
         for function in self._final_module.functions:
             if function.name.startswith("_ZN") and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
+        # Numba would first run a lighter pipeline too, which gains nothing here.
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
@@ -143,7 +150,9 @@ def add_part(function: Function, makes_arrays: bool) -> None:
     def call(context: Any, builder: Any, called: Any, values: Any) -> Any:
         part = _translated(function, called.args)
         context.add_linking_libs(dict.fromkeys([part.library, *part.library._linking_libraries]))
-        return context.call_internal(builder, part.fndesc, part.signature, values)
+        if part.library.may_raise or isinstance(part.signature.return_type, types.Optional):
+            return context.call_internal(builder, part.fndesc, part.signature, values)
+        return call_unchecked(context, builder, part.fndesc, values)
 
 
 def route(name: Function, choose: Callable[..., Function | None]) -> None:

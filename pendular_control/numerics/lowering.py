@@ -1,4 +1,4 @@
-"""Short LLVM code for what kernels do most: indexing, reading records, and arithmetic.
+"""Short LLVM code for what kernels do most: indexing, reading records, arithmetic and calls.
 
 Numba's general code for these is several times as long, and every later step of compiling pays for
 that. The meaning is the same, and whatever is not a plain case is left to Numba.
@@ -11,7 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, lowering
+from numba.core import callconv, cgutils, lowering
 
 _INDEX = cgutils.intp_t
 _ARITHMETIC = {
@@ -20,9 +20,30 @@ _ARITHMETIC = {
     operator.mul: "fmul",
     operator.truediv: "fdiv",
 }
+_FINE = (callconv.RETCODE_OK, callconv.RETCODE_NONE)
+
+
+def may_raise(module: Any) -> bool:
+    """Whether any function of an LLVM module can return the status of an exception."""
+    ends = (block.terminator for function in module.functions for block in function.blocks)
+    return any(isinstance(end, ir.Ret) and end.return_value not in _FINE for end in ends)
+
+
+def call_unchecked(context: Any, builder: Any, described: Any, values: Any) -> Any:
+    """Call a function that cannot raise, without the code that would pass an exception on."""
+    function = context.declare_function(builder.module, described)
+    result_type, error_type, *_ = function.function_type.args
+    result = cgutils.alloca_once(builder, result_type.pointee)
+    arguments = context.get_arg_packer(described.argtypes).as_arguments(builder, values)
+    builder.call(function, [result, error_type(None), *arguments])
+    return context.get_returned_value(builder, described.restype, builder.load(result))
 
 
 class Lower(lowering.Lower):
+    def delvar(self, name: str) -> None:
+        if self.context.data_model_manager[self.typeof(name)].contains_nrt_meminfo():
+            super().delvar(name)
+
     def lower_expr(self, kind: Any, expression: Any) -> Any:
         value = None
         if expression.op == "getitem":

@@ -80,8 +80,21 @@ def test_an_error_in_an_inner_function_reaches_python():
             raise ValueError("not positive")
         return x
 
+    @inner
+    def root(x):
+        return positive(x) ** 0.5
+
     with pytest.raises(ValueError, match="not positive"):
-        compiled(lambda x: positive(x))(-1.0)
+        compiled(lambda x: root(x))(-1.0)
+
+
+def test_an_inner_function_may_return_a_number_or_none():
+    @inner
+    def if_positive(x):
+        return x if x > 0 else None
+
+    is_none = compiled(lambda x: if_positive(x) is None)
+    assert is_none(-1.0) and not is_none(1.0)
 
 
 def test_a_failed_compile_names_the_cause_and_leaves_python_and_numba_as_they_were():
