@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from time import perf_counter
 
 from pendular_control.control.whole_body import WholeBodyController
 from pendular_control.core.config import Config
-from pendular_control.core.errors import RefusedError
+from pendular_control.core.errors import InputError, RefusedError
 from pendular_control.core.plan import Plan
 from pendular_control.core.scan import Scan
 from pendular_control.core.seams import Behaviour, CostTerm, ForcePlanner, Terrain
@@ -40,6 +40,11 @@ from pendular_control.stages import Config, build_stage
 for name in ("whole_body", "estimator"):
     build_stage(name, Config())
 """
+# What a run may do without, and the modules whose kernels serve nothing else.
+EXTRAS = {
+    "scans": ("terrain.footing", "terrain.fusion", "terrain.seen", "planning.behaviours.sight"),
+    "jumps": ("planning.skills",),
+}
 
 
 class Controller:
@@ -54,14 +59,26 @@ class Controller:
         costs: Sequence[CostTerm] = (),
         behaviour: Behaviour | None = None,
         terrain: Terrain | None = None,
+        ready_for: Collection[str] = tuple(EXTRAS),
     ) -> None:
-        """`model` and each of the parts take the place of what the settings name."""
+        """`model` and each of the parts take the place of what the settings name.
+
+        What `ready_for` leaves out compiles at its first use, which a real robot cannot wait for.
+        """
+        if not set(ready_for) <= set(EXTRAS):
+            raise InputError(f"ready_for may list {' and '.join(EXTRAS)}, but is {ready_for!r}")
+        skipped = [name for extra in EXTRAS if extra not in ready_for for name in EXTRAS[extra]]
         self.config = config or Config()
         self.model = model_of(self.config, model)
         parts = Parts(force_planner, costs, behaviour, terrain)
-        with showing_progress(), compiling_beside(_OTHER_STAGES):
-            self.planner: Planner = build_stage("planner", self.config, self.model, parts=parts)
-            self.mapper = Mapper(self.config, self.model)
+        with (
+            showing_progress(skipped=tuple(f"{__package__}.{name}" for name in skipped)),
+            compiling_beside(_OTHER_STAGES),
+        ):
+            self.planner: Planner = build_stage(
+                "planner", self.config, self.model, parts=parts, ready_for=ready_for
+            )
+            self.mapper = Mapper(self.config, self.model, warm="scans" in ready_for)
             self.estimator: StateEstimator = build_stage("estimator", self.config, self.model)
             self.whole_body: WholeBodyController = build_stage(
                 "whole_body", self.config, self.model

@@ -23,14 +23,15 @@ def _to_stderr(line: str) -> None:
 class _Reporter(event.Listener):
     """Numba tells it of each function that is compiled, and of none that is found on disk."""
 
-    def __init__(self, say: Callable[[str], object]) -> None:
-        self._say = say
+    def __init__(self, say: Callable[[str], object], skipped: tuple[str, ...]) -> None:
+        self._say, self._skipped = say, skipped
         self._due: list[Any] = []
         self._began = self._said = 0.0
 
     def on_start(self, compiling: Any) -> None:
         if not self._due and compiling.data["dispatcher"] in KERNELS:
-            self._due = [kernel for kernel in KERNELS if not kernel.signatures]
+            wanted = (each for each in KERNELS if not each.__module__.startswith(self._skipped))
+            self._due = [kernel for kernel in wanted if not kernel.signatures]
             self._began = self._said = monotonic()
             self._say("First start: compiling for this computer. This happens only once.")
 
@@ -47,9 +48,11 @@ class _Reporter(event.Listener):
 
 
 @contextmanager
-def showing_progress(say: Callable[[str], object] = _to_stderr) -> Iterator[None]:
-    """Report on what is compiled within, out of the kernels that are imported and not loaded."""
-    reporter = _Reporter(say)
+def showing_progress(
+    say: Callable[[str], object] = _to_stderr, skipped: tuple[str, ...] = ()
+) -> Iterator[None]:
+    """Report on what is compiled within, out of all imported kernels but the `skipped` modules'."""
+    reporter = _Reporter(say, skipped)
     with event.install_listener("numba:compile", reporter):
         yield
     reporter.finish()

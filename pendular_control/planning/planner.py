@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -28,6 +29,7 @@ from pendular_control.planning.assembly import check_reference, plan_of_forces, 
 from pendular_control.planning.parts import Ensemble, Parts
 from pendular_control.planning.prediction import Predictor
 from pendular_control.planning.skills.preparation import prepare_jump, warm_up
+from pendular_control.terrain.felt import FeltPlane
 
 MAX_GAP = 0.1  # s; after a longer silence the gait resumes, it does not jump
 JITTER = 0.001  # s by which a plan may come early, so that noisy stamps keep the rate
@@ -45,6 +47,7 @@ class Planner:
         config: Config | None = None,
         model: RobotModel | None = None,
         parts: Parts | None = None,
+        ready_for: Collection[str] = ("scans", "jumps"),
     ) -> None:
         config = config or Config()
         self._model = model_of(config, model)
@@ -53,6 +56,10 @@ class Planner:
         self.configure(config)
         self.reset()
         _compile()
+        if "scans" in ready_for:
+            _compile_for_scans()
+        if "jumps" in ready_for:
+            _compile_for_jumps()
 
     def configure(self, config: Config) -> None:
         """Use new settings from the next plan on."""
@@ -162,11 +169,24 @@ def _compile() -> None:
         return
     _compiled.append(True)
     load_solvers()
-    warm_up(Config(), load_model())
     resting = resting_state(load_model())
+    FeltPlane(Config(), load_model()).height(resting, resting.foot_position)
     # Cones that bind take a path of their own through the planners.
     sliding = replace(resting, com_velocity=np.array([0.8, 0.6, 0.0]), ground_friction=0.2)
     for kind, state in product(("horizon", "instant"), (resting, sliding)):
-        planner = Planner(Config().updated({"planner.kind": kind}))
+        planner = Planner(Config().updated({"planner.kind": kind}), ready_for=())
         for tick in range(8):
             planner.update(replace(state, time=0.01 * tick), Command(), ControlStatus(Mode.MOVING))
+
+
+@cache
+def _compile_for_scans() -> None:
+    parts, resting = Ensemble(Config(), load_model(), Parts()), resting_state(load_model())
+    parts.locomotion.sight.warm_up()
+    parts.seen.height(resting, resting.foot_position)
+    parts.seen.patches(resting, resting.foot_position, 0.0)
+
+
+@cache
+def _compile_for_jumps() -> None:
+    warm_up(Config(), load_model())

@@ -108,10 +108,13 @@ def run_trial(
         lead = LYING_LEAD if world.settings.start_lying else UPRIGHT_LEAD
         log = TrialLog(1 + math.ceil(min(duration, math.inf if series else KEPT) / CONTROL_PERIOD))
         waiting, path = sorted(pushes, key=lambda push: -push.time), _Path()
-        driver = _driver(config, model, controller)
+        trying = config.skills.attempt != "none"
+        # An observer, such as the viewer, may ask for a jump.
+        needs = {"scans": world.settings.has_camera, "jumps": trying or observers}
+        driver = _driver(config, model, controller, [name for name in needs if needs[name]])
         if world.settings.has_camera and isinstance(driver, Controller):
             observers = (_seeing(Camera(in_mujoco(world, "sim.camera"), config)), *observers)
-        guard, trying = Guard(config, model), config.skills.attempt != "none"
+        guard = Guard(config, model)
         skill = attempt.Attempt(world, driver, guard, lead) if trying else None
         for tick in _ticks(world, driver, guard, command, lead, skill):
             log.add(tick)
@@ -148,9 +151,11 @@ def _seeing(camera: Camera) -> Observer:
     return observe
 
 
-def _driver(config: Config, model: RobotModel, given: Policy | None) -> Controller | Outsider:
+def _driver(
+    config: Config, model: RobotModel, given: Policy | None, needs: list[str]
+) -> Controller | Outsider:
     if given is None and config.robot.controller == RobotSettings.controller:
-        return Controller(config, model)
+        return Controller(config, model, ready_for=needs)
     name = config.robot.controller
     made = given or plugins.load("controllers", name, ("step",), fitted(config, model), model)
     return made if isinstance(made, Controller) else Outsider(made, model)
@@ -198,7 +203,7 @@ def _ticks(
 
 def compile_kernels() -> None:
     """Fill the cache before workers start, so that its progress is reported once."""
-    run_trial(_STAND, CONTROL_PERIOD)
+    run_trial(_STAND, CONTROL_PERIOD, controller=Controller())
 
 
 class _Path:

@@ -32,15 +32,20 @@ _LAYERS = {"height": math.nan, "variance": 0.0, "stamp": -math.inf}
 class Mapper:
     """A rolling height map of a fixed size. A scan of no use leaves it as it was, and says why."""
 
-    def __init__(self, config: Config, model: RobotModel) -> None:
+    def __init__(self, config: Config, model: RobotModel, warm: bool = True) -> None:
+        """Unless `warm`, the kernels compile at the first scan, and not now."""
         self._side = CELL * model.scale.length
         self._field = new_cell(FIELD, robot=model.cell, side=self._side)
         self._states: deque[State] = deque(maxlen=KEPT_STATES)
         self.remember = self._states.append  # to be called with every `State`
         self.configure(config)
         self.reset()
+        if warm:
+            self._warm_up()
+
+    def _warm_up(self) -> None:
         nothing = self._field, State().cell, np.zeros((0, 3)), np.zeros(3)
-        drop_points(*nothing)  # these compile now, not while the robot moves
+        drop_points(*nothing)
         fuse(*nothing, 1.0)
         grade(self._field, 0.0, HeightMap.blank().cell)
 

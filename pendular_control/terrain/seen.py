@@ -12,7 +12,6 @@ from pendular_control.core.config import Config
 from pendular_control.core.records import Cell, Record, fill, layout, new_cell
 from pendular_control.core.seams import Patches
 from pendular_control.core.types import Array, State
-from pendular_control.model.resting import resting_state
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.compiled import inner, kernel
 from pendular_control.numerics.vectors import ZERO, Vec3, Vector, clamp, norm, row, store
@@ -199,9 +198,6 @@ class SeenGround:
         self.map, self._felt = HeightMap.blank(), FeltPlane(config, model)
         self.search = new_cell(SEARCH, length=model.scale.length, foot_radius=model.foot_radius)
         self.configure(config)
-        state = resting_state(model)  # the kernels compile now, not while the robot moves
-        self.height(state, state.foot_position)
-        self.patches(state, state.foot_position, 0.0)
 
     def configure(self, config: Config) -> None:
         """`config` is fitted to the robot."""

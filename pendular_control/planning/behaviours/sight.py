@@ -88,7 +88,9 @@ class Sight:
         self._found = self._memory["survey"]
         self._ground: tuple[Cell, Cell] = new_cell(SEARCH, length=1.0), HeightMap.blank().cell
         self.reset()
-        # The kernels compile now, not while the robot moves.
+
+    def warm_up(self) -> None:
+        """Compile the kernels now, not while the robot moves."""
         _survey(self._memory, *self._ground, State().cell, Plan().cell, 0j, 0.0)
         self.place(Reference.blank(), State(), Plan())
         self.clear(Reference.blank())
