@@ -159,7 +159,7 @@ class Controller:
 
     @property
     def notice(self) -> str:
-        """Why the map has stopped or slowed the robot, or an empty string."""
+        """Why the robot has stopped or slowed by itself, or an empty string."""
         return self.planner.parts.notice
 
     @property

@@ -73,6 +73,8 @@ class Reference(Packed):
     climb: Array = array_field(4)  # m/s at liftoff
     arrival_velocity: Array = array_field(4, 3)
     blocked: Array = array_field(4)  # 1 where a swing starts anew, from rest where the foot is
+    departure: Array = array_field(4, 3)  # m/s at liftoff, on top of `climb`
+    looseness: float = 0.0  # share of `control.trunk_weight` to let go of
 
     @property
     def stance(self) -> NDArray[np.bool_]:

@@ -16,6 +16,7 @@ from pendular_control.estimation import (
     sensor_watch,
 )
 from pendular_control.estimation.sample import SAMPLE, is_usable
+from pendular_control.estimation.speed_lag import learn_lag
 from pendular_control.model.payload import add_payload
 from pendular_control.model.robot_model import ROBOT
 from pendular_control.numerics.compiled import copy_into, inner, kernel
@@ -98,6 +99,7 @@ def predict(memory: Cell) -> bool:
             )
             copy_into(belief.reported, matrix_from_roll_pitch_yaw(Vec3(roll, pitch, 0.0)))
         base_filter.start(trunk, belief.reported, gyro, force)
+    learn_lag(belief.legs.lag, state, belief.dt)
     kinematics.measure(belief.legs, state, robot, trunk)
     if not state.valid:
         _put_on_the_ground(belief, robot)

@@ -24,6 +24,7 @@ SLIDING_LOAD = 0.2  # weights, below which a force's direction is mostly noise
 SLIP_TIME = 0.04  # s of sliding in which the coefficient is learnt
 REGRIP_RATE = 0.03  # per second by which the coefficient recovers
 GRIP_RATE = 0.6  # the same, while a foot holds near the edge of its cone
+UNEVEN = 0.04  # m of roughness from which the plane says too little about the ground under a foot
 UNKNOWN = 10.0  # a coefficient above any setting
 MIN_FRICTION = 0.15
 
@@ -103,7 +104,7 @@ def learnt_friction(
 ) -> float:
     """A loaded foot that slides shows the coefficient in the direction of its force."""
     up, friction = vec(state.ground_normal), state.ground_friction
-    for leg in range(4):
+    for leg in range(4 if state.ground_roughness < UNEVEN else 0):
         force = row(state.foot_force, leg)
         load = force @ up
         if age[leg] < PLANTED_AGE or load < SLIDING_LOAD * (state.mass - state.payload) * GRAVITY:

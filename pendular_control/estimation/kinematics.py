@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pendular_control.core.records import Record, layout
 from pendular_control.core.types import Array
+from pendular_control.estimation.speed_lag import SPEED_LAG
 from pendular_control.model.legs import (
     calf_angular_velocity,
     foot_position,
@@ -23,6 +24,7 @@ LEGS = layout(
     sole_velocity_body=(4, 3),
     configuration=(19,),  # these two as `Dynamics` takes them
     velocity=(18,),
+    lag=SPEED_LAG,
 )
 
 
@@ -34,15 +36,18 @@ def measure(legs: Record, state: Record, robot: Record, trunk: Record) -> None:
     to_sole = -ROLLING_SHARE * robot.foot_radius * vec(state.ground_normal) @ trunk.rotation
     for index in range(4):
         leg, dq = robot.legs[index], vec(state.joint_velocity, 3 * index)
-        links = pose_leg(leg, vec(state.joint_position, 3 * index))
-        foot = foot_position(leg, links)
+        q = vec(state.joint_position, 3 * index)
+        links = pose_leg(leg, q - legs.lag.seconds * dq)  # as it was when it had these speeds
         write_jacobian(leg, links, legs.jacobian_body[index])
-        centre = legs.jacobian_body[index] @ dq + cross(rate, foot - robot.imu_position)
+        lever = foot_position(leg, links) - robot.imu_position
+        centre = legs.jacobian_body[index] @ dq + cross(rate, lever)
         # The foot is a ball that rolls, so what rests on the ground is its sole, not its centre.
         rolling = cross(rate + calf_angular_velocity(leg, links, dq), to_sole)
-        store(legs.position_body[index], foot)
         store(legs.centre_velocity_body[index], centre)
         store(legs.sole_velocity_body[index], centre + rolling)
+        links = pose_leg(leg, q)
+        write_jacobian(leg, links, legs.jacobian_body[index])
+        store(legs.position_body[index], foot_position(leg, links))
 
 
 @allocating

@@ -24,11 +24,12 @@ class Gait:
     agility: float  # share of a trot's sideways speed and turning that it can manage
     # Each leg's time on the ground, over `stance_time`. Zero holds the leg up.
     stances: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
+    leisurely: bool = False  # `gait.economy` may stretch and lower its steps
 
 
 GAIT_TABLE = {  # for a Go1
     "walk": Gait((0.75, 0.25, 0.5, 0.0), 0.45, 0.15, 1.0, 0.7, 0.35),
-    "trot": Gait((0.0, 0.5, 0.5, 0.0), 0.16, 0.16, 1.0, math.inf, 1.0),
+    "trot": Gait((0.0, 0.5, 0.5, 0.0), 0.16, 0.16, 1.0, math.inf, 1.0, leisurely=True),
     "pace": Gait((0.0, 0.5, 0.0, 0.5), 0.14, 0.14, 0.7, 1.8, 0.35),
     "bound": Gait((0.0, 0.0, 0.5, 0.5), 0.11, 0.15, 1.0, 2.2, 0.4),
     "pronk": Gait((0.0, 0.0, 0.0, 0.0), 0.16, 0.15, 1.0, 1.2, 0.4),

@@ -97,8 +97,8 @@ class Ensemble:
 
     @property
     def notice(self) -> str:
-        """Why the map has stopped or slowed the robot, or an empty string."""
-        return self.locomotion.sight.notice if self.terrain is self.seen else ""
+        """Why the robot has stopped or slowed by itself, or an empty string."""
+        return self.locomotion.notice
 
     def _choose_terrain(self) -> None:
         if self.terrain is self.felt or self.terrain is self.seen:

@@ -65,7 +65,8 @@ class Planner:
         """Use new settings from the next plan on."""
         self.parts.configure(config)
         self._period, self._gaits = 1 / config.planner.rate, config.gait_names
-        self._steadiness, self._config = config.control.trunk_weight, fitted(config, self._model)
+        self._config = fitted(config, self._model)
+        self._trunk_weight = self._steadiness = config.control.trunk_weight
 
     def reset(self) -> None:
         """Forget the gait and the ramps."""
@@ -150,7 +151,7 @@ class Planner:
             if solution is None:
                 return None
             plan = plan_of_forces(now, wanted, solution)
-            plan.steadiness = self._steadiness
+            plan.steadiness = self._steadiness = self._trunk_weight * (1 - wanted.looseness)
         plan.tilt = getattr(behaviour, "tilt", 0.0)
         return plan
 

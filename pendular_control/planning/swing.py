@@ -16,7 +16,8 @@ def redraw_swing(plan: Record, leg: int, reference: Record, last: Record, state:
     delay, liftoff = plan.knot_times[0], reference.liftoff[leg]
     if liftoff >= 0:
         start = row(reference.footholds[leg], 0)
-        _draw(plan, leg, reference, liftoff, start, reference.climb[leg] * UP)
+        velocity = row(reference.departure, leg) + reference.climb[leg] * UP
+        _draw(plan, leg, reference, liftoff, start, velocity)
     elif reference.blocked[leg]:
         _draw(plan, leg, reference, 0.0, row(state.foot_position, leg), ZERO)
     elif reference.arrival[leg] > 2 * SHORTEST_PIECE:

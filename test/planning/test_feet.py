@@ -33,7 +33,8 @@ def swing(plan, leg):
 
 
 def test_a_fixed_foothold_is_under_the_hip_at_mid_stance(go1, resting):
-    plan = gliding(resting, 0.5, 1.0, **{"planner.choose_footholds": False})[-1]
+    settings = {"planner.choose_footholds": False, "gait.economy": False}
+    plan = gliding(resting, 0.5, 1.0, **settings)[-1]
     middle = plan.com[0, 0] + 0.5 * (plan.touchdown + 0.08)
     expected = np.c_[middle + go1.home_feet[:, 0], np.tile([-0.125, 0.125], 2) + plan.com[0, 1]]
     np.testing.assert_allclose(plan.footholds[:, :2], expected, atol=0.012)

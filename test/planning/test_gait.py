@@ -5,26 +5,40 @@ import numpy as np
 import pytest
 
 from pendular_control import Command, Controller, InputError, load_config
+from pendular_control.core.records import new_cell
 from pendular_control.core.scale import Scale
-from pendular_control.planning.behaviours.schedule import GaitSchedule
+from pendular_control.planning.behaviours import schedule as timetable
+from pendular_control.planning.behaviours.brief import GAIT, write_gait
 from pendular_control.planning.gait import GAIT_TABLE, gaits_for
 
 DT = 0.002
 
 
+def record_of(gait):
+    cell = new_cell(GAIT)
+    write_gait(cell, gait)
+    return cell[0]
+
+
 def run(schedule, gait, seconds):
-    rows = []
+    rows, pattern = [], record_of(gait)
     for _ in range(round(seconds / DT)):
-        schedule.advance(DT)
-        schedule.retime(gait, gait.stance_time, gait.swing_time, DT)
-        rows.append(list(schedule.swinging))
+        timetable.advance(schedule, DT)
+        timetable.retime(schedule, pattern, gait.stance_time, gait.swing_time, DT)
+        rows.append((schedule.swinging > 0).tolist())
     return rows
 
 
 def started(gait):
-    schedule = GaitSchedule(gait)
-    schedule.start(gait, gait.stance_time, gait.swing_time)
+    schedule = new_cell(timetable.SCHEDULE)[0]
+    timetable.start(schedule, record_of(gait), gait.stance_time, gait.swing_time)
     return schedule
+
+
+def spells(schedule):
+    starts, ends = np.zeros((2, 4, 3))
+    timetable.write_spells(schedule, starts, ends)
+    return starts, ends
 
 
 @pytest.mark.parametrize(("old", "new"), list(product(GAIT_TABLE, repeat=2)))
@@ -46,20 +60,20 @@ def test_a_halt_lets_swings_finish_and_lifts_nothing():
     trot = GAIT_TABLE["trot"]
     schedule = started(trot)
     before = run(schedule, trot, 0.4)[-1]
-    schedule.halt()
-    assert any(before) and schedule.moving
+    timetable.halt(schedule)
+    assert any(before) and timetable.is_moving(schedule)
     after = np.array(run(schedule, trot, 1.0))
     assert after.any(axis=0).tolist() == before
-    assert not schedule.moving
+    assert not timetable.is_moving(schedule)
 
 
 def test_waiting_for_one_leg_holds_back_it_and_the_planted_ones():
     trot = GAIT_TABLE["trot"]
     schedule = started(trot)
     assert run(schedule, trot, 0.1)[-1] == [True, False, False, True]
-    starts, ends = np.array(schedule.spells())
-    schedule.wait_for(0, 0.08)
-    new_starts, new_ends = np.array(schedule.spells())
+    starts, ends = spells(schedule)
+    timetable.wait_for(schedule, 0b0001, 0.08)
+    new_starts, new_ends = spells(schedule)
     np.testing.assert_allclose(new_starts[[0, 3], 1] - starts[[0, 3], 1], [0.08, 0], atol=1e-9)
     np.testing.assert_allclose(new_ends[1:3, 0] - ends[1:3, 0], 0.08)
 

@@ -12,7 +12,7 @@ from pendular_control.core.settings.declare import choice, number, sized, switch
 class CommandSettings:
     """Limits and ramps on what the user asks for."""
 
-    max_forward: float = sized(4.0, 0, 5, "m/s", "Forward commands are clamped to this.")
+    max_forward: float = sized(5.0, 0, 6, "m/s", "Forward commands are clamped to this.")
     max_backward: float = sized(1.5, 0, 3, "m/s", "Backward commands are clamped to this.")
     max_sideways: float = sized(1.2, 0, 1.5, "m/s", "Sideways commands are clamped to this.")
     max_yaw_rate: float = sized(4.5, 0, 5, "rad/s", "Turning commands are clamped to this.")
@@ -41,6 +41,7 @@ class GaitSettings:
     stance_width: float = sized(0.25, 0.15, 0.35, "m", "Distance between left and right feet.")
     period_scale: float = number(1.0, 0.7, 1.6, "", "Stretches the stride period of every gait.")
     reflexes: bool = switch(True, "React to early and late touchdowns, and to hitting a step.")
+    economy: bool = switch(True, "Trot with long, low steps and a free trunk where that is safe.")
 
 
 @dataclass(frozen=True)

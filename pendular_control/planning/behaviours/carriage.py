@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.seams import Situation
-from pendular_control.core.settings.control import GaitSettings
-from pendular_control.core.types import State
-from pendular_control.model.robot_model import RobotModel
+from pendular_control.core.records import Record, layout
+from pendular_control.numerics.compiled import inner
+from pendular_control.numerics.vectors import clamp
 
 HEIGHT_RANGE = (-0.245, 0.13)  # leg lengths from the trunk's height at home
 MIN_COM_HEIGHT = 0.03  # m; a robot that lies with its feet in the air has less, and is no pendulum
@@ -24,76 +23,62 @@ OFFSET_TIME = 0.3  # s, smoothing of the centre of mass's place in the trunk
 ROUGH_RISE = 0.3  # m of body height for each metre of extra foot lift
 CROUCH = 0.006  # m of body height given up for each m/s, for a longer reach
 
+# Slewed targets. They start from where the robot is.
+CARRIAGE = layout(
+    trunk=float,  # m above the plane of the feet's centres
+    com_above_trunk=float,
+    roll=float,
+    pitch=float,
+    roll_trim=float,
+    pitch_trim=float,
+)
 
-def _towards(value: float, goal: float, step: float) -> float:
-    return value + min(max(goal - value, -step), step)
+
+@inner
+def _within(value: float, limit: float) -> float:
+    return clamp(value, -limit, limit)
 
 
-class Carriage:
-    """Slewed targets. They start from where the robot is."""
+@inner
+def com_height(carriage: Record) -> float:
+    """Above the plane of the feet's centres."""
+    return float(max(carriage.trunk + carriage.com_above_trunk, MIN_COM_HEIGHT))
 
-    def __init__(self, model: RobotModel, state: State, roll: float, pitch: float) -> None:
-        self._model = model
-        self._roll, self._pitch = roll, pitch
-        self._roll_trim = self._pitch_trim = 0.0
-        self.crouch = 0.0  # m of height to give up
-        self.terraced = False  # the ground is known to be steps, not a slope
-        self._com_above_trunk = float(state.com[2] - state.position[2])
-        self._trunk = float(state.position[2] - state.ground_point[2])
 
-    @property
-    def com_height(self) -> float:
-        """Above the plane of the feet's centres."""
-        return max(self._trunk + self._com_above_trunk, MIN_COM_HEIGHT)
+@inner
+def trim_lean(carriage: Record, roll: float, pitch: float, dt: float) -> None:
+    """Integrate away the steady lean that the feet's rolling resistance leaves."""
+    carriage.roll_trim += TRIM_RATE * dt * _within(carriage.roll - roll, MAX_TRIM)
+    carriage.pitch_trim += TRIM_RATE * dt * _within(carriage.pitch - pitch, MAX_TRIM)
+    carriage.roll_trim = _within(carriage.roll_trim, MAX_TRIM)
+    carriage.pitch_trim = _within(carriage.pitch_trim, MAX_TRIM)
 
-    @property
-    def roll_pitch(self) -> tuple[float, float]:
-        return self._roll + self._roll_trim, self._pitch + self._pitch_trim
 
-    def trim(self, roll: float, pitch: float, dt: float) -> None:
-        """Integrate away the steady lean that the feet's rolling resistance leaves."""
-        step = TRIM_RATE * dt
-        self._roll_trim = _towards(
-            0.0, self._roll_trim + step * _towards(0.0, self._roll - roll, MAX_TRIM), MAX_TRIM
-        )
-        self._pitch_trim = _towards(
-            0.0, self._pitch_trim + step * _towards(0.0, self._pitch - pitch, MAX_TRIM), MAX_TRIM
-        )
+@inner
+def slew_height(
+    carriage: Record, brief: Record, state: Record, share: float, speed: float, extra_lift: float
+) -> None:
+    """`share` is how much of its range the command may use."""
+    robot, scale, dt = brief.robot, brief.robot.scale, brief.order.dt
+    low = share * (robot.height + HEIGHT_RANGE[0] * brief.leg_length - brief.body_height)
+    high = share * (robot.height + HEIGHT_RANGE[1] * brief.leg_length - brief.body_height)
+    height = brief.body_height + clamp(brief.order.height, min(low, 0.0), max(high, 0.0))
+    height += ROUGH_RISE * extra_lift - CROUCH * scale.time * speed - brief.guide.crouch
+    step = CLIMB_RATE * scale.speed * dt
+    carriage.trunk += _within(height - robot.foot_radius - carriage.trunk, step)
+    offset = state.com[2] - state.position[2]
+    carriage.com_above_trunk += (offset - carriage.com_above_trunk) * dt / (OFFSET_TIME + dt)
 
-    def advance(
-        self,
-        now: Situation,
-        rise: complex,
-        speed: float,
-        extra_lift: float,
-        stepping: bool,
-        gait: GaitSettings,
-    ) -> None:
-        """`rise` is the ground's gradient in the heading frame."""
-        state, command, dt, model, scale = (
-            now.state,
-            now.command,
-            now.dt,
-            self._model,
-            self._model.scale,
-        )
-        share = STEPPING_SHARE if stepping else 1.0
-        low, high = (
-            share * (model.height + x * model.leg_length - gait.body_height) for x in HEIGHT_RANGE
-        )
-        height = (
-            gait.body_height
-            + min(max(command.height, min(low, 0.0)), max(high, 0.0))
-            - model.foot_radius
-        )
-        height += ROUGH_RISE * extra_lift - CROUCH * scale.time * speed - self.crouch
-        self._trunk = _towards(self._trunk, height, CLIMB_RATE * scale.speed * dt)
-        offset = state.com.item(2) - state.position.item(2)
-        self._com_above_trunk += (offset - self._com_above_trunk) * dt / (OFFSET_TIME + dt)
 
-        smooth, lean = max(1 - extra_lift / (LEVEL_LIFT * scale.length), 0.0), share * MAX_LEAN
-        smooth *= not self.terraced
-        roll = ROLL_SHARE * smooth * math.atan(rise.imag) + _towards(0.0, command.roll, lean)
-        pitch = -PITCH_SHARE * math.atan(rise.real) + _towards(0.0, command.pitch, lean)
-        self._roll = _towards(self._roll, roll, LEAN_RATE / scale.time * dt)
-        self._pitch = _towards(self._pitch, pitch, LEAN_RATE / scale.time * dt)
+@inner
+def slew_lean(
+    carriage: Record, brief: Record, share: float, rise: complex, extra_lift: float
+) -> None:
+    """`rise` is the ground's gradient in the heading frame."""
+    order, scale = brief.order, brief.robot.scale
+    smooth = max(1 - extra_lift / (LEVEL_LIFT * scale.length), 0.0) * (brief.guide.overlap == 0)
+    roll = ROLL_SHARE * smooth * math.atan(rise.imag) + _within(order.roll, share * MAX_LEAN)
+    pitch = -PITCH_SHARE * math.atan(rise.real) + _within(order.pitch, share * MAX_LEAN)
+    step = LEAN_RATE / scale.time * order.dt
+    carriage.roll += _within(roll - carriage.roll, step)
+    carriage.pitch += _within(pitch - carriage.pitch, step)

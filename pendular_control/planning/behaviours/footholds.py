@@ -12,7 +12,7 @@ from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.rotations import ground_axes
 from pendular_control.numerics.vectors import UP, Vec3, Vector, clamp, row, store, vec
-from pendular_control.planning.behaviours.path import ground_at, path_at
+from pendular_control.planning.behaviours.path import between, ground_at, path_at
 
 MAX_SHIFT = 0.085  # m by which the MPC may move a foothold
 FORWARD_REACH = 0.24  # m from the stance pattern at touchdown
@@ -21,8 +21,9 @@ RETARGETING = 20.0  # m/s²: a foot that lands in t seconds can move its target 
 COMMITTED = 0.02  # s before touchdown from which the target stays put
 WIDENING = 0.03  # m of stance width per m/s sideways, so that left and right legs do not cross
 SKEW = 0.03  # m by which left and right feet are staggered when going sideways fast
-TRACK_SPREAD = 0.025  # m by which the rear feet pass outside the front ones when running
-STRETCH = 0.02  # m by which front and rear feet move apart when running
+TRACK_SPREAD = 0.03  # m by which the rear feet pass outside the front ones when running
+GATHER = 0.04  # m by which front and rear feet come closer then, or the rear would lose their reach
+DEPARTURE = 0.65  # share of the speed above 2 m/s with which a foot leaves the ground forwards
 # The MPC would gather the feet under the centre of mass, where Ḣ is least and the legs collide.
 FORWARD_CLEARANCE, SIDEWAYS_CLEARANCE = 0.06, 0.05  # m from there that it leaves free
 LANDING_SPEED = 0.15  # m/s downwards, so that contact is made promptly but softly
@@ -40,6 +41,7 @@ STRIDE = layout(
     steepness=float,  # extra speed at liftoff, as a share of the mean speed of the climb
     movable=float,  # whether the planner may move footholds
     friction=float,
+    spread=complex,  # m by which front and rear feet part, + i by which the rear pass outside
     normal=(3,),  # of the cones, where the ground has not been seen
 )
 # Times are seconds from the moment when the plan takes effect.
@@ -57,24 +59,29 @@ STEPS = layout(
     descent=(4,),  # s from the apex to the ground
     hurdling=(4,),
     blocked=(4,),
+    sinking=(4,),  # m/s at which a foot is to go on downwards from its foothold, to find the ground
 )
 
 
 @inner
-def _ramp(value: float, start: float, end: float) -> float:
-    return clamp((abs(value) - start) / (end - start), 0.0, 1.0)
+def _running(path: Record, scale: Record) -> float:
+    return between(path.velocity_heading.real / scale.speed, 1.5, 3.0)
 
 
 @inner
 def stance_place(steps: Record, path: Record, leg: int, scale: Record) -> complex:
     """A foot's place about the pivot, as forward + i left, spread so that no legs collide."""
     velocity = path.velocity_heading / scale.speed
-    running = _ramp(velocity.real, 1.5, 3.0) * scale.length
-    skew = math.copysign(SKEW * _ramp(velocity.imag, 0.5, 1.5), velocity.imag) * scale.length
-    x = steps.half_length * math.cos(path.pitch) + STRETCH * running
+    running = _running(path, scale) * scale.length
+    skew = math.copysign(SKEW * between(velocity.imag, 0.5, 1.5), velocity.imag) * scale.length
+    x = steps.half_length * math.cos(path.pitch) - GATHER * running
     y = steps.stride.half_width + WIDENING * abs(velocity.imag) * scale.length / 2
     ahead, left = 1.0 if leg < 2 else -1.0, 1.0 if leg % 2 else -1.0
-    return complex(ahead * x + left * skew, left * (y - ahead * TRACK_SPREAD * running))
+    x, y = (
+        x + steps.stride.spread.real,
+        y - ahead * (TRACK_SPREAD * running + steps.stride.spread.imag),
+    )
+    return complex(ahead * x + left * skew, left * y)
 
 
 @inner
@@ -120,6 +127,7 @@ def place_feet(reference: Record, steps: Record, path: Record, last: Record, sca
     stride, most = steps.stride, MAX_SHIFT * scale.length
     axes, centre = ground_axes(vec(stride.normal), path.yaw), _centre_of_support(steps, path, scale)
     inward = _inward_room(steps, path, scale)
+    free = 1 - _running(path, scale)  # or the MPC would put front and rear feet on one track
     for leg in range(4):
         pattern = stance_place(steps, path, leg, scale) - centre
         store(reference.footholds[leg, 0], row(steps.stood, leg))
@@ -140,8 +148,13 @@ def place_feet(reference: Record, steps: Record, path: Record, last: Record, sca
                     side, room = (
                         (pattern.imag, inward.imag) if axis else (pattern.real, inward.real)
                     )
+                    outward = most
+                    if axis and leg < 2:
+                        outward *= free
+                    elif axis:
+                        room *= free
                     if stride.movable:
-                        low, high = (-room, most) if side > 0 else (-most, room)
+                        low, high = (-room, outward) if side > 0 else (-outward, room)
                     reach = (SIDEWAYS_REACH if axis else FORWARD_REACH) * steps.reach * scale.length
                     low, high = _narrowed(low, high, (under_hip - place) @ axes[axis], reach)
                 if spell == 1 and steps.ends[leg, 0] < 0:
@@ -173,6 +186,8 @@ def move_onto(
 def shape_swings(reference: Record, steps: Record, state: Record, robot: Record) -> None:
     """Fill in each leg's current or next swing. Its apex is chosen until the foot lifts."""
     stride, length = steps.stride, robot.scale.length
+    forward = Vec3(math.cos(reference.heading), math.sin(reference.heading), 0.0)
+    running = DEPARTURE * max(reference.twist[0] - 2.0 * robot.scale.speed, 0.0) * forward
     for leg in range(4):
         liftoff, arrival = steps.ends[leg, 0], steps.starts[leg, 1]
         reference.liftoff[leg], reference.touchdown[leg] = liftoff, arrival
@@ -187,11 +202,13 @@ def shape_swings(reference: Record, steps: Record, state: Record, robot: Record)
                 max(apex, floor + LEAST_LIFT * length),
                 (arrival - liftoff) / 2,
             )
-            rise = (steps.apex[leg, 2] - floor) / steps.descent[leg]
+            rise = (steps.apex[leg, 2] - floor) / (arrival - liftoff - steps.descent[leg])
             reference.climb[leg] = LIFTING_SPEED * robot.scale.speed + stride.steepness * rise
         reference.arrival[leg], reference.peak[leg] = arrival, arrival - steps.descent[leg]
         store(reference.apex[leg], row(steps.apex, leg))
-        store(reference.arrival_velocity[leg], -LANDING_SPEED * UP)
+        sinking = max(LANDING_SPEED, steps.sinking[leg])
+        store(reference.arrival_velocity[leg], -sinking * UP)
+        store(reference.departure[leg], running)
         reference.hurdling[leg], reference.blocked[leg] = steps.hurdling[leg], steps.blocked[leg]
         steps.blocked[leg] = 0.0
 

@@ -11,7 +11,7 @@ from pendular_control.core.records import Record, layout
 from pendular_control.core.reference import SPELLS
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import Vec3, store
+from pendular_control.numerics.vectors import Vec3, clamp, store
 
 STEP = 0.04  # s, the usual length of an interval of the horizon
 SURPLUS_DECAY = 0.35  # s in which a velocity error is expected to die away
@@ -35,6 +35,12 @@ PATH = layout(
     pitch=float,
     pace=float,  # the robot's scale of time
 )
+
+
+@inner
+def between(value: float, start: float, end: float) -> float:
+    """How far the size of `value` has come from `start` to `end`, from 0 to 1."""
+    return clamp((abs(value) - start) / (end - start), 0.0, 1.0)
 
 
 @inner

@@ -9,142 +9,206 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
+from pendular_control.core.records import Record, layout
 from pendular_control.core.reference import NEVER
 from pendular_control.core.types import Array
-from pendular_control.planning.gait import Gait
+from pendular_control.numerics.compiled import copy_into, inner
+from pendular_control.numerics.vectors import clamp
 
 MAX_CORRECTION = 0.17  # share by which one stride may stretch or shrink to change gait
 RETIMING = 0.05  # s, smoothing of stance and swing times
 FIRST_LIFTOFF = 0.03  # s after the request, so that the planner can unload the foot
 MAX_DUTY = 0.95
 
+SCHEDULE = layout(
+    stepping=float,
+    stance_time=float,
+    swing_time=float,
+    phase=float,
+    swinging=(4,),
+    pattern=(4,),  # the gait's offsets and stances
+    stances=(4,),
+    offsets=(4,),  # the pattern, shifted to suit the legs
+    landed=(4,),  # phases of the last touchdown, and of the current or next swing
+    lift=(4,),
+    land=(4,),
+    due=(4,),  # the touchdown in the rhythm, which a wait parts from `land`
+)
 
-class GaitSchedule:
-    """The legs' timetable."""
 
-    def __init__(self, gait: Gait) -> None:
-        self.stepping = False
-        self.swinging = [False] * 4
-        self._gait = gait
-        self._offsets = list(self._gait.offsets)
-        self.stance_time, self.swing_time = self._gait.stance_time, self._gait.swing_time
-        self._phase = 0.0
-        self._landed = [0.0] * 4  # phases of the last touchdown, and of the current or next swing
-        self._lift = [math.inf] * 4
-        self._land = [math.inf] * 4
-        self._due = [math.inf] * 4  # the touchdown in the rhythm, which a wait parts from `_land`
+@inner
+def period(schedule: Record) -> float:
+    return float(schedule.stance_time + schedule.swing_time)
 
-    @property
-    def moving(self) -> bool:
-        return self.stepping or any(self.swinging)
 
-    @property
-    def period(self) -> float:
-        return self.stance_time + self.swing_time
+@inner
+def legs_up(schedule: Record) -> float:
+    swinging = schedule.swinging
+    return float(swinging[0] + swinging[1] + swinging[2] + swinging[3])
 
-    def start(self, gait: Gait, stance_time: float, swing_time: float) -> None:
-        """Begin stepping from all four feet down."""
-        self.stepping, self._gait, self._offsets = True, gait, list(gait.offsets)
-        self.stance_time, self.swing_time = stance_time, swing_time
-        first = min(gait.offsets)
-        self._phase = first + (stance_time - FIRST_LIFTOFF) / self.period
-        self._landed = [first + (offset - first) % 1 for offset in gait.offsets]
+
+@inner
+def is_moving(schedule: Record) -> bool:
+    return bool(schedule.stepping + legs_up(schedule) > 0)
+
+
+@inner
+def time_to_land(schedule: Record, leg: int) -> float:
+    return float((schedule.land[leg] - schedule.phase) * period(schedule))
+
+
+@inner
+def time_to_lift(schedule: Record, leg: int) -> float:
+    return float((schedule.lift[leg] - schedule.phase) * period(schedule))
+
+
+@inner
+def progress(schedule: Record, leg: int, ahead: float) -> float:
+    """Share of its swing that a leg has done, `ahead` seconds from now."""
+    phase = schedule.phase + ahead / period(schedule)
+    return float((phase - schedule.lift[leg]) / (schedule.land[leg] - schedule.lift[leg]))
+
+
+@inner
+def _nearest(strides: float) -> float:
+    """The same phase, within half a stride of zero."""
+    return strides - math.floor(strides + 0.5)
+
+
+@inner
+def _next_swing(schedule: Record, leg: int, landed: float) -> tuple[float, float]:
+    if not schedule.stepping or landed == math.inf:
+        return math.inf, math.inf
+    share, usual = schedule.stances[leg], schedule.stance_time / period(schedule)
+    if not share:  # it is held up, from the end of a usual stance
+        return landed + usual, math.inf
+    stride = 1 + clamp(_nearest(schedule.offsets[leg] - landed), -MAX_CORRECTION, MAX_CORRECTION)
+    return landed + stride * min(share * usual, MAX_DUTY), landed + stride
+
+
+@inner
+def _book(schedule: Record, leg: int) -> None:
+    lift, land = _next_swing(schedule, leg, schedule.landed[leg])
+    # A liftoff that re-timing has moved into the past happens now, with its swing whole.
+    late = max(schedule.phase - lift, 0.0)
+    schedule.lift[leg] = lift + late
+    schedule.land[leg] = schedule.due[leg] = land + late
+
+
+@inner
+def start(schedule: Record, gait: Record, stance_time: float, swing_time: float) -> None:
+    """Begin stepping from all four feet down."""
+    schedule.stepping, schedule.stance_time, schedule.swing_time = 1.0, stance_time, swing_time
+    copy_into(schedule.pattern, gait.offsets)
+    copy_into(schedule.offsets, gait.offsets)
+    copy_into(schedule.stances, gait.stances)
+    first = math.inf
+    for leg in range(4):
+        first = min(first, gait.offsets[leg])
+    schedule.phase = first + (stance_time - FIRST_LIFTOFF) / period(schedule)
+    for leg in range(4):
+        schedule.landed[leg] = first + (gait.offsets[leg] - first) % 1.0
+        _book(schedule, leg)
+
+
+@inner
+def halt(schedule: Record) -> None:
+    """Let swinging feet land, and lift no more."""
+    schedule.stepping = 0.0
+    for leg in range(4):
+        if not schedule.swinging[leg]:
+            _book(schedule, leg)
+
+
+@inner
+def land(schedule: Record, leg: int) -> None:
+    """End a swing now. Its stance ends when it would have, so the rhythm is kept."""
+    schedule.swinging[leg], schedule.landed[leg] = 0.0, schedule.due[leg]
+    _book(schedule, leg)
+
+
+@inner
+def advance(schedule: Record, dt: float) -> None:
+    """Let time pass."""
+    schedule.phase += dt / period(schedule)
+    for leg in range(4):
+        if schedule.phase >= schedule.land[leg]:
+            land(schedule, leg)
+        schedule.swinging[leg] = schedule.phase >= schedule.lift[leg]
+
+
+@inner
+def _align(schedule: Record, offsets: Array) -> None:
+    """Take on a gait's offsets, shifted so that the legs have least to correct."""
+    best, least = 0.0, math.inf
+    for step in range(16):
+        shift, error = step / 16 + schedule.offsets[0] - offsets[0], 0.0
         for leg in range(4):
-            self._book(leg)
+            miss = _nearest(schedule.offsets[leg] - offsets[leg] - shift)
+            error += miss * miss
+        if error < least - 1e-9:
+            best, least = shift, error
+    for leg in range(4):
+        schedule.pattern[leg], schedule.offsets[leg] = offsets[leg], offsets[leg] + best
 
-    def halt(self) -> None:
-        """Let swinging feet land, and lift no more."""
-        self.stepping = False
-        for leg in range(4):
-            if not self.swinging[leg]:
-                self._book(leg)
 
-    def advance(self, dt: float) -> None:
-        """Let time pass."""
-        self._phase += dt / self.period
-        for leg in range(4):
-            if self._phase >= self._land[leg]:
-                self.land(leg)
-            self.swinging[leg] = self._phase >= self._lift[leg]
+@inner
+def retime(schedule: Record, gait: Record, stance: float, swing: float, dt: float) -> None:
+    """Head for this pattern and these times."""
+    for leg in range(4):
+        if gait.offsets[leg] != schedule.pattern[leg]:
+            _align(schedule, gait.offsets)
+    copy_into(schedule.stances, gait.stances)
+    blend = dt / (RETIMING + dt)
+    schedule.stance_time += blend * (stance - schedule.stance_time)
+    schedule.swing_time += blend * (swing - schedule.swing_time)
+    for leg in range(4):
+        if not schedule.swinging[leg]:
+            _book(schedule, leg)
+        elif schedule.land[leg] == math.inf and gait.stances[leg]:  # it was held up
+            schedule.lift[leg] = schedule.phase - 1e-6
+            schedule.land[leg] = schedule.phase + schedule.swing_time / period(schedule)
+            schedule.due[leg] = schedule.land[leg]
 
-    def retime(self, gait: Gait, stance_time: float, swing_time: float, dt: float) -> None:
-        """Head for this pattern and timing."""
-        if gait != self._gait:
-            self._gait, self._offsets = gait, self._nearest_alignment(gait)
-        blend = dt / (RETIMING + dt)
-        self.stance_time += blend * (stance_time - self.stance_time)
-        self.swing_time += blend * (swing_time - self.swing_time)
-        for leg in range(4):
-            if not self.swinging[leg]:
-                self._book(leg)
-            elif self._land[leg] == math.inf and gait.stances[leg]:  # it was held up
-                self._lift[leg] = self._phase - 1e-6
-                self._land[leg] = self._due[leg] = self._phase + self.swing_time / self.period
 
-    def progress(self, leg: int, ahead: float = 0.0) -> float:
-        """Share of its swing that a leg has done, `ahead` seconds from now."""
-        phase = self._phase + ahead / self.period
-        return (phase - self._lift[leg]) / (self._land[leg] - self._lift[leg])
+@inner
+def resume_swing(schedule: Record, leg: int, seconds: float) -> None:
+    """Take a landing back, since there is no ground. The foot lands in `seconds` instead."""
+    schedule.swinging[leg], schedule.due[leg] = 1.0, schedule.landed[leg]
+    schedule.lift[leg] = schedule.phase - schedule.swing_time / period(schedule)
+    schedule.land[leg] = schedule.phase + seconds / period(schedule)
 
-    def land(self, leg: int) -> None:
-        """End a swing now. Its stance ends when it would have, so the rhythm is kept."""
-        self.swinging[leg], self._landed[leg] = False, self._due[leg]
-        self._book(leg)
 
-    def time_to_land(self, leg: int) -> float:
-        return (self._land[leg] - self._phase) * self.period
+@inner
+def wait_for(schedule: Record, legs: int, seconds: float) -> None:
+    """Hold the rhythm back for `legs`, which has a bit for each. Other feet land on time."""
+    delay = seconds / period(schedule)
+    schedule.phase -= delay
+    for leg in range(4):
+        if schedule.swinging[leg]:
+            schedule.lift[leg] -= delay
+            schedule.land[leg] -= 0.0 if legs >> leg & 1 else delay
 
-    def wait_for(self, late_leg: int, seconds: float) -> None:
-        """Hold the rhythm back for one leg. Other swinging feet still land on time."""
-        delay = seconds / self.period
-        self._phase -= delay
-        for leg in range(4):
-            if self.swinging[leg]:
-                self._lift[leg] -= delay
-                self._land[leg] -= 0.0 if leg == late_leg else delay
 
-    def spells(self) -> tuple[Array, Array]:
-        """Start and end of each leg's spells of contact, in seconds from now.
+@inner
+def write_spells(schedule: Record, starts: Array, ends: Array) -> None:
+    """Start and end of each leg's spells of contact, in seconds from now.
 
-        Spell 0 is the present one, which for a swinging leg ended in the past.
-        """
-        phases: list[float] = []
-        for leg in range(4):
-            lift, land = self._next_swing(leg, self._due[leg])
-            last_lift, _ = self._next_swing(leg, land)
-            phases += -math.inf, self._land[leg], land, self._lift[leg], lift, last_lift
-        times = np.minimum((np.array(phases) - self._phase) * self.period, NEVER).reshape(4, 2, 3)
-        return times[:, 0], times[:, 1]
+    Spell 0 is the present one, which for a swinging leg ended in the past.
+    """
+    for leg in range(4):
+        starts[leg, 0], ends[leg, 0] = -math.inf, schedule.lift[leg]
+        starts[leg, 1] = schedule.land[leg]
+        ends[leg, 1], starts[leg, 2] = _next_swing(schedule, leg, schedule.due[leg])
+        ends[leg, 2] = _next_swing(schedule, leg, starts[leg, 2])[0]
+        for spell in range(3):
+            for times in (starts, ends):
+                seconds = (times[leg, spell] - schedule.phase) * period(schedule)
+                times[leg, spell] = min(seconds, NEVER)
 
-    def _book(self, leg: int) -> None:
-        lift, land = self._next_swing(leg, self._landed[leg])
-        # A liftoff that re-timing has moved into the past happens now, with its swing whole.
-        late = max(self._phase - lift, 0.0)
-        self._lift[leg], self._land[leg] = lift + late, land + late
-        self._due[leg] = land + late
 
-    def _next_swing(self, leg: int, landed: float) -> tuple[float, float]:
-        if not self.stepping or landed == math.inf:
-            return math.inf, math.inf
-        share, usual = (
-            self._gait.stances[leg],
-            self.stance_time / (self.stance_time + self.swing_time),
-        )
-        if not share:  # it is held up, from the end of a usual stance
-            return landed + usual, math.inf
-        error = math.remainder(self._offsets[leg] - landed, 1.0)
-        stride = 1 + (
-            error if abs(error) < MAX_CORRECTION else math.copysign(MAX_CORRECTION, error)
-        )
-        return landed + stride * min(share * usual, MAX_DUTY), landed + stride
-
-    def _nearest_alignment(self, gait: Gait) -> list[float]:
-        """The gait's offsets, shifted so that the legs have least to correct."""
-        gaps = [old - new for old, new in zip(self._offsets, gait.offsets, strict=True)]
-        shift = min(
-            (step / 16 + gaps[0] for step in range(16)),
-            key=lambda trial: sum(math.remainder(gap - trial, 1.0) ** 2 for gap in gaps),
-        )
-        return [offset + shift for offset in gait.offsets]
+@inner
+def clear(schedule: Record, gait: Record) -> None:
+    """Set a zeroed schedule to four feet that stay down."""
+    schedule.stance_time, schedule.swing_time = gait.stance_time, gait.swing_time
+    halt(schedule)

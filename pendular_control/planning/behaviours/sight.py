@@ -13,6 +13,7 @@ from pendular_control.core.seams import Situation
 from pendular_control.core.types import State
 from pendular_control.model.robot_model import ROBOT, RobotModel
 from pendular_control.numerics.compiled import kernel
+from pendular_control.planning.behaviours.brief import Guide
 from pendular_control.planning.behaviours.placing import PLACING, choose_footholds, clear_edges
 from pendular_control.terrain.height_map import STEP, HeightMap
 from pendular_control.terrain.seen import SEARCH, SeenGround, anchor
@@ -149,16 +150,20 @@ class Sight:
         """Whether there are steps or gaps around the legs."""
         return max(self._rise, self._gap / 2) > STEP * self._scale.length
 
-    @property
-    def crouch(self) -> float:
-        return (CROUCH if self._climbing else -TIPTOE) * self._rise
-
-    def timing(self, swing: float, foot_speed: float) -> tuple[float, float]:
-        """Stance and swing times on broken ground, given the swing's on even ground."""
+    def guide(self, foot_speed: float) -> Guide:
+        """What `look` has found, for feet that can be lifted at `foot_speed`."""
         per_rise = SWING_PER_RISE if self._climbing else SWING_PER_DROP
-        swing += max(per_rise * self._rise, SWING_PER_GAP * self._gap) / self._scale.speed
-        swing = max(swing, 2.5 * self._rise / foot_speed)
-        return OVERLAP * swing, swing
+        return Guide(
+            top_speed=self.top_speed,
+            sees=self.known,
+            has_ground=True,
+            ground=self.ground,
+            slope=self.slope,
+            crouch=(CROUCH if self._climbing else -TIPTOE) * self._rise,
+            overlap=OVERLAP * self.broken,
+            longer_swing=max(per_rise * self._rise, SWING_PER_GAP * self._gap) / self._scale.speed,
+            least_swing=2.5 * self._rise / foot_speed,
+        )
 
     def place(self, reference: Reference, state: State, last: Plan) -> None:
         _place(self._memory, *self._ground, reference.cell, self._steps, state.cell, last.cell)

@@ -34,9 +34,10 @@ AT_REST = 1e-4  # rad and rad/s
 class Sway:
     """The angles and rates are those that the task has added, about the heading's axes."""
 
-    def __init__(self, model: RobotModel) -> None:
-        self._model, self._active = model, False
-        self.angles, self._rates, self._acceleration = np.zeros((3, 3))
+    def __init__(self, model: RobotModel, angles: Array) -> None:
+        """It keeps its angles in `angles`."""
+        self._model, self._active, self._angles = model, False, angles
+        self._rates, self._acceleration = np.zeros((2, 3))
         self._drag, self._momentum = np.zeros((2, 3))
 
     def add(self, reference: Reference, now: Situation, settings: PlannerSettings) -> None:
@@ -47,10 +48,10 @@ class Sway:
         share = settings.lambda_ / (settings.alpha + settings.lambda_ or 1)
         if not share:
             self._active = False
-            self.angles, self._rates, self._acceleration = np.zeros((3, 3))
+            self._angles[:], self._rates, self._acceleration = np.zeros((3, 3))
             return
-        angles, rates = _advanced(self.angles, self._rates, self._acceleration, now.dt)
-        self.angles, self._rates = angles, rates
+        angles, rates = _advanced(self._angles, self._rates, self._acceleration, now.dt)
+        self._angles[:], self._rates = angles, rates
         cos, sin = np.cos(reference.heading), np.sin(reference.heading)
         to_odom = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
         if not reference.moving:
