@@ -13,7 +13,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from numba import typeof, types
+from llvmlite import binding
+from numba import config, typeof, types
 from numba.core import compiler, typed_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import register_pass
@@ -64,7 +65,12 @@ class _Whole(JITCodeLibrary):
             if function.name.startswith("_ZN") and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
         # Numba would first run a lighter pipeline too, which gains nothing here.
-        passes, builder = self._codegen._module_pass_manager()
+        tuning = binding.create_pipeline_tuning_options(speed_level=config.OPT)
+        # Interleaving pays in loops of hundreds of turns, and ours have tens.
+        tuning.loop_vectorization, tuning.loop_interleaving = True, False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
         passes.run(self._final_module, builder)
 
 
