@@ -11,7 +11,7 @@ from pendular_control.model.dynamics import Dynamics
 from pendular_control.model.envelope import Envelope, envelope
 from pendular_control.model.payload import add_payload
 from pendular_control.model.robot_model import ROBOT, RobotModel
-from pendular_control.numerics.compiled import kernel
+from pendular_control.numerics.compiled import allocating, kernel
 from pendular_control.numerics.qp import QuadraticProgram, make_solver, solve_if_slack
 
 JOINT_POWER_SHARE = 0.5  # of the envelope's power that one joint may take
@@ -41,7 +41,7 @@ def aim(memory: Cell, state: Cell, plan: Cell, latency: float) -> None:
         m.cost.torque_limit[j] = min(m.limits.torque[j], by_power)
 
 
-@kernel
+@allocating
 def pose_problem(memory: Cell, mass_matrix: Array, bias: Array) -> tuple[QuadraticProgram, Array]:
     """The QP, and the matrix that turns [x; 1] into torques."""
     maps = whole_body_qp.eliminate(memory[0].targets, mass_matrix, bias)
@@ -63,14 +63,17 @@ def _apply(memory: Cell, x: Array, torque_map: Array, out: Cell) -> None:
 
 
 @kernel
-def _apply_if_slack(memory: Cell, state: Cell, mass_matrix: Array, bias: Array, out: Cell) -> bool:
-    """Add the payload to M and h, then solve the QP if no limit binds."""
+def _apply_if_slack(
+    memory: Cell, state: Cell, mass_matrix: Array, bias: Array, out: Cell
+) -> tuple[QuadraticProgram, Array] | None:
+    """Add the payload to M and h, and solve the QP. If a limit binds, return it as it was posed."""
     add_payload(mass_matrix, bias, state[0], memory[0].targets.attitude, memory[0].targets.velocity)
     problem, torque_map = pose_problem(memory, mass_matrix, bias)
     x = solve_if_slack(problem)
-    if len(x):
-        _apply(memory, x, torque_map, out)
-    return len(x) > 0
+    if not len(x):
+        return problem, torque_map
+    _apply(memory, x, torque_map, out)
+    return None
 
 
 class PlanTracker:
@@ -108,10 +111,11 @@ class PlanTracker:
         mass_matrix, bias = self._dynamics.equations_of_motion(self._configuration, self._velocity)
         self.solves += 1
         # On most ticks no limit binds, and the optimum is found without leaving compiled code.
-        if _apply_if_slack(memory, state.cell, mass_matrix, bias, out):
+        unsolved = _apply_if_slack(memory, state.cell, mass_matrix, bias, out)
+        if unsolved is None:
             return True
         self.solver_calls += 1
-        problem, torque_map = pose_problem(memory, mass_matrix, bias)
+        problem, torque_map = unsolved
         x = self._solver.solve(problem)
         if x is not None:
             _apply(memory, x, torque_map, out)

@@ -19,12 +19,13 @@ import numpy as np
 from pendular_control.core.records import Record, layout
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import allocating, inner
+from pendular_control.numerics.matrices import padded_zeros, solve_in_place
 from pendular_control.numerics.qp import (
     FACES,
     QuadraticProgram,
+    add_least_squares,
     blank_program,
     limit_foot_force,
-    solve_in_place,
 )
 from pendular_control.numerics.vectors import ZERO, clamp, cross, row, store, vec
 
@@ -40,6 +41,7 @@ WEIGHTS = {
 COST = layout(
     **dict.fromkeys(WEIGHTS, float), alpha=float, task=float, max_force=float, torque_limit=(12,)
 )
+TASKS = 21  # three each for the net force, Ḣ, the trunk's rotation and the four feet
 
 
 class Maps(NamedTuple):
@@ -97,26 +99,12 @@ def build(targets: Record, cost: Record, maps: Maps) -> QuadraticProgram:
     problem = blank_program(size, 12 + FACES * ((size - 12) // 3))
     _limit_torques(problem, maps, cost)
     _keep_to_the_forces(problem, targets, cost)
-    turning = vec(targets.trunk_acceleration) @ targets.attitude
-    for i in range(3):
-        _penalise(problem, maps.momentum[i], targets.net_force[i], cost.net_force)
-        _penalise(problem, maps.momentum[3 + i], targets.hdot[i], cost.alpha + cost.task)
-        _penalise(problem, maps.trunk[3 + i], turning[i], cost.trunk * targets.steadiness)
+    misses, weights = padded_zeros(TASKS, size + 1), np.empty(TASKS)
+    _move_body(misses, weights, maps, targets, cost)
     for leg in range(4):
-        _move_foot(problem, maps, targets.feet[leg], leg, cost)
+        _move_foot(misses, weights, maps, targets.feet[leg], leg, cost)
+    add_least_squares(problem, misses, weights)
     return problem
-
-
-@inner
-def _penalise(problem: QuadraticProgram, quantity: Array, wanted: float, weight: float) -> None:
-    """Add ½ weight (quantity · [x; 1] − wanted)²."""
-    hessian, gradient = problem.hessian, problem.gradient
-    size = len(gradient)
-    for i in range(size):
-        if quantity[i] != 0.0:
-            gradient[i] += weight * quantity[i] * (quantity[size] - wanted)
-            for j in range(size):
-                hessian[i, j] += weight * quantity[i] * quantity[j]
 
 
 @inner
@@ -145,24 +133,40 @@ def _keep_to_the_forces(problem: QuadraticProgram, targets: Record, cost: Record
             count += 1
 
 
-@allocating
-def _move_foot(problem: QuadraticProgram, maps: Maps, foot: Record, leg: int, cost: Record) -> None:
+@inner
+def _move_body(misses: Array, weights: Array, maps: Maps, targets: Record, cost: Record) -> None:
+    """The first nine tasks. A row of `misses` turns [x; 1] into its task's error."""
+    size, turning = maps.trunk.shape[1] - 1, vec(targets.trunk_acceleration) @ targets.attitude
+    for i in range(3):
+        for j in range(size + 1):
+            misses[i, j], misses[3 + i, j] = maps.momentum[i, j], maps.momentum[3 + i, j]
+            misses[6 + i, j] = maps.trunk[3 + i, j]
+        misses[i, size] -= targets.net_force[i]
+        misses[3 + i, size] -= targets.hdot[i]
+        misses[6 + i, size] -= turning[i]
+        weights[i], weights[3 + i] = cost.net_force, cost.alpha + cost.task
+        weights[6 + i] = cost.trunk * targets.steadiness
+
+
+@inner
+def _move_foot(
+    misses: Array, weights: Array, maps: Maps, foot: Record, leg: int, cost: Record
+) -> None:
     """The foot's acceleration is a + α × p + J q̈, and a part that velocities alone give."""
     trunk, place = maps.trunk, foot.position_body
-    acceleration = np.empty(trunk.shape[1])
+    size = trunk.shape[1] - 1
     for i in range(3):
-        second, third = (i + 1) % 3, (i + 2) % 3
-        for j in range(len(acceleration)):
-            acceleration[j] = (
+        task, second, third = 9 + 3 * leg + i, (i + 1) % 3, (i + 2) % 3
+        for j in range(size + 1):
+            misses[task, j] = (
                 trunk[i, j]
                 + trunk[3 + second, j] * place[third]
                 - trunk[3 + third, j] * place[second]
             )
         for j in range(3):
-            acceleration[3 * leg + j] += foot.jacobian[i, j]
-        _penalise(
-            problem, acceleration, foot.task_body[i], cost.stance if foot.planted else cost.swing
-        )
+            misses[task, 3 * leg + j] += foot.jacobian[i, j]
+        misses[task, size] -= foot.task_body[i]
+        weights[task] = cost.stance if foot.planted else cost.swing
 
 
 @inner

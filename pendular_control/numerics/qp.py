@@ -10,6 +10,7 @@ import numpy as np
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import allocating, inner, kernel
 from pendular_control.numerics.cones import pyramid
+from pendular_control.numerics.matrices import solve_in_place, weighted_square
 
 UNBOUNDED = 1e20
 TOLERANCE = 0.02  # largest accepted constraint violation, in the row's unit (N, N m or cm)
@@ -48,6 +49,17 @@ def blank_program(size: int, rows: int) -> QuadraticProgram:
     )
 
 
+@allocating
+def add_least_squares(problem: QuadraticProgram, rows: Array, weights: Array) -> None:
+    """Add ½ Σ_k weights_k (rows_k · [x; 1])², for rows from `padded_zeros`."""
+    hessian, gradient = problem.hessian, problem.gradient
+    square, size = weighted_square(rows, weights), len(gradient)
+    for i in range(size):
+        gradient[i] += square[i, size]
+        for j in range(size):
+            hessian[i, j] += square[min(i, j), max(i, j)]
+
+
 @inner
 def limit_foot_force(
     problem: QuadraticProgram, first_row: int, variable: int, friction: float, max_force: float
@@ -78,7 +90,9 @@ def is_accurate(problem: QuadraticProgram, x: Array, multipliers: Array) -> bool
         total = 0.0
         for j in range(size):
             total += constraints[row, j] * x[j]
-            residual[j] += constraints[row, j] * multipliers[size + row]
+        if multipliers[size + row] != 0:
+            for j in range(size):
+                residual[j] += constraints[row, j] * multipliers[size + row]
         if not lower[size + row] - TOLERANCE <= total <= upper[size + row] + TOLERANCE:
             return False
     accurate = True
@@ -87,49 +101,7 @@ def is_accurate(problem: QuadraticProgram, x: Array, multipliers: Array) -> bool
     return accurate
 
 
-@inner
-def four_dots(rows: Array, one: int, first: int, start: int, end: int) -> tuple[float, ...]:
-    """The dot products, from `start` to `end`, of one row with the four from `first` on.
-
-    Four at once take little longer than one. Past the last row, that one is repeated.
-    """
-    last = len(rows) - 1
-    second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
-    a = b = c = d = 0.0
-    for k in range(np.uint64(start), np.uint64(end)):  # unsigned, so that the loop vectorises
-        x = rows[one, k]
-        a, b = a + x * rows[first, k], b + x * rows[second, k]
-        c, d = c + x * rows[third, k], d + x * rows[fourth, k]
-    return a, b, c, d
-
-
 @allocating
-def solve_in_place(matrix: Array, right: Array) -> None:
-    """Replace `right` by B⁻¹ `right`, for the leading block B of a positive definite matrix."""
-    size, columns = right.shape
-    factor = np.zeros((size, size))  # Cholesky's, lower
-    for j in range(size):
-        inverse = 0.0
-        for first in range(j, size, 4):
-            known = four_dots(factor, j, first, 0, j)
-            for i in range(first, min(first + 4, size)):
-                rest = matrix[j, i] - known[i - first]
-                inverse = 1 / np.sqrt(rest) if i == j else inverse
-                factor[i, j] = rest * inverse
-    for c in range(columns):
-        for i in range(size):
-            total = right[i, c]
-            for k in range(i):
-                total -= factor[i, k] * right[k, c]
-            right[i, c] = total / factor[i, i]
-        for i in range(size - 1, -1, -1):
-            total = right[i, c]
-            for k in range(i + 1, size):
-                total -= factor[k, i] * right[k, c]
-            right[i, c] = total / factor[i, i]
-
-
-@kernel
 def solve_if_slack(problem: QuadraticProgram) -> Array:
     """The unconstrained minimiser if it meets every bound, and so is the optimum; else empty."""
     x = np.empty(len(problem.gradient))

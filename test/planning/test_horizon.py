@@ -45,7 +45,8 @@ def cost(body, reference, forces, footholds):
 @pytest.fixture
 def posed(go1, setting_off):
     body, reference = setting_off
-    problem = pose_problem(body.cell, reference.cell, HorizonPlanner(Config(), go1).weights)
+    weights = HorizonPlanner(Config(), go1).weights
+    problem, _ = pose_problem(body.cell, reference.cell, weights, False)
     return problem, lambda x: outcome(x, body.cell, reference.cell)[:2]
 
 

@@ -23,7 +23,7 @@ from pendular_control.model.fitting import fitted
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.compiled import kernel
 from pendular_control.numerics.qp import QuadraticProgram, make_solver, solve_if_slack
-from pendular_control.planning.forces import horizon_qp
+from pendular_control.planning.forces import horizon_cost, horizon_qp
 from pendular_control.planning.forces.rigid_body import (
     ANGLES,
     COM,
@@ -33,16 +33,26 @@ from pendular_control.planning.forces.rigid_body import (
     linearise,
 )
 
-
-@kernel
-def pose_problem(body: Cell, reference: Cell, weights: Cell) -> QuadraticProgram:
-    variables = horizon_qp.number_variables(reference[0])
-    return horizon_qp.build(linearise(body, reference), weights[0], variables)
+Outcome = tuple[Array, Array, Array]  # the forces, the footholds and the motion
 
 
 @kernel
-def outcome(x: Array, body: Cell, reference: Cell) -> tuple[Array, Array, Array]:
-    """The forces, the footholds and the motion that `x` stands for."""
+def pose_problem(
+    body: Cell, reference: Cell, weights: Cell, try_slack: bool
+) -> tuple[QuadraticProgram | None, Outcome | None]:
+    """The QP. With `try_slack`, its optimum's outcome instead if no limit binds."""
+    model, variables = linearise(body, reference), horizon_qp.number_variables(reference[0])
+    problem = horizon_qp.build(model, weights[0], variables)
+    if try_slack:
+        x = solve_if_slack(problem)
+        if len(x):
+            return None, horizon_qp.unpack(x, model, variables)
+    return problem, None
+
+
+@kernel
+def outcome(x: Array, body: Cell, reference: Cell) -> Outcome:
+    """What `x` stands for."""
     variables = horizon_qp.number_variables(reference[0])
     return horizon_qp.unpack(x, linearise(body, reference), variables)
 
@@ -59,9 +69,9 @@ class HorizonPlanner:
         s = fitted(config, self._model).planner
         self._solver = make_solver(config.qp.solver)
         # DAQP starts from the unconstrained optimum, so trying that first only saves calling it.
-        self._try_slack = config.qp.solver == "daqp"
+        self._try_slack = config.qp.solver == "daqp" and not self._costs
         self.weights = new_cell(
-            horizon_qp.WEIGHTS,
+            horizon_cost.WEIGHTS,
             alpha=s.alpha,
             task=s.lambda_,
             gamma=s.gamma,
@@ -78,14 +88,14 @@ class HorizonPlanner:
         )
 
     def plan(self, body: Body, reference: Reference) -> Solution | None:
-        problem = pose_problem(body.cell, reference.cell, self.weights)
+        problem, found = pose_problem(body.cell, reference.cell, self.weights, self._try_slack)
+        self.solves += 1
+        if problem is None:
+            return found and Solution(*found)
         if self._costs:
             self._add_costs(problem, body, reference)
-        self.solves += 1
-        x = solve_if_slack(problem) if self._try_slack else None
-        if x is None or not len(x):
-            self.solver_calls += 1
-            x = self._solver.solve(problem)
+        self.solver_calls += 1
+        x = self._solver.solve(problem)
         return None if x is None else Solution(*outcome(x, body.cell, reference.cell))
 
     def _add_costs(self, problem: QuadraticProgram, body: Body, reference: Reference) -> None:

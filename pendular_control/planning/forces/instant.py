@@ -18,6 +18,7 @@ from pendular_control.model.fitting import fitted
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.compiled import kernel
 from pendular_control.numerics.qp import make_solver
+from pendular_control.numerics.rotations import yawed
 from pendular_control.numerics.vectors import UP, Vector, row, vec
 from pendular_control.planning.forces.rigid_body import attitude_task, linearise
 
@@ -31,7 +32,7 @@ def _task(cell: Cell, wanted: Cell, stiffness: float, damping: float) -> Vector:
     tilt = body.roll_pitch_yaw - row(reference.roll_pitch_yaw, 0)
     turning = reference.yaw_rate * UP + row(reference.spin, 0)
     spin = linearise(cell, wanted).to_rates[0] @ vec(body.momentum) - turning
-    feedback = attitude_task(body.roll_pitch_yaw[2], tilt, spin, stiffness, damping)
+    feedback = yawed(attitude_task(tilt, spin, stiffness, damping), body.roll_pitch_yaw[2])
     return row(reference.hdot_task, 0) + feedback
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,16 @@ from pendular_control.numerics.vectors import (
 COM, VELOCITY, ANGLES, MOMENTUM, HDOT = range(5)
 
 
+class Knot(NamedTuple):
+    """The same rows by name. Their numbers may be `Lanes`, for several motions at once."""
+
+    com: Vector
+    velocity: Vector
+    angles: Vector
+    momentum: Vector
+    hdot: Vector
+
+
 class Model(NamedTuple):
     """The dynamics, linearised about a reference."""
 
@@ -36,6 +46,7 @@ class Model(NamedTuple):
     reference: Cell
     to_rates: Array  # for each interval, the matrix from H to the rates of roll, pitch and yaw
     support: Array  # for each interval, the net force F̄ that the reference expects
+    heading: Array  # for each interval, the rotation by the reference's yaw at its end
 
 
 @allocating
@@ -43,18 +54,19 @@ def linearise(body_cell: Cell, reference_cell: Cell) -> Model:
     body, reference = body_cell[0], reference_cell[0]
     count, angles = int(reference.count), reference.roll_pitch_yaw
     to_rates, to_momentum, support = np.empty((count, 3, 3)), np.empty((3, 3)), np.zeros((count, 3))
-    pitch, yaw = angles[0, 1], body.roll_pitch_yaw[2]
+    heading, pitch, yaw = np.empty((count, 3, 3)), angles[0, 1], body.roll_pitch_yaw[2]
     for k in range(count):
         turned = (angles[k, 2] + angles[k + 1, 2]) / 2 - angles[0, 2]
         for j in range(3):
             axis = basis(j) if j else Vec3(math.cos(pitch), 0.0, -math.sin(pitch))
             store(to_momentum[j], yawed(body.inertia @ yawed(axis, yaw), turned))
+            store(heading[k, j], yawed(basis(j), -angles[k + 1, 2]))
         for j in range(3):  # the rows above are its columns, so this gives the inverse's rows
             store(to_rates[k, j], solve(to_momentum, basis(j)))
         for leg in range(4):
             if reference.spell[k, leg] >= 0:
                 store(support[k], row(support, k) + row(reference.even_force, k))
-    return Model(body_cell, reference_cell, to_rates, support)
+    return Model(body_cell, reference_cell, to_rates, support, heading)
 
 
 @inner
@@ -64,45 +76,75 @@ def mean_com(reference: Record, k: int) -> Vector:
 
 
 @inner
-def attitude_task(
-    yaw: float, tilt: Vector, spin: Vector, stiffness: float, damping: float
-) -> Vector:
-    """Ḣ_task of Theorem 7: a spring and damper on the errors of roll, pitch and yaw.
+def attitude_task(tilt: Vector, spin: Vector, stiffness: float, damping: float) -> Vector:
+    """Ḣ_task of Theorem 7 in the heading frame: a spring and damper on the attitude's errors.
 
     It is the same about every axis. Two feet can supply only part of it, and any part of such a
     moment still takes energy out; scaled by the inertia, it would hold pitch and let roll swing.
     """
-    return yawed(-stiffness * tilt - damping * spin, yaw)
+    return -stiffness * tilt - damping * spin
 
 
 @inner
-def roll_out(model: Model, wrench: Array, first: int, affine: float, motion: Array) -> None:
-    """Fill `motion` from knot `first` on. `wrench[k]` is an interval's net force and its moment.
+def first_knot(model: Model, affine: Any) -> Knot:
+    """The body as it is, times `affine`."""
+    body = model.body[0]
+    return Knot(
+        affine * vec(body.com),
+        affine * vec(body.velocity),
+        affine * vec(body.roll_pitch_yaw),
+        affine * vec(body.momentum),
+        affine * ZERO,
+    )
 
-    Straying from the reference's centre of mass adds δc × F̄ to the moment. With `affine` zero this
-    is the response to the wrench alone, without gravity or the initial state.
+
+@inner
+def advance(model: Model, k: int, knot: Knot, force: Vector, moment: Vector, affine: Any) -> Knot:
+    """The knot after an interval with this net force and moment.
+
+    Straying from the reference's centre of mass adds δc × F̄ to the moment. With `affine` zero and
+    not one, this is the response to the knot and the wrench alone, without gravity.
     """
     body, reference = model.body[0], model.reference[0]
-    com, velocity = affine * vec(body.com), affine * vec(body.velocity)
-    angles, momentum, hdot = affine * vec(body.roll_pitch_yaw), affine * vec(body.momentum), ZERO
-    gravity = affine * (body.pull - GRAVITY * UP)
-    for k in range(first, len(wrench) + 1):
-        for i in range(3):
-            motion[k, COM, i], motion[k, VELOCITY, i] = com[i], velocity[i]
-            motion[k, ANGLES, i], motion[k, MOMENTUM, i] = angles[i], momentum[i]
-            motion[k, HDOT, i] = hdot[i]
-        if k == len(wrench):
-            break
-        dt = reference.times[k + 1] - reference.times[k]
-        acceleration = row(wrench[k], 0) / body.mass + gravity
-        astray = (
-            com + dt / 2 * velocity + dt * dt / 6 * acceleration - affine * mean_com(reference, k)
-        )
-        hdot = row(wrench[k], 1) - cross(astray, row(model.support, k))
-        angles += dt * (model.to_rates[k] @ (momentum + dt / 2 * hdot))
-        momentum += dt * hdot
-        com += dt * velocity + dt * dt / 2 * acceleration
-        velocity += dt * acceleration
+    dt = reference.times[k + 1] - reference.times[k]
+    acceleration = 1 / body.mass * force + affine * (body.pull - GRAVITY * UP)
+    mean = knot.com + dt / 2 * knot.velocity + dt * dt / 6 * acceleration
+    hdot = moment - cross(mean - affine * mean_com(reference, k), row(model.support, k))
+    return Knot(
+        knot.com + dt * knot.velocity + dt * dt / 2 * acceleration,
+        knot.velocity + dt * acceleration,
+        knot.angles + dt * (model.to_rates[k] @ (knot.momentum + dt / 2 * hdot)),
+        knot.momentum + dt * hdot,
+        hdot,
+    )
+
+
+@inner
+def pull_back(model: Model, k: int, by: Knot) -> tuple[Knot, Vector, Vector]:
+    """The transpose of `advance`.
+
+    From a cost's slopes by an interval's last knot, those by its first, its force and its moment.
+    """
+    reference = model.reference[0]
+    dt = reference.times[k + 1] - reference.times[k]
+    by_turn = dt * (by.angles @ model.to_rates[k])
+    by_hdot = by.hdot + dt * by.momentum + dt / 2 * by_turn
+    by_mean = cross(by_hdot, row(model.support, k))
+    by_acceleration = dt * by.velocity + dt * dt / 2 * by.com + dt * dt / 6 * by_mean
+    by_velocity = by.velocity + dt * by.com + dt / 2 * by_mean
+    earlier = Knot(by.com + by_mean, by_velocity, by.angles, by.momentum + by_turn, 0.0 * by_hdot)
+    return earlier, 1 / model.body[0].mass * by_acceleration, by_hdot
+
+
+@inner
+def roll_out(model: Model, wrench: Array, motion: Array) -> None:
+    """Fill `motion`. `wrench[k]` is an interval's net force and its moment."""
+    knot = first_knot(model, 1.0)
+    for k in range(len(motion)):
+        for part, vector in enumerate(knot):
+            store(motion[k, part], vector)
+        if k < len(wrench):
+            knot = advance(model, k, knot, row(wrench[k], 0), row(wrench[k], 1), 1.0)
 
 
 @kernel
@@ -123,5 +165,5 @@ def predict(body: Cell, cell: Cell, forces: Array, footholds: Array) -> Array:
             )
             store(wrench[k, 0], wrench[k, 0] + force)
             store(wrench[k, 1], wrench[k, 1] + cross(foot - centre, force))
-    roll_out(model, wrench, 0, 1.0, motion)
+    roll_out(model, wrench, motion)
     return motion

@@ -1,0 +1,150 @@
+"""The MPC's cost on the body's motion, and its Hessian and gradient by the variables.
+
+One sweep forwards rolls a motion out, and one backwards gives the cost's slope by every interval's
+net force and moment. The cost is quadratic. So for the motion with all variables at zero that is
+the gradient, and for the response to one unit of a variable it is a column of the Hessian. A sweep
+takes `WIDTH` such motions at once.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pendular_control.core.records import Record, layout
+from pendular_control.core.types import Array
+from pendular_control.numerics.compiled import allocating, inner
+from pendular_control.numerics.lanes import WIDTH, Lanes, read_lanes, write_lanes
+from pendular_control.numerics.qp import QuadraticProgram
+from pendular_control.numerics.vectors import UP, Vec3, Vector, row
+from pendular_control.planning.forces.rigid_body import (
+    Knot,
+    Model,
+    advance,
+    attitude_task,
+    first_knot,
+    pull_back,
+)
+
+UNIT_INTERVAL = 0.04  # s of horizon that carry a cost of weight one; the last knot has one more
+
+WEIGHTS = layout(
+    alpha=float,
+    task=float,
+    gamma=float,
+    roll_pitch=float,
+    yaw=float,
+    height=float,
+    velocity=float,
+    spin=float,
+    foothold=float,
+    attitude_gain=float,
+    spin_gain=float,
+    max_force=float,
+    pace=float,  # the robot's scale of time
+)
+
+
+class Pushes(NamedTuple):
+    """What the variables do. Each entry is one unit of one variable, in one interval."""
+
+    variable: NDArray[np.int64]
+    interval: NDArray[np.int64]
+    wrench: Array  # the net force, then its moment
+
+
+@inner
+def interval_share(reference: Record, w: Record, k: int) -> float:
+    """How much an interval's costs count."""
+    return (reference.times[k + 1] - reference.times[k]) / (UNIT_INTERVAL * w.pace)
+
+
+@inner
+def _slopes(model: Model, w: Record, k: int, end: Knot, affine: Lanes) -> Knot:
+    """The slopes of an interval's cost by its last knot. Zero `affine` leaves the targets out."""
+    reference, to_rates, heading = model.reference[0], model.to_rates[k], model.heading[k]
+    running = interval_share(reference, w, k)
+    at_knot = running + (k == len(model.support) - 1)
+    tilt = end.angles - affine * row(reference.roll_pitch_yaw, k + 1)
+    turning = reference.yaw_rate * UP + row(reference.spin, k + 1)
+    spin = to_rates @ end.momentum - affine * turning
+    feedback = attitude_task(tilt, spin, w.attitude_gain, w.spin_gain)
+    miss = (end.hdot - affine * row(reference.hdot_task, k)) @ heading - feedback
+    by_miss = running * w.task * miss
+    return Knot(
+        at_knot * w.height * (end.com.z - affine * reference.com[k + 1, 2]) * UP,
+        at_knot * w.velocity * (end.velocity - affine * row(reference.velocity, k + 1)),
+        at_knot * Vec3(w.roll_pitch, w.roll_pitch, w.yaw) * tilt + w.attitude_gain * by_miss,
+        (at_knot * w.spin * spin + w.spin_gain * by_miss) @ to_rates,
+        running * w.alpha * end.hdot + heading @ by_miss,
+    )
+
+
+@inner
+def _read(rows: Array, first: int) -> Vector:
+    return Vec3(
+        read_lanes(rows, first, 0), read_lanes(rows, first + 1, 0), read_lanes(rows, first + 2, 0)
+    )
+
+
+@inner
+def _write(rows: Array, first: int, vector: Vector) -> None:
+    write_lanes(rows, first, 0, vector.x)
+    write_lanes(rows, first + 1, 0, vector.y)
+    write_lanes(rows, first + 2, 0, vector.z)
+
+
+@inner
+def _sweep(model: Model, w: Record, affine: Lanes, wrenches: Array, kept: Array) -> None:
+    """Replace `wrenches`, six rows for each interval, by the whole cost's slopes by them."""
+    count, knot = len(model.support), first_knot(model, affine)
+    for k in range(count):
+        knot = advance(model, k, knot, _read(wrenches, 6 * k), _read(wrenches, 6 * k + 3), affine)
+        for part, slope in enumerate(_slopes(model, w, k, knot, affine)):
+            _write(kept, 15 * k + 3 * part, slope)
+    later = first_knot(model, 0.0 * affine)
+    for k in range(count - 1, -1, -1):
+        slopes = Knot(
+            _read(kept, 15 * k) + later.com,
+            _read(kept, 15 * k + 3) + later.velocity,
+            _read(kept, 15 * k + 6) + later.angles,
+            _read(kept, 15 * k + 9) + later.momentum,
+            _read(kept, 15 * k + 12),
+        )
+        later, by_force, by_moment = pull_back(model, k, slopes)
+        _write(wrenches, 6 * k, by_force)
+        _write(wrenches, 6 * k + 3, by_moment)
+
+
+@allocating
+def add_motion_cost(problem: QuadraticProgram, model: Model, w: Record, pushes: Pushes) -> None:
+    """All of the cost that depends on the motion. The gradient is taken as one more column."""
+    size, count = len(problem.gradient), len(model.support)
+    kept = np.empty((15 * count, WIDTH))
+    for left in range(0, size + 1, WIDTH):
+        wrenches, columns = np.zeros((6 * count, WIDTH)), np.zeros((size, WIDTH))
+        affine, used = np.zeros((1, WIDTH)), min(size - left, WIDTH)
+        if used < WIDTH:
+            affine[0, used] = 1.0
+        for n in range(len(pushes.variable)):
+            lane, first = pushes.variable[n] - left, 6 * pushes.interval[n]
+            if 0 <= lane < WIDTH:
+                for i in range(6):
+                    wrenches[first + i, lane] = pushes.wrench[n, i]
+        _sweep(model, w, read_lanes(affine, 0, 0), wrenches, kept)
+        for n in range(len(pushes.variable)):
+            j, first = pushes.variable[n], 6 * pushes.interval[n]
+            total = read_lanes(columns, j, 0)
+            for i in range(6):
+                total = total + pushes.wrench[n, i] * read_lanes(wrenches, first + i, 0)
+            write_lanes(columns, j, 0, total)
+        for j in range(size):
+            if used == WIDTH:
+                total = read_lanes(problem.hessian, j, left) + read_lanes(columns, j, 0)
+                write_lanes(problem.hessian, j, left, total)
+            else:
+                for lane in range(used):
+                    problem.hessian[j, left + lane] += columns[j, lane]
+                problem.gradient[j] += columns[j, used]
