@@ -98,12 +98,13 @@ class Controller:
         if state is previous:
             return self._last or whole_body.update(state, None)
         self.mapper.remember(state)
+        time = state.time
         if whole_body.fallen:
             self._stand_again(state, command)
         else:
-            self._upright_at = state.time
+            self._upright_at = time
         estimated = planned = perf_counter()
-        if self.planner.due(state.time):
+        if self.planner.due(time):
             self.plan = self.planner.update(state, command, whole_body.status) or self.plan
             planned = perf_counter()
         self._last = whole_body.update(state, self.plan)

@@ -10,7 +10,7 @@ from pendular_control.core.records import Cell, fill, layout, new_cell
 from pendular_control.core.settings.guard import GuardSettings
 from pendular_control.core.types import JointCommand, State
 from pendular_control.model.envelope import Envelope, envelope
-from pendular_control.model.motors import COMMAND, from_cell
+from pendular_control.model.motors import COMMAND, from_values
 from pendular_control.model.robot_model import ROBOT, RobotModel
 from pendular_control.numerics.compiled import kernel
 
@@ -48,6 +48,7 @@ class Output:
 
     def __init__(self, model: RobotModel) -> None:
         self.cell = new_cell(COMMAND)
+        self._values = self.cell.view(np.float64)
         self._model, self._memory = model, new_cell(_MEMORY, robot=model.cell)
         self.reset()
 
@@ -68,4 +69,4 @@ class Output:
         if dead:
             failing = self._memory["past"]["failing"][0]
             self.fault = motor_watch.describe_dead(failing, self._model.joint_names)
-        return from_cell(state.time, self.cell)
+        return from_values(state.time, self._values)

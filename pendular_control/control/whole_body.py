@@ -43,6 +43,12 @@ PICKED_UP, PUT_DOWN = 0.75, 0.5  # shares of the weight that something other tha
 UNMOVED = 0.05  # rad
 LIFTING_TIME = 0.1  # s; a knee that meets a stair bears the robot for less
 
+# Reading a member of an enum, or an array of a `State`, is slow enough to show in every step.
+_STANDING, _MOVING = Mode.STANDING, Mode.MOVING
+_BALANCING, _LIMP = (Mode.STANDING, Mode.MOVING), (Mode.PASSIVE, Mode.FAULT)
+_UPRIGHTNESS = State.index_of("rotation", 2, 2)
+_HEIGHT, _GROUND = State.index_of("position", 2), State.index_of("ground_point", 2)
+
 
 class WholeBodyController:
     """One `JointCommand` for each `State`, always finite and within the motors' limits."""
@@ -159,12 +165,13 @@ class WholeBodyController:
         """The command that answers `state`."""
         if not state.valid:
             return JointCommand.damping(state.time, self._settings.damping, self._robot.home)
-        dt = state.time - self._time
+        time = state.time
+        dt = time - self._time
         if not 0 <= dt <= LONGEST_GAP:
             if dt < 0 or (dt > 0 and not self._can_resume(state)):
                 self._restart()
             dt = 0.0
-        self._state, self._time, output = state, state.time, self._output
+        self._state, self._time, output = state, time, self._output
         self._declared = 0.0, 0.0
         use = self._drive(state, plan)
         if use == DAMPED:
@@ -194,7 +201,7 @@ class WholeBodyController:
         self._enter(Mode.STANDING_UP if up else mode)
 
     def _tilt(self) -> float:
-        return math.acos(min(max(self._state.rotation.item(2, 2), -1.0), 1.0))
+        return math.acos(min(max(self._state.values.item(_UPRIGHTNESS), -1.0), 1.0))
 
     def _stop(self, reason: str) -> int:
         self.estop(reason)
@@ -208,7 +215,7 @@ class WholeBodyController:
     def _drive(self, state: State, plan: Plan | None) -> int:
         """Write the present mode's command, unless it is to damp; say how the motors are used."""
         mode, settings = self.status.mode, self._settings
-        if mode in (Mode.PASSIVE, Mode.FAULT):
+        if mode in _LIMP:
             return DAMPED
         if plan is not None and not -PLAN_LEAD <= self._time - plan.time <= settings.plan_timeout:
             plan = None
@@ -216,11 +223,28 @@ class WholeBodyController:
             return self._stop(describe_sensor_fault(state.sensor_fault, self._robot.joint_names))
         if self._output.fault:
             return self._stop(self._output.fault)
-        if mode == Mode.RIGHTING:
+        balancing = mode in _BALANCING
+        if not balancing and mode == Mode.RIGHTING:
             return self._right(state)
         self._declared = plan.tilt if plan else 0.0, 0.0
         if self._tilt() > max(settings.fall_angle, self._declared[0]):
             return self._fall()
+        if not balancing and (use := self._change_posture(state, plan)) is not None:
+            return use
+        if plan is None:
+            return self._stop(f"no plan for {settings.plan_timeout:g} s")
+        following, jumping = _MOVING if plan.moving else _STANDING, plan.jumping
+        if jumping:
+            following, self._asked_at = Mode.JUMPING, -math.inf
+        elif self._time - self._asked_at < JUMP_WAIT and mode == Mode.JUMPING:
+            following = mode
+        if mode is not following and mode != Mode.LYING_DOWN:
+            self._enter(following)
+        return self._follow(state, plan, jumping)
+
+    def _change_posture(self, state: State, plan: Plan | None) -> int | None:
+        """The same while it rises, dangles or sinks. None if the plan is to be followed."""
+        mode = self.status.mode
         if mode in (Mode.STANDING_UP, Mode.LIFTED):
             move = self._move or self._begin(Rising)
             borne = state.contact.sum() > FEET_TO_BALANCE and state.carried <= PUT_DOWN
@@ -233,16 +257,7 @@ class WholeBodyController:
                 return self._pose(move)
             self._enter(Mode.PASSIVE)
             return DAMPED
-        if plan is None:
-            return self._stop(f"no plan for {settings.plan_timeout:g} s")
-        following = Mode.MOVING if plan.moving else Mode.STANDING
-        if plan.jumping:
-            following, self._asked_at = Mode.JUMPING, -math.inf
-        elif mode == Mode.JUMPING and self._time - self._asked_at < JUMP_WAIT:
-            following = mode
-        if mode not in (following, Mode.LYING_DOWN):
-            self._enter(following)
-        return self._follow(state, plan)
+        return None
 
     def _right(self, state: State) -> int:
         if self._righting is None:
@@ -272,18 +287,18 @@ class WholeBodyController:
     def _follow_curves(self, curves: tuple[Array, ...], time: float) -> None:
         follow_curves(self._output.cell, self._robot.cell, self._state.cell, curves, time)
 
-    def _follow(self, state: State, plan: Plan) -> int:
+    def _follow(self, state: State, plan: Plan, jumping: bool) -> int:
         now, latency = self._time, self.status.latency
         if plan.direct:
             self._up_at, self._borne_at, self._solved_at = now, now, -math.inf
             self._follow_curves(plan.curves, now - plan.time + latency + HOLD)
             return WORKING
-        low = state.position.item(2) - state.ground_point.item(2) <= self._collapsed
-        if not low or plan.jumping:
+        low = state.values.item(_HEIGHT) - state.values.item(_GROUND) <= self._collapsed
+        if not low or jumping:
             self._up_at = now
         elif now - self._up_at > COLLAPSE_TIME:
             return self._fall()
-        if low or plan.jumping or state.carried < PICKED_UP:
+        if low or jumping or state.carried < PICKED_UP:
             self._borne_at = now
         elif now - self._borne_at > LIFTING_TIME and self.status.mode != Mode.LYING_DOWN:
             self._enter(Mode.LIFTED)

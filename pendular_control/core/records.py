@@ -63,7 +63,7 @@ class Packed:
     cell: Cell
 
     def __new__(cls: type[Value], *_: object, **__: object) -> Value:
-        return cls.of(np.zeros(cls.LAYOUT.itemsize // 8))
+        return cls.blank()
 
     @classmethod
     def of(cls: type[Value], values: NDArray[np.float64]) -> Value:
@@ -75,7 +75,12 @@ class Packed:
     @classmethod
     def blank(cls: type[Value]) -> Value:
         """All zeros, for a kernel to fill in. It is far quicker than the constructor."""
-        return cls.__new__(cls)
+        return cls.of(np.zeros(cls.LAYOUT.itemsize // 8))
+
+    @classmethod
+    def index_of(cls, name: str, *index: int) -> int:
+        """Where one entry of an array lies in `values`, which is quicker to read than the array."""
+        return int(getattr(cls.of(np.arange(cls.LAYOUT.itemsize / 8)), name)[index])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.of, (self.values,)

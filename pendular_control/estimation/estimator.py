@@ -14,7 +14,7 @@ from pendular_control.core.records import fill, new_cell
 from pendular_control.core.sensor_faults import BLIND_SAMPLES, UNUSABLE
 from pendular_control.core.types import Array, Sensors, State
 from pendular_control.estimation import cycle
-from pendular_control.estimation.sample import write_sample
+from pendular_control.estimation.sample import SampleWriter
 from pendular_control.model.dynamics import Dynamics
 from pendular_control.model.profiles import model_of
 from pendular_control.model.resting import resting_sample
@@ -41,7 +41,7 @@ class StateEstimator:
         self._dynamics = Dynamics(model)
         self._memory = new_cell(cycle.MEMORY, robot=model.cell)
         belief = self._memory["belief"]
-        self._sample = self._memory["sample"].view(np.float64)
+        self._sample = SampleWriter(self._memory["sample"])
         self._belief, self._state = belief.view(np.float64), belief["state"].view(np.float64)
         self._configuration = belief["legs"]["configuration"][0]
         self._velocity = belief["legs"]["velocity"][0]
@@ -68,7 +68,7 @@ class StateEstimator:
 
     def update(self, sensors: Sensors, plan: Plan | None = None) -> State:
         """The state at `sensors`, or the previous one if the sample is skipped."""
-        write_sample(sensors, self._sample)
+        self._sample.write(sensors)
         if not 0 <= sensors.time - self._time <= LONGEST_GAP:
             return self._start_afresh(sensors, plan)
         if not cycle.predict(self._memory):

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Cell, Record, layout
 from pendular_control.core.types import Array, Sensors
 from pendular_control.numerics.compiled import inner
 
@@ -24,23 +22,28 @@ SAMPLE = layout(
     accelerometer=(3,),
     foot_force=(4,),
 )
-_FOUR, _TWELVE = np.zeros(4), np.zeros(12)
+_MISSING = 0.0, 0.0
 
 
-def write_sample(sensors: Sensors, out: Array) -> None:
-    """Fill the numbers of a `SAMPLE`."""
-    torque, xyzw, feet = sensors.joint_torque, sensors.orientation_xyzw, sensors.foot_force
-    parts = (
-        (sensors.time, torque is not None, xyzw is not None, feet is not None),
-        sensors.joint_position,
-        sensors.joint_velocity,
-        _TWELVE if torque is None else torque,
-        _FOUR if xyzw is None else xyzw,
-        sensors.angular_velocity,
-        sensors.linear_acceleration,
-        _FOUR if feet is None else feet,
-    )
-    np.concatenate(parts, out=out)
+class SampleWriter:
+    """Fills a cell of `SAMPLE`."""
+
+    def __init__(self, cell: Cell) -> None:
+        self._head = cell.view(float)
+        self._q, self._dq, self._torque = cell["q"][0], cell["dq"][0], cell["torque"][0]
+        self._gyro, self._accelerometer = cell["gyro"][0], cell["accelerometer"][0]
+        self._xyzw, self._feet = cell["orientation_xyzw"][0], cell["foot_force"][0]
+
+    def write(self, sensors: Sensors) -> None:
+        torque, xyzw, feet = sensors.joint_torque, sensors.orientation_xyzw, sensors.foot_force
+        head = self._head
+        head[0] = sensors.time
+        self._q[...], self._dq[...] = sensors.joint_position, sensors.joint_velocity
+        self._gyro[...] = sensors.angular_velocity
+        self._accelerometer[...] = sensors.linear_acceleration
+        head[1], self._torque[...] = _MISSING if torque is None else (1.0, torque)
+        head[2], self._xyzw[...] = _MISSING if xyzw is None else (1.0, xyzw)
+        head[3], self._feet[...] = _MISSING if feet is None else (1.0, feet)
 
 
 @inner

@@ -6,7 +6,7 @@ import numpy as np
 
 from pendular_control.core.errors import InputError
 from pendular_control.core.records import Cell, Record, layout
-from pendular_control.core.types import JointCommand
+from pendular_control.core.types import Array, JointCommand
 from pendular_control.numerics.compiled import inner
 
 FIELDS = ("position", "velocity", "kp", "kd", "torque")
@@ -28,7 +28,12 @@ def as_cell(command: JointCommand) -> Cell:
 
 def from_cell(time: float, cell: Cell) -> JointCommand:
     """A command that holds a copy of the cell's numbers."""
-    rows = np.frombuffer(cell).copy()
+    return from_values(time, np.frombuffer(cell))
+
+
+def from_values(time: float, values: Array) -> JointCommand:
+    """The same from the 60 numbers of a cell."""
+    rows = values.copy()
     return JointCommand(time, rows[:12], rows[12:24], rows[24:36], rows[36:48], rows[48:])
 
 

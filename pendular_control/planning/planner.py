@@ -24,6 +24,7 @@ from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import load_model, model_of
 from pendular_control.model.resting import resting_state
 from pendular_control.model.robot_model import RobotModel
+from pendular_control.numerics.matrices import all_finite
 from pendular_control.numerics.qp import load_solvers
 from pendular_control.planning.assembly import check_reference, plan_of_forces, plan_of_joints
 from pendular_control.planning.parts import Ensemble, Parts
@@ -34,6 +35,7 @@ from pendular_control.terrain.felt import FeltPlane
 MAX_GAP = 0.1  # s; after a longer silence the gait resumes, it does not jump
 JITTER = 0.001  # s by which a plan may come early, so that noisy stamps keep the rate
 STAND = Command(gait="stand")
+_UNPLANNED, _POSING = (Mode.PASSIVE, Mode.FAULT, Mode.RIGHTING), (Mode.STANDING_UP, Mode.LIFTED)
 
 
 class Planner:
@@ -94,12 +96,12 @@ class Planner:
         if command.gait not in self._gaits:
             raise InputError(f"the gait {command.gait!r} is not one of {', '.join(self._gaits)}")
         dt, self._time = state.time - self._time, state.time
-        if not state.valid or status.mode in (Mode.PASSIVE, Mode.FAULT, Mode.RIGHTING):
+        if not state.valid or status.mode in _UNPLANNED:
             self._behaviour = self._prepared = None
             return None
         try:
             plan = self._make_plan(state, command, status, dt)
-            if plan is not None and not math.isfinite(plan.values.sum()):
+            if plan is not None and not all_finite(plan.values):
                 raise FloatingPointError("the plan is not finite")
         except Exception as error:
             if not (self.parts.own or isinstance(error, FloatingPointError)):
@@ -115,7 +117,7 @@ class Planner:
     def _make_plan(
         self, state: State, command: Command, status: ControlStatus, dt: float
     ) -> Plan | None:
-        parts, posing = self.parts, status.mode in (Mode.STANDING_UP, Mode.LIFTED)
+        parts, posing = self.parts, status.mode in _POSING
         # Only locomotion is sure to end on four feet, as rising and lying down need.
         settling = posing or status.mode == Mode.LYING_DOWN
         behaviour = self._behaviour
