@@ -19,7 +19,6 @@ from pendular_control.numerics.rotations import (
     ground_axes,
     roll_pitch_yaw,
     turned,
-    xyzw_from_matrix,
     yawed,
 )
 from pendular_control.numerics.splines import curve_at, interval_at
@@ -59,8 +58,9 @@ TARGETS = layout(
     trunk_acceleration=(3,),  # angular, in odom
     steadiness=float,
     attitude=(3, 3),
-    configuration=(19,),  # these two as `Dynamics` takes them
-    velocity=(18,),
+    position=(3,),  # of the trunk
+    joint_position=(12,),
+    velocity=(18,),  # as `Dynamics` takes it
     feet=(FOOT, (4,)),
     friction_torque=(12,),
 )
@@ -105,11 +105,8 @@ def aim_body(targets: Record, plan: Record, state: Record, latency: float, pace:
     planned = solve(state.inertia, _sampled(momentum, knots, age + latency)) @ rotation
     rate += plan.steadiness * (planned - rate)
     copy_into(targets.attitude, turned(rotation, latency * rate))
-    store(targets.configuration, state.position + latency * vec(state.velocity))
+    store(targets.position, state.position + latency * vec(state.velocity))
     store(targets.velocity, vec(state.velocity) @ targets.attitude)
-    quaternion = xyzw_from_matrix(targets.attitude)
-    for i in range(4):
-        targets.configuration[3 + i] = quaternion[i]
     for i in range(3):
         targets.velocity[3 + i] = rate[i]
 
@@ -154,7 +151,7 @@ def aim_leg(
         swing = plan.swing_times[index], plan.swing_points[index], plan.swing_velocities[index]
         place, motion, acceleration = curve_at(swing[0], swing[1], swing[2], time)
     lower, upper = vec(limits.planned_lower, hip), vec(limits.planned_upper, hip)
-    q = joint_angles(leg, (place - vec(targets.configuration, 0)) @ attitude, lower, upper)
+    q = joint_angles(leg, (place - targets.position) @ attitude, lower, upper)
     links, rate = pose_leg(leg, q), vec(targets.velocity, 3)
     write_jacobian(leg, links, foot.jacobian)
     store(foot.position_body, foot_position(leg, links))
@@ -164,7 +161,7 @@ def aim_leg(
         most = limits.planned_speed[hip + i]
         # A joint at its limit may move only away from it.
         speed = clamp(wanted[i], -most * (q[i] > lower[i]), most * (q[i] < upper[i]))
-        targets.configuration[7 + hip + i], targets.velocity[6 + hip + i] = q[i], speed
+        targets.joint_position[hip + i], targets.velocity[6 + hip + i] = q[i], speed
     dq = vec(targets.velocity, 6 + hip)
     bias = cross(rate, carried + 2.0 * (foot.jacobian @ dq)) + foot_bias_acceleration(
         leg, links, dq

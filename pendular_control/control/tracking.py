@@ -7,11 +7,11 @@ from pendular_control.core.config import Config
 from pendular_control.core.plan import Plan
 from pendular_control.core.records import Cell, fill, layout, new_cell
 from pendular_control.core.types import Array, State
-from pendular_control.model.dynamics import Dynamics
 from pendular_control.model.envelope import Envelope, envelope
+from pendular_control.model.equations import EQUATIONS, equations_of, write_equations
 from pendular_control.model.payload import add_payload
 from pendular_control.model.robot_model import ROBOT, RobotModel
-from pendular_control.numerics.compiled import allocating, kernel
+from pendular_control.numerics.compiled import allocating, inner, kernel
 from pendular_control.numerics.qp import QuadraticProgram, make_solver, solve_if_slack
 
 JOINT_POWER_SHARE = 0.5  # of the envelope's power that one joint may take
@@ -19,6 +19,7 @@ HOLD = 0.001  # s: a command is held for a period, so on average it acts half a 
 
 MEMORY = layout(
     robot=ROBOT,
+    equations=EQUATIONS,
     limits=Envelope.LAYOUT,
     gains=layout(swing_kp=float, swing_kd=float, stance_kd=float),
     cost=whole_body_qp.COST,
@@ -27,7 +28,7 @@ MEMORY = layout(
 )
 
 
-@kernel
+@inner
 def aim(memory: Cell, state: Cell, plan: Cell, latency: float) -> None:
     """Fill in the targets, and the torque that each joint may use at its target speed."""
     m, time = memory[0], state[0].time - plan[0].time + latency
@@ -54,21 +55,22 @@ def _apply(memory: Cell, x: Array, torque_map: Array, out: Cell) -> None:
     whole_body_qp.unpack(x, m.targets, m.cost, torque_map, command.torque, m.forces)
     for j in range(12):
         planted = m.targets.feet[j // 3].planted
-        command.position[j], command.velocity[j] = (
-            m.targets.configuration[7 + j],
-            m.targets.velocity[6 + j],
-        )
+        command.position[j] = m.targets.joint_position[j]
+        command.velocity[j] = m.targets.velocity[6 + j]
         command.kp[j] = 0.0 if planted else m.gains.swing_kp
         command.kd[j] = m.gains.stance_kd if planted else m.gains.swing_kd
 
 
 @kernel
-def _apply_if_slack(
-    memory: Cell, state: Cell, mass_matrix: Array, bias: Array, out: Cell
+def _track_if_slack(
+    memory: Cell, state: Cell, plan: Cell, latency: float, out: Cell
 ) -> tuple[QuadraticProgram, Array] | None:
-    """Add the payload to M and h, and solve the QP. If a limit binds, return it as it was posed."""
-    add_payload(mass_matrix, bias, state[0], memory[0].targets.attitude, memory[0].targets.velocity)
-    problem, torque_map = pose_problem(memory, mass_matrix, bias)
+    """Pose the QP and apply its optimum. If a limit binds, return it as it was posed."""
+    aim(memory, state, plan, latency)
+    equations, wanted = memory[0].equations, memory[0].targets
+    write_equations(equations, wanted.attitude, wanted.joint_position, wanted.velocity)
+    add_payload(equations.mass_matrix, equations.bias, state[0], wanted.attitude, wanted.velocity)
+    problem, torque_map = pose_problem(memory, equations.mass_matrix, equations.bias)
     x = solve_if_slack(problem)
     if not len(x):
         return problem, torque_map
@@ -81,12 +83,10 @@ class PlanTracker:
 
     def __init__(self, model: RobotModel) -> None:
         self.solves = self.solver_calls = 0  # the rest found no limit binding, and needed no solver
-        self._model, self._dynamics = model, Dynamics(model)
-        self.memory = new_cell(MEMORY, robot=model.cell)
+        self._model = model
+        self.memory = new_cell(MEMORY, robot=model.cell, equations=equations_of(model))
         weights = whole_body_qp.WEIGHTS.items()
         fill(self.memory["cost"], **{name: x * model.scale.of(unit) for name, (x, unit) in weights})
-        self._configuration = self.memory["targets"]["configuration"][0]
-        self._velocity = self.memory["targets"]["velocity"][0]
         self._forces = self.memory["forces"][0]
 
     @property
@@ -107,11 +107,9 @@ class PlanTracker:
     def track(self, state: State, plan: Plan, latency: float, out: Cell) -> bool:
         """Write a `COMMAND` into `out`. If the solve fails, leave it as it is and return False."""
         memory = self.memory
-        aim(memory, state.cell, plan.cell, latency + HOLD)
-        mass_matrix, bias = self._dynamics.equations_of_motion(self._configuration, self._velocity)
         self.solves += 1
         # On most ticks no limit binds, and the optimum is found without leaving compiled code.
-        unsolved = _apply_if_slack(memory, state.cell, mass_matrix, bias, out)
+        unsolved = _track_if_slack(memory, state.cell, plan.cell, latency + HOLD, out)
         if unsolved is None:
             return True
         self.solver_calls += 1

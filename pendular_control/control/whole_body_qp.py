@@ -67,7 +67,7 @@ def eliminate(targets: Record, mass_matrix: Array, bias: Array) -> Maps:
     for leg in range(4):
         foot = targets.feet[leg]
         place = vec(foot.position_body)
-        lever = vec(targets.configuration, 0) + attitude @ place - targets.com
+        lever = targets.position + attitude @ place - targets.com
         for axis in range(3 if foot.planted else 0):
             direction = row(foot.axes, axis)
             in_body = direction @ attitude

@@ -1,4 +1,4 @@
-"""One cycle of the estimator, as two kernels with Pinocchio's call between them."""
+"""One cycle of the estimator."""
 
 from __future__ import annotations
 
@@ -16,9 +16,10 @@ from pendular_control.estimation import (
     sensor_watch,
 )
 from pendular_control.estimation.sample import SAMPLE, is_usable
+from pendular_control.model.equations import EQUATIONS, write_equations
 from pendular_control.model.payload import add_payload
 from pendular_control.model.robot_model import ROBOT
-from pendular_control.numerics.compiled import copy_into, inner, kernel
+from pendular_control.numerics.compiled import allocating, copy_into, inner, kernel
 from pendular_control.numerics.rotations import (
     matrix_from_roll_pitch_yaw,
     matrix_from_xyzw,
@@ -58,7 +59,7 @@ BELIEF = layout(
     unsupported=float,  # s with no foot down
     astray=float,  # s for which the IMU's orientation has contradicted the filter
 )
-MEMORY = layout(robot=ROBOT, settings=SETTINGS, sample=SAMPLE, belief=BELIEF)
+MEMORY = layout(robot=ROBOT, equations=EQUATIONS, settings=SETTINGS, sample=SAMPLE, belief=BELIEF)
 
 
 @kernel
@@ -67,15 +68,22 @@ def has_usable_sample(memory: Cell) -> bool:
 
 
 @kernel
-def predict(memory: Cell) -> bool:
-    """Advance the filter by the sample's IMU, and pose the legs. False if the sample is unusable.
-
-    A zeroed belief starts afresh.
-    """
-    belief, robot, sample = memory[0].belief, memory[0].robot, memory[0].sample
-    state, trunk = belief.state, belief.trunk
-    if not is_usable(sample) or (state.valid and sample.time == state.time):
+def update(memory: Cell, plan: Cell) -> bool:
+    """Take in the sample, or return False if it is unusable. A zeroed belief starts afresh."""
+    m = memory[0]
+    state = m.belief.state
+    if not is_usable(m.sample) or (state.valid and m.sample.time == state.time):
         return False
+    _predict(m)
+    _correct(m, plan[0])
+    return True
+
+
+@allocating
+def _predict(m: Record) -> None:
+    """Advance the filter by the sample's IMU, and pose the legs."""
+    belief, robot, sample = m.belief, m.robot, m.sample
+    state, trunk = belief.state, belief.trunk
     copy_into(state.joint_position, sample.q)
     copy_into(state.joint_velocity, sample.dq)
     copy_into(state.joint_torque, sample.torque)
@@ -88,7 +96,7 @@ def predict(memory: Cell) -> bool:
         copy_into(belief.reported, times_transposed(reported, robot.imu_rotation))
     if state.valid:
         belief.dt = min(sample.time - state.time, MAX_STEP)
-        base_filter.predict(trunk, gyro, force, belief.dt, memory[0].settings)
+        base_filter.predict(trunk, gyro, force, belief.dt, m.settings)
     else:
         belief.dt = FIRST_STEP
         if not sample.has_orientation:
@@ -108,7 +116,6 @@ def predict(memory: Cell) -> bool:
     since = belief.dt * state.valid
     state.sensor_fault = sensor_watch.find_frozen(belief.watch, sample, state.contact, robot, since)
     state.time, state.valid = sample.time, 1.0
-    return True
 
 
 @inner
@@ -123,15 +130,16 @@ def _put_on_the_ground(belief: Record, robot: Record) -> None:
     copy_into(belief.state.joint_damping, robot.damping)
 
 
-@kernel
-def correct(memory: Cell, plan: Cell, mass_matrix: Array, bias: Array) -> None:
+@inner
+def _correct(m: Record, plan: Record) -> None:
     """Find the contacts, correct the filter by them, and learn the ground and the load."""
-    m = memory[0]
     belief, state, velocity = m.belief, m.belief.state, m.belief.legs.velocity
+    mass_matrix, bias = m.equations.mass_matrix, m.equations.bias
+    write_equations(m.equations, state.rotation, state.joint_position, velocity)
     add_payload(mass_matrix, bias, state, state.rotation, velocity)
     state.mass = mass_matrix[0, 0]
-    _feel(m, plan[0], mass_matrix, bias)
-    jumping = plan[0].jumping != 0 and 0 <= state.time - plan[0].time <= contact.PLAN_LIFETIME
+    _feel(m, plan, mass_matrix, bias)
+    jumping = plan.jumping != 0 and 0 <= state.time - plan.time <= contact.PLAN_LIFETIME
     if jumping:  # its flight may last as long as it likes
         belief.unsupported = min(belief.unsupported, belief.dt)
     held = belief.unsupported > LONGEST_FLIGHT

@@ -15,7 +15,7 @@ from pendular_control.core.sensor_faults import BLIND_SAMPLES, UNUSABLE
 from pendular_control.core.types import Array, Sensors, State
 from pendular_control.estimation import cycle
 from pendular_control.estimation.sample import SampleWriter
-from pendular_control.model.dynamics import Dynamics
+from pendular_control.model.equations import equations_of
 from pendular_control.model.profiles import model_of
 from pendular_control.model.resting import resting_sample
 from pendular_control.model.robot_model import RobotModel
@@ -38,13 +38,10 @@ class StateEstimator:
     def __init__(self, config: Config | None = None, model: RobotModel | None = None) -> None:
         config = config or Config()
         model = model_of(config, model)
-        self._dynamics = Dynamics(model)
-        self._memory = new_cell(cycle.MEMORY, robot=model.cell)
+        self._memory = new_cell(cycle.MEMORY, robot=model.cell, equations=equations_of(model))
         belief = self._memory["belief"]
         self._sample = SampleWriter(self._memory["sample"])
         self._belief, self._state = belief.view(np.float64), belief["state"].view(np.float64)
-        self._configuration = belief["legs"]["configuration"][0]
-        self._velocity = belief["legs"]["velocity"][0]
         self._covariance: Array = belief["trunk"]["covariance"][0]
         self.configure(config)
         self.reset()
@@ -71,11 +68,9 @@ class StateEstimator:
         self._sample.write(sensors)
         if not 0 <= sensors.time - self._time <= LONGEST_GAP:
             return self._start_afresh(sensors, plan)
-        if not cycle.predict(self._memory):
+        if not cycle.update(self._memory, (plan or _NO_PLAN).cell):
             return self.skip()
         self._time, self._blind = sensors.time, 0
-        mass_matrix, bias = self._dynamics.equations_of_motion(self._configuration, self._velocity)
-        cycle.correct(self._memory, (plan or _NO_PLAN).cell, mass_matrix, bias)
         self.state = State.of(self._state.copy())
         return self.state
 

@@ -10,8 +10,7 @@ from pendular_control.model.legs import (
     pose_leg,
     write_jacobian,
 )
-from pendular_control.numerics.compiled import allocating, copy_into, inner
-from pendular_control.numerics.rotations import xyzw_from_matrix
+from pendular_control.numerics.compiled import copy_into, inner
 from pendular_control.numerics.vectors import ZERO, Vec3, cross, row, store, vec
 
 ROLLING_SHARE = 0.7  # a loaded foot is squashed, and rolls on this share of its radius
@@ -21,8 +20,7 @@ LEGS = layout(
     jacobian_body=(4, 3, 3),
     centre_velocity_body=(4, 3),  # relative to the IMU, as is the next
     sole_velocity_body=(4, 3),
-    configuration=(19,),  # these two as `Dynamics` takes them
-    velocity=(18,),
+    velocity=(18,),  # as `Dynamics` takes it
 )
 
 
@@ -45,9 +43,9 @@ def measure(legs: Record, state: Record, robot: Record, trunk: Record) -> None:
         store(legs.sole_velocity_body[index], centre + rolling)
 
 
-@allocating
+@inner
 def place(legs: Record, state: Record, robot: Record, trunk: Record) -> None:
-    """Put the trunk origin and the feet in `odom`, and form the generalised coordinates."""
+    """Put the trunk origin and the feet in `odom`, and form the generalised velocity."""
     rotation, rate, lever = (
         trunk.rotation,
         vec(state.angular_velocity_body),
@@ -64,20 +62,11 @@ def place(legs: Record, state: Record, robot: Record, trunk: Record) -> None:
             state.foot_velocity[leg],
             trunk.velocity + rotation @ row(legs.centre_velocity_body, leg),
         )
-    quaternion, velocity_body = xyzw_from_matrix(rotation), velocity @ rotation
+    velocity_body = velocity @ rotation
     for i in range(3):
-        legs.configuration[i], legs.velocity[i], legs.velocity[3 + i] = (
-            origin[i],
-            velocity_body[i],
-            rate[i],
-        )
-    for i in range(4):
-        legs.configuration[3 + i] = quaternion[i]
+        legs.velocity[i], legs.velocity[3 + i] = velocity_body[i], rate[i]
     for j in range(12):
-        legs.configuration[7 + j], legs.velocity[6 + j] = (
-            state.joint_position[j],
-            state.joint_velocity[j],
-        )
+        legs.velocity[6 + j] = state.joint_velocity[j]
 
 
 @inner

@@ -1,4 +1,4 @@
-"""Rigid-body dynamics of the floating robot, by Pinocchio.
+"""Rigid-body dynamics of the floating robot, by Pinocchio. Kernels use `equations` instead.
 
 A configuration is the trunk's position and xyzw quaternion, then the twelve joint angles. A
 velocity is the trunk's linear and angular velocity, both in the trunk frame, then the joint speeds.
@@ -66,13 +66,6 @@ class Dynamics:
         self.model = _build_model(robot)
         self.data = self.model.createData()
         self._legs = robot.legs
-        self._mass_matrix, self._bias = self.data.M.T, self.data.nle  # views of the workspace
-
-    def equations_of_motion(self, configuration: Array, velocity: Array) -> tuple[Array, Array]:
-        """M and h of M v̇ + h = Sᵀ τ + Σ Jᵀ f."""
-        pin.crba(self.model, self.data, configuration)
-        pin.nonLinearEffects(self.model, self.data, configuration, velocity)
-        return self._mass_matrix, self._bias
 
     def inverse_dynamics(self, configuration: Array, velocity: Array, acceleration: Array) -> Array:
         """M v̇ + h."""

@@ -30,8 +30,11 @@ def test_rows_and_cost_follow_from_the_equations_of_motion(request, name):
     tracker.configure(fitted(Config(), robot))
     aim(tracker.memory, replace(state, time=plan.time).cell, plan.cell, 0.0)
     targets, weights = tracker.memory[0].targets, tracker.memory[0].cost
-    q, v, planted = targets.configuration, targets.velocity, targets.feet["planted"] > 0
-    mass_matrix, bias = dynamics.equations_of_motion(q, v)
+    xyzw = Rotation.from_matrix(targets.attitude).as_quat()
+    q = np.r_[targets.position, xyzw, targets.joint_position]
+    v, planted = targets.velocity, targets.feet["planted"] > 0
+    mass_matrix = pin.crba(dynamics.model, dynamics.data, q).copy()
+    bias = pin.nonLinearEffects(dynamics.model, dynamics.data, q, v).copy()
     problem, _ = pose_problem(tracker.memory, mass_matrix, bias)
     assert planted.sum() == 2
 

@@ -12,6 +12,7 @@ from pendular_control.estimation import contact, ground, kinematics, loads
 from pendular_control.estimation.base_filter import FILTER
 from pendular_control.estimation.sample import SAMPLE
 from pendular_control.model.dynamics import Dynamics
+from pendular_control.model.equations import equations_of, write_equations
 
 
 def test_contact_is_the_logistic_of_the_schedules_and_the_forces_odds(go1, resting):
@@ -53,8 +54,9 @@ def test_torques_reveal_the_foot_forces_and_the_trunks_balance_reveals_the_load(
     torque = sum(dynamics.torque_split(truth, np.zeros(12)).values())
     memory, legs, state = new_cell(loads.LOADS)[0], new_cell(kinematics.LEGS)[0], replace(resting)
     kinematics.measure(legs, state.cell[0], go1.cell[0], new_cell(FILTER, rotation=np.eye(3))[0])
-    equations = dynamics.equations_of_motion(np.r_[0, 0, 0, 0, 0, 0, 1, go1.home], np.zeros(18))
-    loads.filter_residual(memory, torque, np.zeros(12), *equations, 1e9)
+    equations = equations_of(go1)[0]
+    write_equations(equations, np.eye(3), go1.home, np.zeros(18))
+    loads.filter_residual(memory, torque, np.zeros(12), equations.mass_matrix, equations.bias, 1e9)
     loads.read_foot_forces(memory, state.cell[0], legs, 0.03)
     np.testing.assert_allclose(state.foot_force, forces, atol=1e-6)
     loads.learn_loads(memory, state.cell[0], go1.cell[0], True, True)

@@ -8,6 +8,7 @@ from pendular_control import InputError, State, load_config
 from pendular_control.core.constants import LEGS
 from pendular_control.model import legs
 from pendular_control.model.dynamics import Dynamics
+from pendular_control.model.equations import equations_of, write_equations
 from pendular_control.model.payload import GYRATION, add_payload
 from pendular_control.numerics.vectors import Vec3, vec
 from pendular_control.robot.sim.simulator import Simulator
@@ -33,6 +34,21 @@ def posed(request, robot):
     return model, data, rotation, q, v
 
 
+def by_pinocchio(dynamics, q, v):
+    model, data = dynamics.model, dynamics.data
+    return pin.crba(model, data, q).copy(), pin.nonLinearEffects(model, data, q, v).copy()
+
+
+def test_the_kernels_equations_are_pinocchios_whatever_they_held_before(robot, posed):
+    *_, rotation, q, v = posed
+    equations = equations_of(robot)[0]
+    write_equations(equations, np.eye(3), robot.home, np.ones(18))
+    write_equations(equations, rotation.as_matrix(), q[7:], v)
+    mass_matrix, bias = by_pinocchio(Dynamics(robot), q, v)
+    np.testing.assert_allclose(equations.mass_matrix, mass_matrix, atol=1e-12)
+    np.testing.assert_allclose(equations.bias, bias, atol=1e-10)
+
+
 def test_inverse_dynamics_agree_with_mujoco(robot, posed):
     model, data, rotation, q, v = posed
     a, dynamics = np.random.default_rng(0).normal(size=18), Dynamics(robot)
@@ -42,7 +58,7 @@ def test_inverse_dynamics_agree_with_mujoco(robot, posed):
     expected += data.qfrc_bias
     expected[:3] = rotation.inv().apply(expected[:3])
     np.testing.assert_allclose(dynamics.inverse_dynamics(q, v, a), expected, atol=1e-6)
-    mass_matrix, bias = dynamics.equations_of_motion(q, v)
+    mass_matrix, bias = by_pinocchio(dynamics, q, v)
     np.testing.assert_allclose(mass_matrix @ a + bias, expected, atol=1e-6)
 
 
@@ -98,11 +114,11 @@ def test_a_payload_off_the_axis_changes_the_equations_as_in_pinocchio(robot, pos
         Dynamics(robot),
         Dynamics(robot),
     )
-    mass_matrix, bias = bare.equations_of_motion(q, v)
+    mass_matrix, bias = by_pinocchio(bare, q, v)
     state = State(payload=mass, payload_moment_body=mass * centre)
     add_payload(mass_matrix, bias, state.cell[0], rotation.as_matrix(), v)
     loaded.model.inertias[1] += pin.Inertia(mass, centre, mass * GYRATION**2 * np.eye(3))
-    expected_matrix, expected_bias = loaded.equations_of_motion(q, v)
+    expected_matrix, expected_bias = by_pinocchio(loaded, q, v)
     np.testing.assert_allclose(mass_matrix, expected_matrix, atol=1e-12)
     np.testing.assert_allclose(bias, expected_bias, atol=1e-9)
 
