@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         Phase("stop", None, 5.0),
     ]
     overrides = {**settings_from(args), "ros.viewer": not args.no_viewer and _has_display()}
-    settings = processes.graph_settings(_BRIDGE, None, overrides)
+    settings = processes.graph_settings(_BRIDGE, overrides)
     try:
         if problem := processes.missing_ros():
             print(f"Running in one process without ROS, because {problem}.", flush=True)

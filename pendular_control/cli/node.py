@@ -57,7 +57,7 @@ def main() -> int:
     args = parser.parse_args(sys.argv[1:split])
     args.namespace = namespace_of(args.node, sys.argv[split:])
     try:
-        settings = graph_settings(f"{args.robot}_bridge", None, settings_from(args))
+        settings = graph_settings(f"{args.robot}_bridge", settings_from(args))
         if (args.node == RECORDER) != (args.record is not None):
             raise InputError("the recorder, and no other node, takes --record FILE.mcap")
         if problem := missing_ros():

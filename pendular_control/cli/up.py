@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     if args.camera and args.robot == "sim":
         overrides["sim.camera"] = True
     bridge = f"{args.robot}_bridge"
-    settings = graph_settings(bridge, None, overrides)
+    settings = graph_settings(bridge, overrides)
     fitted(config := Config().updated(settings), model_of(config))  # one refusal, not four
     if problem := missing_ros():
         raise InputError(problem)

@@ -48,14 +48,9 @@ def missing_ros() -> str:
     return ""
 
 
-def graph_settings(
-    bridge: str, path: str | None, overrides: Mapping[str, object]
-) -> dict[str, Value]:
-    """The checked values that every node is started with: limits, then file, then overrides."""
-    given: dict[str, object] = {}
-    for source in (LIMITS_FILE if bridge == "go1_bridge" else None, path):
-        given |= read_settings(source) if source else {}
-    given |= overrides
+def graph_settings(bridge: str, chosen: Mapping[str, object]) -> dict[str, Value]:
+    """The checked values that every node is started with: a real robot's limits, then `chosen`."""
+    given = {**(read_settings(LIMITS_FILE) if bridge == "go1_bridge" else {}), **chosen}
     config = Config().updated(given)
     if config.robot.controller != RobotSettings.controller:
         raise InputError("robot.controller is for trials; the nodes run only our own controller")

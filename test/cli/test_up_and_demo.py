@@ -41,14 +41,12 @@ def test_bad_input_starts_nothing(words, message, capsys, monkeypatch):
     assert message in line
 
 
-def test_a_real_robot_gets_its_limits_under_the_users_settings(tmp_path):
-    file = tmp_path / "mine.yaml"
-    file.write_text("/**:\n  ros__parameters:\n    guard.max_power: 123\n    planner.alpha: 5\n")
-    overrides = {"go1.address": "127.0.0.1:9", "planner.alpha": "3e1"}
+def test_a_real_robot_gets_its_limits_under_the_users_settings():
+    chosen = {"guard.max_power": 123, "go1.address": "127.0.0.1:9", "planner.alpha": "3e1"}
     expected = {"guard.max_power": 123.0, "planner.alpha": 30.0, "go1.address": "127.0.0.1:9"}
-    settings = processes.graph_settings("go1_bridge", str(file), overrides)
+    settings = processes.graph_settings("go1_bridge", chosen)
     assert settings == read_settings(LIMITS_FILE) | expected
-    assert processes.graph_settings("sim_bridge", None, {}) == {}
+    assert processes.graph_settings("sim_bridge", {}) == {}
 
 
 def test_confinement_leaves_no_way_to_another_machine():

@@ -58,7 +58,7 @@ class Lab:
         self.emulator = Emulator(self.board, "127.0.0.1:0", network, lockstep=not REAL_TIME)
         self.namespace = f"lab{self.emulator.address.split(':')[1]}"
         overrides = {"go1.address": self.emulator.address, **({} if REAL_TIME else PATIENT)}
-        self.settings = graph_settings(BRIDGE, None, overrides)
+        self.settings = graph_settings(BRIDGE, overrides)
         self.context = rclpy.Context()
         self.context.init(args=[])
         self.node = rclpy.create_node("user", namespace=self.namespace, context=self.context)
