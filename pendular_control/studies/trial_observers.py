@@ -10,7 +10,7 @@ import numpy as np
 from pendular_control.controller import Controller
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
-from pendular_control.estimation.uncertainty import assumed_imu_errors
+from pendular_control.estimation.uncertainty import Uncertainty, assumed_imu_errors
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import to_stamp
 from pendular_control.messages.frames import Frames
@@ -89,6 +89,7 @@ class Recording:
         self._monitor = Monitor(robot, Frames(robot, prefix).odom)
         self._codec = RobotCodec(robot, prefix)
         self._codec.set_imu_errors(*assumed_imu_errors(recorder.config.estimator))
+        self._uncertainty = Uncertainty(recorder.config, robot)
         self._shoved = False
         self._codecs = self._monitor.codecs
         self._timing_codec = MonitorCodec(TIMING_LABELS)
@@ -141,7 +142,9 @@ class Recording:
         if state.valid:
             self._put(topics.CONTROL_STATUS, STATUS_CODEC.encode(stamp, report))
             self._put(topics.STATE, STATE_CODEC.encode(stamp, state))
-            self._put(topics.ODOM, self._codec.encode_odometry(stamp, state))
+            self._uncertainty.follow(state)
+            covariances = self._uncertainty.covariances(state, controller.estimator.covariance)
+            self._put(topics.ODOM, self._codec.encode_odometry(stamp, state, *covariances))
         for topic, values in self._monitor.measure(state, controller.plan, report.forces).items():
             self._put(topic, self._codecs[topic].encode(stamp, values), self._codecs[topic].type)
         for stage, times in self._times.items():

@@ -74,6 +74,15 @@ def test_an_independent_reader_opens_it(recording):
     assert messages["/robot_description"].data.startswith("<?xml")
 
 
+def test_odom_has_covariances_that_cover_its_error(recording):
+    last = {name: (kind, data) for name, kind, data in Storage(recording)}
+    odom, truth = (types.decode(*last[name]) for name in ("/odom", "/ground_truth/odom"))
+    for part in (odom.pose, odom.twist):
+        assert np.linalg.eigvalsh(part.covariance.reshape(6, 6)).min() > 0
+    error = odom.twist.twist.linear.x - truth.twist.twist.linear.x
+    assert abs(error) < 3 * np.sqrt(odom.twist.covariance[0]) < 0.1
+
+
 def test_it_holds_what_a_3d_viewer_needs(recording):
     with AnyReader([recording]) as reader:
         last = {c.topic: reader.deserialize(d, c.msgtype) for c, _, d in reader.messages()}
