@@ -4,7 +4,7 @@ import numpy as np
 
 from pendular_control.cli.main import main
 from pendular_control.recording.run import read_run
-from pendular_control.studies.report.page import report_page
+from pendular_control.studies.report.page import export_pdf, report_page
 
 
 def test_a_scene_turns_the_camera_on_and_the_report_shows_its_map(tmp_path):
@@ -14,3 +14,5 @@ def test_a_scene_turns_the_camera_on_and_the_report_shows_its_map(tmp_path):
     for x in (run.ground.safe[:, 0], run.ground.footholds[:, 0]):
         assert x.min() < 0.7 and x.max() > 0.9 and not np.any(abs(x - 0.8) < 0.09)
     assert "planned footholds" in report_page(run, (0.0, 2.0))
+    export_pdf(run, (0.0, 2.0), tmp_path)
+    assert (tmp_path / "ground.pdf").read_bytes().startswith(b"%PDF")

@@ -169,6 +169,8 @@ def export_pdf(run: Run, window: plots.Window, folder: Path) -> None:
     for name, (_, panels, _, _) in zip(_STEMS, _SECTIONS, strict=True):
         if figure := _figure(run, panels, window):
             (folder / f"{name}.pdf").write_bytes(pdf_bytes(figure))
+    if figure := ground_figure(run.ground):
+        (folder / "ground.pdf").write_bytes(pdf_bytes(figure))
 
 
 def export_csv(run: Run, folder: Path) -> None:
