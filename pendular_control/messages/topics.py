@@ -31,6 +31,7 @@ RESET = "reset"  # the simulator's Trigger
 SERVICES = ("stand", "lie_down", "estop", "clear_fault")  # the bridge's, all of type Trigger
 CONTROLLER = "whole_body_controller"  # under this name it serves the same four, for the bridge
 MAPPER = "terrain_mapper"
+SHOVE = "shove"  # the status on /diagnostics, in the robot's namespace, that notes a simulated push
 
 TYPES = {
     JOINT_STATES: "sensor_msgs/msg/JointState",

@@ -52,6 +52,7 @@ SHARED_TOPICS = {
     PARAMETER_EVENTS: ("rcl_interfaces/msg/ParameterEvent",),
 }
 _SPACING = to_stamp(0.95 * PERIOD)  # ns; faster topics are thinned to the monitor's rate
+_SHOVE_LAG = to_stamp(1.0)  # ns; a shove's stamp that is further from the robot's has another clock
 _PLANNED = "monitor/force/planned"
 _FROM_STATE_ALONE = ("/measured", "/torque/", "/dcm", "/contact", "/roll_pitch_yaw")
 _PARAMETER_FIELDS = {1: "bool_value", 2: "integer_value", 3: "double_value", 4: "string_value"}
@@ -65,6 +66,11 @@ class Event(NamedTuple):
     level: int
     source: str
     text: str
+
+
+def is_shove(source: str) -> bool:
+    """Whether a status or an event of this name notes a simulator's push."""
+    return source.rpartition("/")[2] == topics.SHOVE
 
 
 class Collector:
@@ -254,8 +260,10 @@ class Collector:
 
     def _diagnostics(self, _: str, type_name: str, data: bytes) -> None:
         for status in types.decode(type_name, data).status:
-            if status.name == types.SHOVE:
-                self._events.append((self._timeline.now, types.OK, status.name, status.message))
+            if is_shove(status.name):
+                now, stamp = self._timeline.now, read_stamp(data)
+                time = stamp if abs(now - stamp) < _SHOVE_LAG else now
+                self._events.append((time, types.OK, status.name, status.message))
             health = (status.level, status.message) if status.level else (types.OK, "running")
             if health != self._health.get(status.name, (types.OK, "running")):
                 self._events.append((self._timeline.now, health[0], status.name, health[1]))

@@ -15,7 +15,6 @@ from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
 
 OK, WARN, ERROR = 0, 1, 2  # levels of a DiagnosticStatus
-SHOVE = "shove"  # the name of the status that notes a simulator's push
 TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
 
 

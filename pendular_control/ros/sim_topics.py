@@ -1,12 +1,15 @@
-"""What a simulator publishes and a real robot does not: its clock, the truth, lidar and camera."""
+"""What a simulator publishes and a real robot does not: its clock, truth, shoves and senses."""
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from scipy.spatial.transform import Rotation
 
 from pendular_control.messages import topics
-from pendular_control.messages.cdr import pack_stamp, to_stamp, to_time
+from pendular_control.messages.cdr import NANOSECONDS, pack_stamp, to_stamp, to_time
 from pendular_control.messages.cloud import Cloud, encode_cloud
 from pendular_control.messages.scan import ScanCodec
 from pendular_control.messages.transforms import TransformList
@@ -28,6 +31,7 @@ class SimTopics:
     def __init__(self, node: ControlNode, simulation: Simulation) -> None:
         self._node, self._simulation = node, simulation
         self._truth = node.outlet(topics.GROUND_TRUTH)
+        self._notes, self._shoved = node.outlet(topics.DIAGNOSTICS), False
         self._clock: Outlet | None = None
         self.check_clock()
         self._clock_slot = self._scan_slot = 0
@@ -61,6 +65,8 @@ class SimTopics:
         """Send what is due and wanted."""
         if self._truth.wanted:
             self._truth.publish(self._node.codec.encode_odometry(stamp, self._simulation.truth()))
+        if self._notes.wanted:
+            self._note_shove(stamp)
         if self._lidar and self._scan.wanted:
             slot, self._scan_slot = self._scan_slot, stamp // to_stamp(self._lidar.period)
             if slot != self._scan_slot:
@@ -69,6 +75,16 @@ class SimTopics:
             points = (scan.points - self._camera_pose[:3, 3]) @ self._camera_pose[:3, :3]
             cloud = Cloud(to_stamp(scan.time), self._camera_frame, points)
             self._points.publish(encode_cloud(cloud))
+
+    def _note_shove(self, stamp: int) -> None:
+        """Say when one begins, so that a report of the run can mark it."""
+        force = math.hypot(*self._simulation.push_force.tolist())
+        if force and not self._shoved:
+            name = f"{self._node.get_namespace()}/{topics.SHOVE}".lstrip("/")
+            note = DiagnosticArray(status=[DiagnosticStatus(name=name, message=f"{force:.0f} N")])
+            note.header.stamp.sec, note.header.stamp.nanosec = divmod(stamp, NANOSECONDS)
+            self._notes.publish(note)
+        self._shoved = force > 0
 
     def check_clock(self) -> None:
         """Offer the clock once it is asked for. Two on one topic make time leap to and fro."""

@@ -121,7 +121,7 @@ class Recording:
             self._map_time = mapper.map.time
             self._put(topics.HEIGHT_MAP, encode_map(mapper.map))
         if (force := float(np.linalg.norm(tick.simulator.push_force))) and not self._shoved:
-            note = types.encode_diagnostics(stamp, types.SHOVE, types.OK, f"{force:.0f} N")
+            note = types.encode_diagnostics(stamp, topics.SHOVE, types.OK, f"{force:.0f} N")
             self._put(topics.DIAGNOSTICS, note)
         self._shoved = force > 0
         health = tick.fault or ("the robot fell" if tick.fell else "running")

@@ -13,9 +13,8 @@ from scipy.ndimage import uniform_filter1d
 from pendular_control.core.constants import LEGS
 from pendular_control.core.types import Array
 from pendular_control.messages import topics
-from pendular_control.recording.collector import REPLAY, TIMINGS
+from pendular_control.recording.collector import REPLAY, TIMINGS, is_shove
 from pendular_control.recording.run import Run
-from pendular_control.recording.types import SHOVE
 from pendular_control.studies.plotting import (
     BLACK,
     BLUE,
@@ -98,7 +97,7 @@ def _figure(
     figure, axes = new_figure(
         rows, 2, height=height, width=_WIDTH, squeeze=False, sharex="col", width_ratios=(3, 2)
     )
-    shoves = [event.time for event in run.events if event.source == SHOVE]
+    shoves = [event.time for event in run.events if is_shove(event.source)]
     for row, (whole, close) in enumerate(axes):
         draw(whole, row, (0.0, run.duration))
         draw(close, row, window)
