@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 from typing import NoReturn
 
@@ -33,6 +35,13 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(BAD_INPUT, f"{self.prog}: {message} (see --help)\n")
 
+    def refuse(self, words: list[str]) -> NoReturn:
+        """Name what is not understood, and the option that was probably meant."""
+        options = re.findall(r"--[\w-]+", self.format_usage())
+        nearest = get_close_matches(words[0].partition("=")[0], options, 1, 0.7)
+        hint = "".join(f"; the nearest option is {option}" for option in nearest)
+        self.error(f"unrecognized arguments: {' '.join(words)}{hint}")
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
@@ -49,7 +58,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"pendular_control.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args(words)
+    args, unknown = parser.parse_known_args(words)
+    if unknown:
+        commands.choices[args.command].refuse(unknown)
     try:
         status = int(args.run(args))
         sys.stdout.flush()

@@ -9,6 +9,8 @@ import warnings
 from pendular_control.core.config import Config
 from pendular_control.core.config_file import SettingsWarning, preset_names, read_settings
 from pendular_control.core.errors import InputError
+from pendular_control.core.settings.robot import SHIPPED
+from pendular_control.core.settings.sim import SCENES
 
 
 def add_config_options(
@@ -32,6 +34,24 @@ def add_config_options(
     )
     if namespace:
         parser.add_argument("--namespace", metavar="NAME", help=namespace)
+
+
+def add_world_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--model`, `--scene` and `--camera`, which launch has under the same names."""
+    parser.add_argument(
+        "--model", help=f"{', '.join(SHIPPED)}, a URDF or a profile (the setting robot.model)"
+    )
+    parser.add_argument(
+        "--scene", help=f"{', '.join(SCENES)} or an MJCF file (the setting sim.scene)"
+    )
+    parser.add_argument("--camera", action="store_true", help="walk by a depth camera")
+
+
+def world_from(args: argparse.Namespace, simulated: bool = True) -> dict[str, object]:
+    """The settings that those three give, unchecked."""
+    camera = (args.camera and simulated) or None
+    given = {"robot.model": args.model, "sim.scene": args.scene, "sim.camera": camera}
+    return {key: value for key, value in given.items() if value is not None}
 
 
 def overrides_from(args: argparse.Namespace) -> dict[str, str]:

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import argparse
 
-from pendular_control.cli.options import add_config_options, config_from
+from pendular_control.cli.options import (
+    add_config_options,
+    add_world_options,
+    config_from,
+    world_from,
+)
 from pendular_control.core.constants import GAITS
-from pendular_control.core.settings.sim import SCENES
 from pendular_control.core.types import Command
 from pendular_control.studies.sweep.grid import DURATION, TrialSpec
 
@@ -21,7 +25,7 @@ _NUMBERS = {
 
 
 def add_trial_options(parser: argparse.ArgumentParser) -> None:
-    """Add the command, the duration, the scene, the seed and the settings."""
+    """Add the command, the duration, the world, the seed and the settings."""
     for name, (unit, meaning) in _NUMBERS.items():
         flag = "--" + name.replace("_", "-")
         parser.add_argument(flag, type=float, default=0.0, metavar=unit, help=meaning)
@@ -40,17 +44,15 @@ def add_trial_options(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help=f"simulated seconds, the first spent standing (default: {DURATION.default})",
     )
-    parser.add_argument(
-        "--scene", help=f"{', '.join(SCENES)} or an MJCF file (the setting sim.scene)"
-    )
+    add_world_options(parser)
     parser.add_argument("--seed", metavar="N", help="short for --set sim.seed=N")
     add_config_options(parser)
 
 
 def trial_from(args: argparse.Namespace) -> TrialSpec:
     """The trial that the options ask for."""
-    given = {"sim.scene": args.scene, "sim.seed": args.seed}
-    config = config_from(args).updated({k: v for k, v in given.items() if v is not None})
+    seed = {} if args.seed is None else {"sim.seed": args.seed}
+    config = config_from(args).updated(world_from(args) | seed)
     gait = config.updated({"planner.gait": args.gait or config.planner.gait}).planner.gait
     numbers = {name: getattr(args, name) for name in _NUMBERS}
     duration = DURATION.default if args.duration is None else args.duration

@@ -8,7 +8,12 @@ import sys
 import time
 
 from pendular_control.cli.main import BAD_INPUT
-from pendular_control.cli.options import add_config_options, settings_from
+from pendular_control.cli.options import (
+    add_config_options,
+    add_world_options,
+    settings_from,
+    world_from,
+)
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.model.fitting import fitted
@@ -35,9 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--address", metavar="HOST:PORT", help="of the Go1, or of its emulator")
     parser.add_argument("--viewer", action="store_true", help="open MuJoCo's viewer")
-    parser.add_argument(
-        "--camera", action="store_true", help="walk by the depth camera on the topic `points`"
-    )
+    add_world_options(parser)
     parser.add_argument("--record", metavar="FILE.mcap", help="keep the run for `pendular report`")
     parser.add_argument("--overwrite", action="store_true", help="replace a recording that exists")
     add_config_options(parser, namespace="of the nodes and their topics, and of FILE's sections")
@@ -45,7 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     namespace = absolute_namespace(args.namespace or "")
-    overrides = settings_from(args)
+    if args.scene is not None and args.robot != "sim":
+        raise InputError("--scene needs --robot sim")
+    overrides = settings_from(args) | world_from(args, simulated=args.robot == "sim")
     if args.address is not None:
         if args.robot != "go1":
             raise InputError("--address needs --robot go1")
@@ -54,8 +59,6 @@ def run(args: argparse.Namespace) -> int:
         if args.robot != "sim":
             raise InputError("--viewer needs --robot sim")
         overrides["ros.viewer"] = True
-    if args.camera and args.robot == "sim":
-        overrides["sim.camera"] = True
     bridge = f"{args.robot}_bridge"
     settings = graph_settings(bridge, overrides)
     fitted(config := Config().updated(settings), model_of(config))  # one refusal, not four

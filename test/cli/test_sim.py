@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pendular_control.cli.main import main
+from pendular_control.recording.run import read_run
 
 
 def test_json_is_all_that_is_printed(capsys):
@@ -17,6 +18,20 @@ def test_a_jump_is_made_and_scored(capsys):
     assert main(["sim", "--jump", "forward=0.4", "yaw=1", "--duration", "3.7", "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)
     assert figures["landing_error"] < 0.06 and figures["turned_deg"] == pytest.approx(57, abs=5)
+
+
+def test_the_robot_and_the_camera_have_the_flags_that_launch_has(tmp_path):
+    path = tmp_path / "run.mcap"
+    assert main(["sim", "--model=a1", "--camera", "--duration=1.2", f"--record={path}"]) == 0
+    run = read_run(path)
+    assert run.settings["robot.model"] == "a1" and len(run.ground.safe)
+
+
+def test_an_unknown_flag_is_refused_by_its_command_with_the_nearest(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["sim", "--yaw_rate=1"])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("pendular sim: ") and "the nearest option is --yaw-rate" in line
 
 
 def test_a_scene_is_met(capsys):
