@@ -118,14 +118,18 @@ def _size(text: str) -> tuple[int, int]:
 
 def _as_json(result: TrialResult) -> str:
     figures = {name: None if math.isnan(value) else value for name, value in result.figures.items()}
-    return json.dumps({"fell": result.fell, "fault": result.fault, **figures})
+    return json.dumps(
+        {"fell": result.fell, "fault": result.fault, "notice": result.notice, **figures}
+    )
 
 
 def _as_text(result: TrialResult) -> str:
     figures = result.figures
     outcome = "Fell after" if result.fell else "Stayed up for"
     lines = [f"{outcome} {figures['time']:.2f} s" + (f": {result.fault}" if result.fault else "")]
+    if result.notice:
+        lines.append(f"Note: {result.notice}")
     for name, label in {**FIGURES, "tick_mean_us": "mean control tick (µs)"}.items():
         if name != "time" and not math.isnan(figures[name]):
-            lines.append(f"  {label:<32}{figures[name]:.4g}")
+            lines.append(f"  {label:<34} {figures[name]:.4g}")
     return "\n".join(lines)

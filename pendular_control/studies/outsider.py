@@ -16,7 +16,7 @@ from pendular_control.stages import STAGES
 class Outsider:
     """Offers what a trial reads of a `Controller`. Figures that need its insides come out NaN."""
 
-    plan, status, problem = None, ControlStatus(), ""
+    plan, status, problem, notice = None, ControlStatus(), "", ""
     failures = solver_share = math.nan
 
     def __init__(self, policy: Policy, model: RobotModel) -> None:

@@ -74,6 +74,7 @@ class TrialResult:
     fault: str
     figures: dict[str, float]  # NaN where one is undefined
     series: dict[str, Array]  # a row per tick; empty unless asked for
+    notice: str = ""  # why, at the end, the robot was not yet doing as commanded
 
 
 def run_trial(
@@ -143,7 +144,10 @@ def run_trial(
         "solver_share": driver.solver_share,
         **cost_figures(rows),
     }
-    return TrialResult(tick.fell, tick.fault, figures, rows if series else {})
+    notice = driver.notice
+    if tick.attempting and not tick.fell:
+        notice = f"the run ended before `{config.skills.attempt}` did; give it a longer duration"
+    return TrialResult(tick.fell, tick.fault, figures, rows if series else {}, notice)
 
 
 def _seeing(camera: Camera) -> Observer:

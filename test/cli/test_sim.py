@@ -34,6 +34,17 @@ def test_an_unknown_flag_is_refused_by_its_command_with_the_nearest(capsys):
     assert line.startswith("pendular sim: ") and "the nearest option is --yaw-rate" in line
 
 
+def test_it_says_why_the_robot_stopped_short(capsys):
+    wall = ["--camera", "--set=sim.stair_rise=0.4", "--set=sim.terrain_shift=-0.1"]
+    assert main(["sim", "--vx=0.5", "--duration=2.5", *wall]) == 0
+    assert "Note: stopped" in capsys.readouterr().out
+
+
+def test_it_says_when_a_skill_was_cut_short(capsys):
+    assert main(["sim", "--recover", "--duration=1.2", "--json"]) == 0
+    assert "ended before `recover`" in json.loads(capsys.readouterr().out)["notice"]
+
+
 def test_a_scene_is_met(capsys):
     assert main(["sim", "--vx", "0.7", "--duration", "4", "--scene", "slope", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["climbed"] > 0.2
