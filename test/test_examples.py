@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pendular_control import Command, load_config
+from pendular_control import Command, InputError, load_config
 from pendular_control.studies.trial import run_trial
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -65,3 +65,8 @@ def test_installed_as_a_package_they_are_named_by_entry_points(tmp_path):
     _, *rows = map(json.loads, (tmp_path / "out/journal.jsonl").read_text().splitlines())
     assert [row["outcome"] for row in rows] == ["held", "held"]
     assert rows[0]["hdot_per_kg"] != rows[1]["hdot_per_kg"]
+
+
+def test_the_profile_is_not_taken_for_settings():
+    with pytest.raises(InputError, match="is a robot's profile; give it as --model"):
+        load_config(EXAMPLES / "tired_a1.yaml")

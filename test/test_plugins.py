@@ -21,7 +21,7 @@ def naming(key, name):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        (f"{PARTS}:Absent", "cannot be loaded: KeyError: 'Absent'"),
+        (f"{PARTS}:Absent", "cannot be loaded: .* has no Absent; it defines .*Part"),
         ("no_such_file.py:Planner", "cannot be loaded: FileNotFoundError"),
         ("no_such_module:Planner", "cannot be loaded: ModuleNotFoundError"),
         (f"{PARTS}:Part", "has no method plan"),
@@ -49,6 +49,13 @@ def test_one_that_raises_or_returns_nan_is_a_failed_solve(still_sample, key, nam
     outputs = [controller.step(still_sample(0.002 * tick)) for tick in range(20)]
     assert controller.plan is None and controller.failures == 4 and words in controller.problem
     assert np.isfinite([output.torque for output in outputs]).all()
+
+
+def test_a_settings_file_finds_the_code_beside_it(tmp_path):
+    (tmp_path / "mine.py").touch()
+    file = tmp_path / "mine.yaml"
+    file.write_text("/**:\n  ros__parameters:\n    planner.costs: mine.py:A, elsewhere.py:B\n")
+    assert load_config(file).planner.costs == f"{tmp_path}/mine.py:A,elsewhere.py:B"
 
 
 def test_code_is_never_named_by_a_live_change():

@@ -9,11 +9,12 @@ from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 
+from pendular_control.core import plugins
 from pendular_control.core.config import Config, all_settings, find_setting
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import read_text
 from pendular_control.core.parameter_file import Entry, Section, parse_sections
-from pendular_control.core.settings.declare import Value
+from pendular_control.core.settings.declare import Value, split_names
 
 MAX_FILE_BYTES = 1_000_000  # a file with every setting is a few kilobytes
 PRESETS = Path(__file__).with_name("presets")  # config/ links to these, but a wheel has them here
@@ -89,6 +90,9 @@ def _read_file(path: str, namespace: str | None) -> dict[str, Value]:
     for key in values.keys() & _PATHS:  # a path counts from the file that gives it
         if values[key] not in all_settings()[key].choices:
             values[key] = str(file.absolute().parent / Path(str(values[key])).expanduser())
+    for key in values.keys() & {key for key, each in all_settings().items() if each.plugin}:
+        names = split_names(str(values[key]))
+        values[key] = ",".join(plugins.beside(file.absolute().parent, name) for name in names)
     return values
 
 

@@ -68,6 +68,8 @@ def parse_sections(text: str) -> list[Section]:
     root = compose_yaml(text)
     for path, leaf in _leaves(root, (), count()) if root else ():
         line = leaf.start_mark.line + 1
+        if path == ("urdf",):
+            raise InputError("is a robot's profile; give it as --model or robot.model")
         if PARAMETERS not in path:
             raise InputError(
                 f"line {line}: {'.'.join(path) or 'the text'} is not under `/**:` and "

@@ -14,6 +14,7 @@ from typing import Any
 from pendular_control.core.errors import InputError
 
 _SPELLED_OUT = re.compile(r".+:[A-Za-z_][\w.]*")
+_RUN_NAME = "<plug-in>"  # not __main__, so that a script's own main does not run
 FORMS = "an installed plug-in's name, module:Class or file.py:Class"
 
 
@@ -35,7 +36,7 @@ def load(kind: str, name: str, methods: Sequence[str], *arguments: object) -> An
         if name in installed(kind):
             maker = installed(kind)[name].load()
         elif source.endswith(".py"):
-            maker = runpy.run_path(str(Path(source).expanduser()))[attribute]
+            maker = _from_file(source, attribute)
         else:
             maker = resolve_name(name)
         made = maker(*arguments)
@@ -43,6 +44,21 @@ def load(kind: str, name: str, methods: Sequence[str], *arguments: object) -> An
         raise InputError(f"the plug-in {name} cannot be loaded: {describe(error)}") from None
     require(made, methods, name)
     return made
+
+
+def _from_file(path: str, name: str) -> Any:
+    defined = runpy.run_path(str(Path(path).expanduser()), run_name=_RUN_NAME)
+    if name not in defined:
+        own = [key for key, item in defined.items() if getattr(item, "__module__", "") == _RUN_NAME]
+        raise LookupError(f"the file has no {name}; it defines {', '.join(own) or 'no class'}")
+    return defined[name]
+
+
+def beside(folder: Path, name: str) -> str:
+    """`name`, with its file in `folder` if it is there. If not, the working directory serves."""
+    source, _, attribute = name.rpartition(":")
+    found = source.endswith(".py") and (folder / source).is_file()
+    return f"{folder / source}:{attribute}" if found else name
 
 
 def require(made: object, methods: Sequence[str], name: str = "") -> None:
