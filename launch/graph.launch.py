@@ -15,7 +15,7 @@ STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
 unknown_arguments = run_path(str(Path(__file__).with_name("arguments.py")))["unknown_arguments"]
 BAD_INPUT = 2  # a node's exit status
 ARGUMENTS = ("robot", "namespace", "config", "record", "camera")
-SIGHTED_SCENES = ("gaps", "stones")
+SIGHTED = ("gaps", "stones")  # the scenes that turn the camera on
 SHORTCUTS = {
     "sim": {
         "viewer": "ros.viewer",
@@ -74,7 +74,7 @@ def nodes(context):
     settings |= unknown
     if given["camera"] == "true" and robot == "sim":
         settings["sim.camera"] = "true"
-    simulated = settings.get("sim.camera") == "true" or settings.get("sim.scene") in SIGHTED_SCENES
+    may_see = given["config"] or "sim.camera" in settings or settings.get("sim.scene") in SIGHTED
     words = ["--robot", robot, *(f"--set={key}={value}" for key, value in settings.items())]
     if given["config"]:
         words.append(f"--config={given['config']}")
@@ -92,8 +92,10 @@ def nodes(context):
     if unknown:  # one node is enough to refuse it, and to name the nearest setting
         return [node(f"{robot}_bridge", bridge_ended)]
     actions = [node(f"{robot}_bridge", bridge_ended), *map(node, STAGES)]
-    if given["camera"] == "true" or simulated:
+    if given["camera"] == "true":
         actions.append(node("terrain_mapper"))
+    elif robot == "sim" and may_see:  # only a node can read the settings, and so tell
+        actions.append(node("terrain_mapper", options=["--if-camera"]))
     if given["record"]:
         actions.append(node("recorder", recorder_ended, [f"--record={given['record']}"]))
     return actions

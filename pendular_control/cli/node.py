@@ -52,6 +52,9 @@ def main() -> int:
     )
     parser.add_argument("--record", metavar="FILE.mcap", type=Path, help="for the recorder")
     parser.add_argument("--overwrite", action="store_true", help="let it replace the file")
+    parser.add_argument(
+        "--if-camera", action="store_true", help="end at once if the simulator has no camera"
+    )
     add_config_options(parser, namespace="")
     split = sys.argv.index(_ROS_ARGS) if _ROS_ARGS in sys.argv else len(sys.argv)
     args = parser.parse_args(sys.argv[1:split])
@@ -60,6 +63,9 @@ def main() -> int:
         settings = graph_settings(f"{args.robot}_bridge", settings_from(args))
         if (args.node == RECORDER) != (args.record is not None):
             raise InputError("the recorder, and no other node, takes --record FILE.mcap")
+        if args.if_camera and not Config().updated(settings).sim.has_camera:
+            print(f"{args.node}: not needed, since the simulator has no camera")
+            return 0
         if problem := missing_ros():
             raise InputError(problem)
     except InputError as error:

@@ -7,15 +7,18 @@ import runpy
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import yaml
 
+from pendular_control.cli import node
 from pendular_control.core.config import all_settings
 from pendular_control.core.settings.sim import SCENES
 from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.ros import processes
 from pendular_control.ros.processes import STAGES
 from pendular_control.telemetry.monitor import QUANTITIES
 
@@ -72,9 +75,9 @@ def test_a_launch_argument_is_checked_only_if_it_was_meant_for_our_file(monkeypa
         check("pendular_control", "robot:=go1")
 
 
-def parameters(file, *node):
+def parameters(file, *names):
     section = yaml.safe_load((ROOT / "config" / file).read_text(encoding="utf-8"))
-    for name in node:
+    for name in names:
         section = section[name]
     return section["ros__parameters"]
 
@@ -99,3 +102,37 @@ def test_nav2s_footprint_covers_the_standing_robot(costmap):
     places = simulator.data.geom_xpos[simulator.model.geom_bodyid > 0, :2]
     assert (np.min(corners, axis=0) < places - 0.05).all()
     assert (np.max(corners, axis=0) > places + 0.05).all()
+
+
+def launched(monkeypatch, **arguments):
+    """The arguments of each node that graph.launch.py starts, with stand-ins for launch."""
+    for name in ("launch", "launch.actions", "launch_ros", "launch_ros.actions"):
+        monkeypatch.setitem(sys.modules, name, Mock(Node=dict))
+    given = {"robot": "sim", "namespace": "", "config": "", "record": "", "camera": "false"}
+    nodes = runpy.run_path(str(ROOT / "launch" / "graph.launch.py"))["nodes"]
+    started = nodes(SimpleNamespace(launch_configurations=given | arguments))
+    return {each["executable"]: each["arguments"] for each in started}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "maps"),
+    [
+        ({}, False),
+        ({"config": "worn"}, False),
+        ({"config": "worn", "camera": "true"}, True),
+        ({"config": "worn,stones.yaml"}, True),
+        ({"scene": "gaps"}, True),
+        ({"sim.camera": "True"}, True),
+    ],
+)
+def test_launch_maps_whenever_the_simulator_has_a_camera(arguments, maps, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("stones.yaml").write_text("/**:\n  ros__parameters:\n    sim.scene: stones\n")
+    mapper = Mock(**{"main.return_value": 0})
+    if words := launched(monkeypatch, **arguments).get("terrain_mapper"):
+        monkeypatch.setattr(sys, "argv", ["pendular-node", "terrain_mapper", *words])
+        monkeypatch.setattr(node, "import_module", lambda _: mapper)
+        monkeypatch.setattr(node, "signal", Mock())
+        monkeypatch.setattr(processes, "missing_ros", lambda: "")
+        assert node.main() == 0
+    assert mapper.main.called == maps
