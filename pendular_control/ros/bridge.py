@@ -22,10 +22,11 @@ from pendular_control.robot.supervisor import NO_ANSWER, Supervisor
 from pendular_control.ros.commands import twist_message
 from pendular_control.ros.middleware import is_confined
 from pendular_control.ros.node import SILENCE, ControlNode
-from pendular_control.ros.services import Calls, finished, serve_dated
+from pendular_control.ros.services import CALL_TIMEOUT, Calls, finished, serve_dated
 from pendular_control.ros.timing import Timing
 
 PLANNER = "centroidal_planner"
+_STILL_SEARCHING = f" within {CALL_TIMEOUT:g} s; the goal may be out of reach, or the computer busy"
 _REMEMBERED_SAMPLES = 64  # an answer that is later than this is not timed
 
 
@@ -139,12 +140,14 @@ class Bridge(ControlNode):
         if service in ("stand", "recover") and self.siblings.strangers:
             return finished(f"{min(self.siblings.strangers)} was started with another robot.model")
         refusal: Future[str] = Future()
+        client, silent = self._controller[service], NO_ANSWER
+        if service.startswith("plan_"):
+            silent = f"{PLANNER} does not answer" + _STILL_SEARCHING * client.service_is_ready()
 
         def done(response: Any) -> None:
-            silent = f"{PLANNER} does not answer" if service.startswith("plan_") else NO_ANSWER
             refusal.set_result(silent if response is None else response.message)
 
-        self.calls.call(self._controller[service], Trigger.Request(), done)
+        self.calls.call(client, Trigger.Request(), done)
         return refusal
 
     # The node's own hooks

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,8 @@ from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
+
+from pendular_control.ros.bridge import Bridge
 
 TRUTH, CONTROLLER = "ground_truth/odom", "whole_body_controller"
 
@@ -104,3 +107,11 @@ def test_it_recovers_from_a_fall_with_no_clear_fault(client):
     assert refusal(client, "recover") == ""
     until_mode(client, "standing")
     assert upright(client) > 0.99 and pose(client).position.z > 0.25
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_a_search_that_takes_too_long_is_not_taken_for_a_dead_planner(running):
+    planner = SimpleNamespace(service_is_ready=lambda: running)
+    unanswered = SimpleNamespace(call=lambda client, request, done: done(None))
+    bridge = SimpleNamespace(_controller={"plan_jump": planner}, calls=unanswered)
+    assert ("out of reach" in Bridge.tell_controller(bridge, "plan_jump").result()) == running
