@@ -109,3 +109,10 @@ def test_a_trial_runs_in_a_users_simulator_but_not_on_hardware():
     assert theirs.figures["speed"] == run_trial(Command(vx=0.5), 2.5).figures["speed"] > 0.4
     with pytest.raises(InputError, match="Hardware has no method truth"):
         run_trial(STAND, 1, naming("robot.backend", "Hardware"))
+
+
+def test_a_name_in_place_of_settings_or_a_robot_is_told_what_loads_it():
+    with pytest.raises(InputError, match="load_config"):
+        Controller("worn")
+    with pytest.raises(InputError, match=r"load_model\('go2'\)"):
+        Controller(model="go2")

@@ -25,6 +25,10 @@ _NAMES = ("urdf", "imu", "locked")  # the keys whose values are text
 
 def model_of(config: Config, model: RobotModel | None = None) -> RobotModel:
     """`model` if there is one, and else the robot of the settings."""
+    if isinstance(config, (str, Path, dict)):
+        raise InputError(f"config must be a Config, as load_config gives, not {config!r}")
+    if isinstance(model, (str, Path)):
+        raise InputError(f"model must be a RobotModel: pass load_model({str(model)!r})")
     return model or load_model(config.robot.model)
 
 
