@@ -70,3 +70,10 @@ def test_installed_as_a_package_they_are_named_by_entry_points(tmp_path):
 def test_the_profile_is_not_taken_for_settings():
     with pytest.raises(InputError, match="is a robot's profile; give it as --model"):
         load_config(EXAMPLES / "tired_a1.yaml")
+
+
+def test_a_jump_lands_on_the_box():
+    goal = {"skills.attempt": "jump", "skills.forward": 0.75, "skills.up": 0.25}
+    config = load_config(overrides={"sim.scene": str(EXAMPLES / "box.xml"), **goal})
+    result = run_trial(Command(gait="stand"), 4.0, config)
+    assert not result.fell and result.figures["landing_error"] < 0.06
