@@ -13,7 +13,7 @@ from dataclasses import fields, replace
 from pendular_control.cli.trial_options import add_trial_options, trial_from
 from pendular_control.core.errors import InputError, RefusedError
 from pendular_control.core.files import new_file
-from pendular_control.core.skills import Goal
+from pendular_control.core.skills import JUMPS, Goal
 from pendular_control.core.types import Command
 from pendular_control.model.profiles import model_of
 from pendular_control.recording.writer import Recorder, check_destination
@@ -26,6 +26,7 @@ from pendular_control.studies.trial_log import FIGURES
 from pendular_control.studies.trial_observers import Recording, filming, showing
 
 _GOAL = tuple(item.name for item in fields(Goal))
+_LEAPING_DISTANCE = 1.5  # m to a video's camera, from which a robot on end fits the picture
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,7 +76,8 @@ def run(args: argparse.Namespace) -> int:
             observers.append(showing(viewer))
             command = lambda _: viewer.keys.command  # noqa: E731
         if video_path:
-            video = VideoWriter(in_mujoco(simulator, "--video"), video_path, size)
+            distance = _LEAPING_DISTANCE if trial.config.skills.attempt in JUMPS else 1.0
+            video = VideoWriter(in_mujoco(simulator, "--video"), video_path, size, distance)
             observers.append(filming(stack.enter_context(closing(video))))
         if args.record:
             recorder = Recorder(args.record, trial.config, model, overwrite=args.overwrite)

@@ -19,6 +19,7 @@ from pendular_control.robot.sim.simulator import Simulator
 
 _MAX_GEOMS = 4000
 _FOLLOW_TIME = 0.3  # s; the camera rises with the ground but does not bob with the trunk
+_MOST_LAG = 0.12  # m by which it may fall behind in height, so that a jump stays in the picture
 _LOOK_BELOW = 0.08  # m under the trunk, to centre the whole robot
 
 
@@ -75,7 +76,8 @@ class Renderer:
         simulator, lookat = self._simulator, self._camera.lookat
         x, y, z = simulator.data.qpos[:3]
         blend = min((simulator.elapsed - self._last_time) / _FOLLOW_TIME, 1.0)
-        lookat[:] = x, y, lookat[2] + blend * (z - self._size * _LOOK_BELOW - lookat[2])
+        wanted, most = z - self._size * _LOOK_BELOW, self._size * _MOST_LAG
+        lookat[:] = x, y, wanted + np.clip((1 - blend) * (lookat[2] - wanted), -most, most)
         self._last_time = simulator.elapsed
         everything = mujoco.mjtCatBit.mjCAT_ALL
         self._gl.make_current()

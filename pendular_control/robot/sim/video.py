@@ -25,7 +25,10 @@ _FORMATS = {
 class VideoWriter:
     """Call `add` whenever `due`, and `close` at the end. It replaces a file at `path`."""
 
-    def __init__(self, simulator: Simulator, path: Path, size: tuple[int, int]) -> None:
+    def __init__(
+        self, simulator: Simulator, path: Path, size: tuple[int, int], distance: float = 1.0
+    ) -> None:
+        """`distance` is the camera's, in metres for a Go1."""
         if path.suffix.lower() not in _FORMATS:
             raise InputError(f"{path}: a video's name must end in {' or '.join(_FORMATS)}")
         if not all(side in SIDES for side in size):
@@ -34,7 +37,7 @@ class VideoWriter:
             )
         codec, pixels, options = _FORMATS[path.suffix.lower()]
         self._simulator = simulator
-        self._renderer = Renderer(simulator, *size)
+        self._renderer = Renderer(simulator, *size, distance=distance)
         self._next_frame = simulator.elapsed
         self._encoder = imageio_ffmpeg.write_frames(
             str(path.absolute()),  # ffmpeg reads a leading dash as a flag, and a colon as a URL

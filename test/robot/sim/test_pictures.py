@@ -41,6 +41,17 @@ def test_an_arrow_ends_where_it_is_told_to(simulator):
     assert top_red_row(arrow) == pytest.approx(top_red_row(ball), abs=6)
 
 
+def test_the_picture_keeps_up_with_a_jump(simulator):
+    with Renderer(simulator, 96, 64) as renderer:
+        renderer.frame()
+        simulator.data.qpos[2] += 0.6
+        simulator.step(JointCommand())
+        above = Shapes(
+            "", "spheres", simulator.data.qpos[None, :3] + (0, 0, 0.12), 0.04, (1, 0, 0, 1)
+        )
+        assert 0 < top_red_row(renderer.frame([above])) < 32
+
+
 @pytest.mark.parametrize("name", ["-fall.mp4", "fall.gif"])
 def test_a_video_shows_the_run_at_its_frame_rate(simulator, tmp_path, name):
     video = VideoWriter(simulator, tmp_path / name, (96, 64))
