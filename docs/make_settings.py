@@ -23,7 +23,8 @@ def row(key, setting):
         valid = ", or ".join(filter(None, (valid, setting.others or "a plug-in")))
     note = "" if setting.live else " Start-up only."
     note += " Sized." * setting.sized
-    return f"| `{key}` | {default} | {valid} | {setting.unit} | {setting.description}{note} |"
+    meaning = setting.description.replace("|", "\\|")  # a bare bar would end the cell
+    return f"| `{key}` | {default} | {valid} | {setting.unit} | {meaning}{note} |"
 
 
 def table(name, about, settings):

@@ -1,6 +1,6 @@
 """Drive to a place in `odom`, around whatever `scan` shows, and exit there.
 
-    pendular up --set sim.scene=rooms --set sim.lidar=true
+    pendular up --scene rooms --set sim.lidar=true
     python examples/go_to_goal.py 4.5 -1
 
 It marks every return on a grid, and follows the cheapest way across that grid to the goal.
