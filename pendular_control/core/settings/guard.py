@@ -16,8 +16,12 @@ class GuardSettings:
     )
     ramp_time: float = number(0.0, 0, 2, "s", "Time over which effort rises from damping.")
     torque_fraction: float = number(1.0, 0.1, 1, "", "Share of the rated torque that is allowed.")
-    speed_fraction: float = number(2.5, 0.1, 5, "", "Share of the rated joint speed that trips.")
-    max_power: float = sized(6000.0, 10, 10000, "W", "Sum of |torque × speed| that trips.")
+    speed_fraction: float = number(
+        2.5, 0.1, 5, "", "Share of the rated joint speed that trips the guard."
+    )
+    max_power: float = sized(
+        6000.0, 10, 10000, "W", "Sum of |torque × speed| that trips the guard."
+    )
     joint_margin: float = number(
         -0.5, -0.5, 0.3, "rad", "Driving a joint this near its stop trips; negative is past it."
     )
@@ -25,4 +29,4 @@ class GuardSettings:
     skill_tilt: float = number(
         3.2, 0, 3.2, "rad", "The most tilt that a flip, `recover` or another behaviour may declare."
     )
-    allow_jumps: bool = switch(True, "Take `jump` and `flip`.")
+    allow_jumps: bool = switch(True, "Accept `jump` and `flip`.")

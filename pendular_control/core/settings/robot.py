@@ -28,8 +28,12 @@ class RobotSettings:
         "go1", SHIPPED, "Which robot.", live=False, others="the path of a URDF or of a profile"
     )
     backend: str = choice(
-        "mujoco", ("mujoco",), "What stands for the robot.", live=False, plugin="backends"
+        "mujoco",
+        ("mujoco",),
+        "The simulator or driver behind the robot's interface.",
+        live=False,
+        plugin="backends",
     )
     controller: str = choice(
-        "pendular", ("pendular",), "What drives it in a trial.", live=False, plugin="controllers"
+        "pendular", ("pendular",), "The controller of a trial.", live=False, plugin="controllers"
     )

@@ -48,7 +48,7 @@ class SimSettings:
     friction: float = number(0.8, 0.02, 2, "", "Friction coefficient of the feet.")
     payload: float = sized(0.0, 0, 40, "kg", "Load on the robot's back.", live=False)
     push_impulse: float = sized(0.0, 0, 200, "N s", "Repeated shoves from random directions.")
-    push_period: float = number(3.0, 0.2, 60, "s", "Time between those shoves.")
+    push_period: float = number(3.0, 0.2, 60, "s", "Time between the repeated shoves.")
     payload_x: float = sized(0.0, -0.25, 0.25, "m", "How far forward the load sits.", live=False)
     joint_damping: float = sized(0.05, 0, 5, "N m s/rad", "Viscous loss in every joint.")
     delay: float = number(0.004, 0, 0.2, "s", "From a sample to its torque, in steps of 2 ms.")
@@ -84,12 +84,17 @@ class SimSettings:
         1.0, 0.4, 1.5, "", "True torque over reported torque.", live=False
     )
     motor_spread: float = number(
-        0.0, 0, 0.3, "", "The most by which one motor's strength differs from that.", live=False
+        0.0,
+        0,
+        0.3,
+        "",
+        "The most by which one motor's strength differs from `sim.motor_strength`.",
+        live=False,
     )
     motor_damping: float = number(1.0, 0, 3, "", "True kd over commanded kd.", live=False)
     motor_lag: float = number(0.0, 0, 0.05, "s", "Time constant of the torque.", live=False)
     joint_friction: float = number(
-        0.0, 0, 0.2, "", "Dry friction added to each joint, over the least torque limit."
+        0.0, 0, 0.2, "", "Dry friction added to each joint, as a share of the least torque limit."
     )
     backlash: float = number(0.0, 0, 0.05, "rad", "Play in the gears, to either side.", live=False)
 

@@ -15,19 +15,31 @@ class TerrainSettings:
     max_step: float = sized(0.24, 0.05, 0.35, "m", "A higher step is a wall, and a deeper a cliff.")
     max_gap: float = sized(0.28, 0.1, 0.4, "m", "The widest gap to step across.")
     timeout: float = number(0.5, 0.1, 5, "s", "Age of the last good scan at which the robot slows.")
-    blind_speed: float = sized(0.4, 0, 5, "m/s", "Top speed from then on.")
-    memory: float = number(20.0, 1, 3600, "s", "Unseen for this long, far ground is forgotten.")
+    blind_speed: float = sized(0.4, 0, 5, "m/s", "Top speed while there are no good scans.")
+    memory: float = number(
+        20.0, 1, 3600, "s", "Time after which unseen ground is forgotten, unless it is underfoot."
+    )
     camera_reliable: bool = switch(
         True,
-        "Have lost pieces of `points` sent again. False suits a best-effort driver.",
+        "Subscribe to `points` reliably. False suits a best-effort driver.",
         live=False,
     )
     camera_frame: str = choice(
-        "camera_optical_frame", (), "The frame that the next six place.", live=False
+        "camera_optical_frame", (), "The camera's frame, if the URDF does not have it.", live=False
     )
-    camera_x: float = sized(0.3, -0.6, 0.6, "m", "The camera's place in the trunk.", live=False)
-    camera_y: float = sized(0.0, -0.3, 0.3, "m", "The same, to the left.", live=False)
-    camera_z: float = sized(0.03, -0.2, 0.6, "m", "The same, upwards.", live=False)
-    camera_roll: float = number(0.0, -3.2, 3.2, "rad", "Its turn about its own axis.", live=False)
-    camera_pitch: float = number(0.61, -1.6, 1.6, "rad", "How far it looks down.", live=False)
-    camera_yaw: float = number(0.0, -3.2, 3.2, "rad", "How far it looks left.", live=False)
+    camera_x: float = sized(
+        0.3, -0.6, 0.6, "m", "How far ahead of the trunk's origin the camera is.", live=False
+    )
+    camera_y: float = sized(
+        0.0, -0.3, 0.3, "m", "How far to the left of the trunk's origin the camera is.", live=False
+    )
+    camera_z: float = sized(
+        0.03, -0.2, 0.6, "m", "How far above the trunk's origin the camera is.", live=False
+    )
+    camera_roll: float = number(
+        0.0, -3.2, 3.2, "rad", "The camera's turn about its own axis.", live=False
+    )
+    camera_pitch: float = number(
+        0.61, -1.6, 1.6, "rad", "How far the camera looks down.", live=False
+    )
+    camera_yaw: float = number(0.0, -3.2, 3.2, "rad", "How far the camera looks left.", live=False)
