@@ -13,7 +13,7 @@ from dataclasses import fields, replace
 from pendular_control.cli.trial_options import add_trial_options, trial_from
 from pendular_control.core.errors import InputError, RefusedError
 from pendular_control.core.files import new_file
-from pendular_control.core.skills import Goal
+from pendular_control.core.skills import JUMPS, Goal
 from pendular_control.core.types import Command
 from pendular_control.model.profiles import model_of
 from pendular_control.recording.writer import Recorder, check_destination
@@ -26,6 +26,7 @@ from pendular_control.studies.trial_log import FIGURES
 from pendular_control.studies.trial_observers import Recording, filming, showing
 
 _GOAL = tuple(item.name for item in fields(Goal))
+_LEAPING_DISTANCE = 1.5  # m to a video's camera, from which a robot on end fits the picture
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,7 +76,8 @@ def run(args: argparse.Namespace) -> int:
             observers.append(showing(viewer))
             command = lambda _: viewer.keys.command  # noqa: E731
         if video_path:
-            video = VideoWriter(in_mujoco(simulator, "--video"), video_path, size)
+            distance = _LEAPING_DISTANCE if trial.config.skills.attempt in JUMPS else 1.0
+            video = VideoWriter(in_mujoco(simulator, "--video"), video_path, size, distance)
             observers.append(filming(stack.enter_context(closing(video))))
         if args.record:
             recorder = Recorder(args.record, trial.config, model, overwrite=args.overwrite)
@@ -118,14 +120,18 @@ def _size(text: str) -> tuple[int, int]:
 
 def _as_json(result: TrialResult) -> str:
     figures = {name: None if math.isnan(value) else value for name, value in result.figures.items()}
-    return json.dumps({"fell": result.fell, "fault": result.fault, **figures})
+    return json.dumps(
+        {"fell": result.fell, "fault": result.fault, "notice": result.notice, **figures}
+    )
 
 
 def _as_text(result: TrialResult) -> str:
     figures = result.figures
     outcome = "Fell after" if result.fell else "Stayed up for"
     lines = [f"{outcome} {figures['time']:.2f} s" + (f": {result.fault}" if result.fault else "")]
+    if result.notice:
+        lines.append(f"Note: {result.notice}")
     for name, label in {**FIGURES, "tick_mean_us": "mean control tick (µs)"}.items():
         if name != "time" and not math.isnan(figures[name]):
-            lines.append(f"  {label:<32}{figures[name]:.4g}")
+            lines.append(f"  {label:<34} {figures[name]:.4g}")
     return "\n".join(lines)

@@ -28,6 +28,9 @@ def assert_tour_was_followed(output):
         ("up --robot go1", "address has no default"),
         ("up --robot go1 --address 127.0.0.1", "must be HOST:PORT"),
         ("up --address 127.0.0.1:9", "--address needs --robot go1"),
+        ("up --robot go1 --address 127.0.0.1:9 --scene stairs", "--scene needs --robot sim"),
+        ("up --scene stair", "sim.scene: 'stair' is refused"),
+        ("up --model go3", "robot.model: 'go3' is no file"),
         ("up --namespace 9-lives", "namespace '9-lives' is refused"),
         ("up --config missing.yaml", "missing.yaml: cannot be read"),
         ("demo --vx nan", "vx must be a finite number"),
@@ -41,14 +44,12 @@ def test_bad_input_starts_nothing(words, message, capsys, monkeypatch):
     assert message in line
 
 
-def test_a_real_robot_gets_its_limits_under_the_users_settings(tmp_path):
-    file = tmp_path / "mine.yaml"
-    file.write_text("/**:\n  ros__parameters:\n    guard.max_power: 123\n    planner.alpha: 5\n")
-    overrides = {"go1.address": "127.0.0.1:9", "planner.alpha": "3e1"}
+def test_a_real_robot_gets_its_limits_under_the_users_settings():
+    chosen = {"guard.max_power": 123, "go1.address": "127.0.0.1:9", "planner.alpha": "3e1"}
     expected = {"guard.max_power": 123.0, "planner.alpha": 30.0, "go1.address": "127.0.0.1:9"}
-    settings = processes.graph_settings("go1_bridge", str(file), overrides)
+    settings = processes.graph_settings("go1_bridge", chosen)
     assert settings == read_settings(LIMITS_FILE) | expected
-    assert processes.graph_settings("sim_bridge", None, {}) == {}
+    assert processes.graph_settings("sim_bridge", {}) == {}
 
 
 def test_confinement_leaves_no_way_to_another_machine():
