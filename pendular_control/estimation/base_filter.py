@@ -32,6 +32,7 @@ ALIASING = 0.3  # share of a jump between accelerometer samples that may be miss
 SETTLING_SPEED = 1.0  # m/s at which a foot may still sink just after it lands
 SETTLING_TIME = 0.02  # s, decay of that
 SLIP_SPEED = 0.1  # m/s of disagreement at which a foot is half distrusted
+CREEP = 0.08  # the same as a share of the trunk's speed, since a runner's feet always creep
 
 FILTER = layout(
     position=(3,),  # of the IMU, in `odom`
@@ -125,7 +126,8 @@ def observe_foot(
     """A planted sole is at rest. Its velocity is given relative to the IMU."""
     slip = trunk.velocity + trunk.rotation @ sole_velocity_body
     # Cauchy weighting lets a sliding foot count for little, yet never locks the legs out.
-    doubt = (1 + slip @ slip / SLIP_SPEED**2) / contact**4
+    usual = max(SLIP_SPEED, CREEP * norm(vec(trunk.velocity)))
+    doubt = (1 + slip @ slip / usual**2) / contact**4
     settling = SETTLING_SPEED * math.exp(-age / SETTLING_TIME)
     for axis in range(3):
         sigma = noise + settling * (1.0 if axis == 2 else 0.3)

@@ -106,7 +106,8 @@ class Footprints:
         feet: Iterable[tuple[complex, float]],
     ) -> Profile:
         """The track from a foot's footprint at `origin`. `feet` are the others that stand now."""
-        size, own, other = self._size, [(0.0, level)], []
+        size, own = self._size, [(0.0, level)]
+        other: list[tuple[float, float]] = []
         for place, z in (*self._prints, *feet):
             offset = (place - origin) / direction
             if abs(offset.real) < VIEW * size and abs(offset.imag) < BESIDE * size:

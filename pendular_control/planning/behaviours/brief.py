@@ -100,7 +100,7 @@ def write_gait(cell: Cell, gait: Gait) -> None:
 
 def _adapts(config: Config, model: RobotModel, key: str) -> bool:
     """A value that the user has given is kept, whatever `gait.economy` would make of it."""
-    default = (all_settings() | settings_for(model))[key].default
+    default = {**all_settings(), **settings_for(model)}[key].default
     return config.gait.economy and key not in config.given and config.as_dict()[key] == default
 
 

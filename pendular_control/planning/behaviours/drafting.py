@@ -35,8 +35,7 @@ MAX_CENTRING = 0.15  # m/s
 KINK_SHARE = 0.6  # of the critical acceleration that the command's ramp may use
 REFLEX_SPEED = 1.8  # m/s, above which there is no time for reflexes
 STEEPNESS = 1.2  # take-off speed at full extra lift, as a share of the mean speed of the climb
-BROKEN, MENDED = 0.05, 0.03  # m of roughness at which it starts to feel its way, and stops
-SURPRISE_MEMORY = 1.5  # s for which it feels its way after a foot has struck or missed
+SURPRISE_MEMORY = 1.0  # s for which it feels its way after a foot has struck or missed
 FEELING_BRAKING = 3.0  # m/s² with which it slows meanwhile
 BLOW, BLOWN = 25.0, 0.7  # m/s² and m/s sideways of a shove that no steps can catch
 
@@ -83,13 +82,13 @@ def follow(memory: Cell, cell: Cell, last: Cell) -> int:
     reacting = brief.reflexes != 0 and abs(m.ramp.velocity) < REFLEX_SPEED * scale.speed
     reacting = reacting and (guide.feels != 0 or not m.ramp.shoved)
     follow_feet(feet, brief, state, last[0], reacting)
-    rough = state.ground_roughness > (MENDED if guide.feels else BROKEN) * scale.length
     surprised = min(feet.since_hit, feet.since_miss) < SURPRISE_MEMORY * scale.time
-    found = _BROKEN_GROUND * (reacting and not guide.sees and (rough or surprised))
+    broken = feet.tallness > 0 or (surprised and feet.tallness == 0)
+    found = _BROKEN_GROUND * (reacting and broken and not guide.sees)
     found += _A_BLOW * _is_blown(m, state)
     found += _NO_HEADWAY * (m.effort.spent > stall.PATIENCE * scale.time)
     too_high = feet.since_hit == 0 and feet.highest_hit > stall.TOO_HIGH * scale.length
-    found += _TOO_HIGH * (too_high and not guide.sees)
+    found += _TOO_HIGH * (too_high and not guide.sees and feet.tallness >= 0)
     return found if brief.reflexes and brief.order.may_step else 0
 
 
@@ -114,11 +113,14 @@ def _follow_command(m: Record, state: Record, measured: complex, yaw: float) -> 
 
 
 @inner
-def _step(m: Record, state: Record, measured: complex, off_pivot: complex) -> None:
-    """Start, re-time or halt. `off_pivot` is the centre of mass from where it would balance."""
+def _step(m: Record, state: Record, measured: complex, off_pivot: complex, lean: float) -> None:
+    """Start, re-time or halt.
+
+    `off_pivot` is the centre of mass from where it would balance, and `lean` the attitude's error.
+    """
     brief, stepper, timetable = m.brief, m.stepper, m.feet.schedule
     stepping.choose_gait(stepper, brief, m.ramp)
-    stepping.relax(stepper, brief, m.ramp, measured, m.feet.extra_lift)
+    stepping.relax(stepper, brief, m.ramp, measured, m.feet.extra_lift, lean)
     stepping.time_steps(stepper, brief, m.ramp, state, measured, m.feet.extra_lift)
     if timetable.stepping:
         stepping.keep_stepping(stepper, timetable, brief, m.ramp, state, abs(measured))
@@ -132,7 +134,8 @@ def _intend(m: Record, state: Record, body: Record) -> None:
     """Advance the ramps and the gait, and write the path."""
     brief, ramp, path, posture, lift = m.brief, m.ramp, m.path, m.carriage, m.feet.extra_lift
     (roll, pitch, yaw), scale = vec(body.roll_pitch_yaw), brief.robot.scale
-    carriage.trim_lean(posture, roll - m.swayed[0], pitch - m.swayed[1], brief.order.dt)
+    roll, pitch = roll - m.swayed[0], pitch - m.swayed[1]
+    carriage.trim_lean(posture, roll, pitch, brief.order.dt)
     heading, normal = cmath.rect(1.0, yaw), vec(state.ground_normal)
     path.position, path.pull = _planar(body.com), _planar(body.pull)
     measured = _planar(body.velocity) * heading.conjugate()
@@ -147,7 +150,7 @@ def _intend(m: Record, state: Record, body: Record) -> None:
     share = carriage.STEPPING_SHARE if m.feet.schedule.stepping else 1.0
     _follow_command(m, state, measured, yaw)
     if brief.order.may_step:
-        _step(m, state, measured, off_pivot)
+        _step(m, state, measured, off_pivot, math.hypot(roll - posture.roll, pitch - posture.pitch))
     carriage.slew_height(posture, brief, state, share, abs(ramp.velocity), lift)
     carriage.slew_lean(posture, brief, share, path.slope * heading.conjugate(), lift)
     moving = schedule.is_moving(m.feet.schedule)

@@ -21,6 +21,11 @@ LEVEL_TREADS = 0.8  # share of the slope that the cones ignore on rough ground w
 MAYBE_TREADS = 0.3  # the same with none felt, since the foot of a ramp seems rough too
 RISER_MEMORY = 4.0  # s
 ROUGH_SPEED = 0.65  # m/s at full extra lift
+LEVEL, STAIR = 0.035, 0.13  # m by which a foot changes its level in a low step, and in a tall one
+STEEPEST_RAMP = 0.65  # gradient up to which a tall step among low ones is only a long one
+SETTLED = 0.03  # s after its touchdown by which a foot has found its level
+OLD_STEPS = 0.6  # share of `tallness` that outlasts a further step
+STEP_MEMORY = 2.5  # s of level steps after which none of it is left
 
 FEET = layout(
     schedule=timetable.SCHEDULE,
@@ -29,8 +34,11 @@ FEET = layout(
     extra_lift=float,  # m
     since_hit=float,  # s since a foot struck a riser
     since_miss=float,  # s since one found no ground
+    since_step=float,  # s since one changed its level
+    tallness=float,  # above zero if the last such steps were mostly tall, and below if low
     highest_hit=float,  # m above where it had stood, at which the last one struck
     since_landing=(4,),
+    stepped=(4,),  # its last step has yet to be noted
     was_swinging=(4,),
     at_a_step=(4,),  # it was set down short, so its next swing starts as a hurdle
     hits=(4,),  # in the present swing
@@ -72,6 +80,9 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
     felt = min(felt, MAX_EXTRA_LIFT * size) if reacting and not brief.guide.sees else 0.0
     feet.extra_lift = max(feet.extra_lift * (1 - dt / LIFT_MEMORY), felt)
     feet.since_hit, feet.since_miss = feet.since_hit + dt, feet.since_miss + dt
+    feet.since_step += dt
+    if feet.since_step > STEP_MEMORY * brief.robot.scale.time:
+        feet.tallness = 0.0
     reacting, late = reacting and brief.order.has_plan != 0, 0
     for leg in range(4):
         if not schedule.swinging[leg]:
@@ -81,7 +92,7 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
         else:
             if not feet.was_swinging[leg]:
                 note_print(feet.found, leg, row(feet.steps.stood, leg), size)
-                feet.since_landing[leg] = 0.0
+                feet.since_landing[leg], feet.stepped[leg] = 0.0, 1.0
             if not (reacting and reflexes.has_landed(feet, brief, state, last, leg)):
                 continue
             timetable.land(schedule, leg)
@@ -112,4 +123,17 @@ def _stand(feet: Record, brief: Record, state: Record, last: Record, leg: int) -
         store(steps.stood[leg], row(last.swing_points[leg], 2))
     if landing or state.contact[leg] > SURE_CONTACT:
         feet.expected[leg] = steps.stood[leg, 2]
+    if state.contact[leg] > SURE_CONTACT and overdue > SETTLED and feet.stepped[leg]:
+        _note_step(feet, leg, brief.robot.scale.length)
     return overdue if state.contact[leg] < 0.5 and not landing else 0.0
+
+
+@inner
+def _note_step(feet: Record, leg: int, size: float) -> None:
+    """Tell stairs that need care from ground that the reflexes can deal with at speed."""
+    x, y, z = row(feet.steps.stood, leg) - row(feet.found.last, leg)
+    feet.stepped[leg] = 0.0
+    if abs(z) > LEVEL * size:
+        gentle = feet.tallness < 0 and abs(z) < STEEPEST_RAMP * math.hypot(x, y)
+        tall = abs(z) > STAIR * size and not gentle
+        feet.since_step, feet.tallness = 0.0, OLD_STEPS * feet.tallness + (1.0 if tall else -1.0)

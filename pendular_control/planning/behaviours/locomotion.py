@@ -72,17 +72,11 @@ class Locomotion:
         self.sight.configure(config)
 
     def reset(self, state: State) -> None:
-        model, memory, (roll, pitch, yaw) = (
-            self._model,
-            self._memory,
-            roll_pitch_yaw(state.rotation),
-        )
+        model, memory, feet = self._model, self._memory, self._memory["feet"]
+        roll, pitch, yaw = roll_pitch_yaw(state.rotation)
         memory[:] = new_cell(MEMORY, brief=self._brief)
         spare = math.sqrt(max((STRETCHED * model.leg_length) ** 2 - model.drop**2, 1e-4))
-        reach, feet = (
-            min(spare / (footholds.FORWARD_REACH * model.scale.length), 1.0),
-            memory["feet"],
-        )
+        reach = min(spare / (footholds.FORWARD_REACH * model.scale.length), 1.0)
         fill(feet, since_hit=math.inf, since_miss=math.inf, since_landing=1.0)
         fill(feet["steps"], reach=reach, half_length=model.half_length, stood=state.foot_position)
         fill(memory["ramp"], yaw=yaw, stance_yaw=math.nan)
@@ -118,8 +112,10 @@ class Locomotion:
                 return self._brace.motion(state)
             now = self._step_out_of_a_skid(now)
         if self._stall:
-            instead = self._stall.command(now)
-            now, self._stall = now._replace(command=instead or now.command), instead and self._stall
+            if instead := self._stall.command(now):
+                now = now._replace(command=instead)
+            else:
+                self._stall = None
         if self._sighted or isinstance(now.terrain, SeenGround):
             now = self._look(now)
         self._write_order(now)

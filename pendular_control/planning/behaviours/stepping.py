@@ -28,9 +28,11 @@ CAPTURE_REACH = 0.67  # half widths; a capture point further from the feet's cen
 
 # At ease, a trot takes long, low steps and lets the trunk sway, which saves both power and Ḣ.
 LEISURELY, BRISK = 1.1, 2.0  # m/s up to which it is wholly at ease, and from which it is not at all
-SIDE_WEIGHT = 2.5  # times that a sideways speed counts
+SIDE_WEIGHT = 4.0  # times that a sideways speed counts
 EASING_TIME, ALERTING_TIME = 0.4, 0.05  # s in which ease comes, and goes
 UNEASY_LIFT = 0.02  # m of extra lift on rough ground at which it has gone
+UNEASY_LATENCY = (0.016, 0.024)  # s over which it goes, since a free trunk then starts to rock
+UNEASY_LEAN = (0.06, 0.12)  # rad from the wanted attitude, over which it goes whatever the cause
 LONGER_STANCE, LONGER_SWING = 0.25, 0.3  # shares by which it stretches them
 CREEPING = (0.65, 0.9)  # m/s below which the next two hold instead, so that the supports overlap
 CREEPING_STANCE, CREEPING_SWING = 0.5, 0.1
@@ -72,18 +74,16 @@ def _pace(brief: Record, forward: float, sideways: float) -> float:
 
 @inner
 def relax(
-    stepper: Record, brief: Record, ramp: Record, measured: complex, extra_lift: float
+    stepper: Record, brief: Record, ramp: Record, measured: complex, extra_lift: float, lean: float
 ) -> None:
     """Come to be at ease, or leave it, and choose how high to lift the feet."""
-    scale, dt, (forward, sideways) = (
-        brief.robot.scale,
-        brief.order.dt,
-        _speeds(brief, ramp, measured),
-    )
+    scale, dt = brief.robot.scale, brief.order.dt
+    forward, sideways = _speeds(brief, ramp, measured)
     ease = 1 - between(_pace(brief, forward, sideways), LEISURELY, BRISK)
     ease *= (1 - between(extra_lift, 0.0, UNEASY_LIFT * scale.length)) * (1 - ramp.shoved)
     ease *= brief.economy * stepper.gait.leisurely * (1 - brief.order.standing)
-    ease *= brief.guide.overlap == 0
+    ease *= 1 - between(brief.order.latency / scale.time, UNEASY_LATENCY[0], UNEASY_LATENCY[1])
+    ease *= (1 - between(lean, UNEASY_LEAN[0], UNEASY_LEAN[1])) * (brief.guide.overlap == 0)
     time = (EASING_TIME if ease > stepper.ease else ALERTING_TIME) * scale.time
     stepper.ease += (ease - stepper.ease) * dt / (time + dt)
     low = max(stepper.ease, between(ramp.velocity.real / scale.speed, 2.0, 3.5))
