@@ -120,7 +120,7 @@ def _step(m: Record, state: Record, measured: complex, off_pivot: complex, lean:
     """
     brief, stepper, timetable = m.brief, m.stepper, m.feet.schedule
     stepping.choose_gait(stepper, brief, m.ramp)
-    stepping.relax(stepper, brief, m.ramp, measured, m.feet.extra_lift, lean)
+    stepping.relax(stepper, brief, m.ramp, measured, m.feet, lean)
     stepping.time_steps(stepper, brief, m.ramp, state, measured, m.feet.extra_lift)
     if timetable.stepping:
         stepping.keep_stepping(stepper, timetable, brief, m.ramp, state, abs(measured))

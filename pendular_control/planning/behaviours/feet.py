@@ -10,7 +10,7 @@ from pendular_control.numerics.vectors import Vec3, Vector, norm, row, store
 from pendular_control.planning.behaviours import reflexes
 from pendular_control.planning.behaviours import schedule as timetable
 from pendular_control.planning.behaviours.footholds import STEPS
-from pendular_control.planning.behaviours.reflexes import MAX_EXTRA_LIFT, SURE_CONTACT
+from pendular_control.planning.behaviours.reflexes import MAX_EXTRA_LIFT, RAMP, SURE_CONTACT
 from pendular_control.terrain.footprints import FOOTPRINTS, note_print
 
 LATE_WINDOW = (0.02, 0.1)  # s after a touchdown was due, in which the gait waits for the ground
@@ -36,6 +36,7 @@ FEET = layout(
     since_miss=float,  # s since one found no ground
     since_step=float,  # s since one changed its level
     tallness=float,  # above zero if the last such steps were mostly tall, and below if low
+    smoothness=float,  # from 0 to 1, as those steps have shown a ramp
     highest_hit=float,  # m above where it had stood, at which the last one struck
     since_landing=(4,),
     stepped=(4,),  # its last step has yet to be noted
@@ -64,7 +65,7 @@ def rough_speed(feet: Record, scale: Record) -> float:
 def cone_axis(feet: Record, normal: Vector, scale: Record) -> Vector:
     """The normal of a smooth slope; but steps and rubble offer treads that are nearer level."""
     treads = LEVEL_TREADS if feet.since_hit < RISER_MEMORY else MAYBE_TREADS
-    share = 1 - min(2 * roughness(feet, scale), 1.0) * treads
+    share = 1 - min(2 * roughness(feet, scale), 1.0) * treads * (feet.smoothness < RAMP)
     axis = Vec3(share * normal.x, share * normal.y, normal.z)
     return axis / norm(axis)
 
@@ -82,7 +83,7 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
     feet.since_hit, feet.since_miss = feet.since_hit + dt, feet.since_miss + dt
     feet.since_step += dt
     if feet.since_step > STEP_MEMORY * brief.robot.scale.time:
-        feet.tallness = 0.0
+        feet.tallness = feet.smoothness = 0.0
     reacting, late = reacting and brief.order.has_plan != 0, 0
     for leg in range(4):
         if not schedule.swinging[leg]:
@@ -137,3 +138,6 @@ def _note_step(feet: Record, leg: int, size: float) -> None:
         gentle = feet.tallness < 0 and abs(z) < STEEPEST_RAMP * math.hypot(x, y)
         tall = abs(z) > STAIR * size and not gentle
         feet.since_step, feet.tallness = 0.0, OLD_STEPS * feet.tallness + (1.0 if tall else -1.0)
+        # On stairs the other foot of the pair stands on one of this step's two levels.
+        halfway = abs((feet.steps.stood[leg, 2] - feet.steps.stood[leg ^ 1, 2]) / z - 0.5) < 0.27
+        feet.smoothness = (feet.smoothness + halfway) / 2

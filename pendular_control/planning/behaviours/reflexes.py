@@ -14,6 +14,8 @@ from pendular_control.terrain.footprints import note_riser
 
 EARLY_FROM = 0.55  # share of the swing after which contact ends it
 SURE_CONTACT = 0.8
+RAMP = 0.3  # `smoothness` from which the ground has no risers to strike
+RAMP_SHEAR = 3.0  # ratio of level to upright force, up to which a foot has landed on a ramp
 MAX_EXTRA_LIFT = 0.085  # m
 
 HIT_FORCE = 25.0  # N against the direction of travel
@@ -46,7 +48,7 @@ def has_landed(feet: Record, brief: Record, state: Record, last: Record, leg: in
         loaded = force.z > FELT_LOAD * brief.robot.mass * GRAVITY
         return bool(stopped and loaded and feet.felt_for[leg] > FEELING_TIME / 2)
     progress = timetable.progress(schedule, leg, -latency)
-    if math.hypot(force.x, force.y) < force.z:
+    if math.hypot(force.x, force.y) < force.z * (RAMP_SHEAR if feet.smoothness >= RAMP else 1.0):
         falling = timetable.time_to_land(schedule, leg) + latency < feet.steps.descent[leg]
         return bool(falling and progress > EARLY_FROM and state.contact[leg] > SURE_CONTACT)
     if feet.hits[leg]:

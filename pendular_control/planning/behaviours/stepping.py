@@ -74,13 +74,14 @@ def _pace(brief: Record, forward: float, sideways: float) -> float:
 
 @inner
 def relax(
-    stepper: Record, brief: Record, ramp: Record, measured: complex, extra_lift: float, lean: float
+    stepper: Record, brief: Record, ramp: Record, measured: complex, feet: Record, lean: float
 ) -> None:
     """Come to be at ease, or leave it, and choose how high to lift the feet."""
     scale, dt = brief.robot.scale, brief.order.dt
     forward, sideways = _speeds(brief, ramp, measured)
     ease = 1 - between(_pace(brief, forward, sideways), LEISURELY, BRISK)
-    ease *= (1 - between(extra_lift, 0.0, UNEASY_LIFT * scale.length)) * (1 - ramp.shoved)
+    ease *= 1 - between(feet.extra_lift, 0.0, UNEASY_LIFT * scale.length)
+    ease *= (feet.tallness == 0) * (1 - ramp.shoved)
     ease *= brief.economy * stepper.gait.leisurely * (1 - brief.order.standing)
     ease *= 1 - between(brief.order.latency / scale.time, UNEASY_LATENCY[0], UNEASY_LATENCY[1])
     ease *= (1 - between(lean, UNEASY_LEAN[0], UNEASY_LEAN[1])) * (brief.guide.overlap == 0)
