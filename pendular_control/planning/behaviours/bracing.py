@@ -27,15 +27,16 @@ class Pose(NamedTuple):
     time: float  # s from the start
     leading: tuple[float, float]
     trailing: tuple[float, float]
+    ahead: float  # m by which all feet move with a skid that goes forwards or backwards
+    prop: float  # m by which the feet at the leading end then reach lower, and the others less low
 
 
 # These figures are for a Go1. The poses come from a search over shoves of 38 to 56 N s.
 POSES = (
-    Pose(0.025, (-0.164, 0.291), (0.106, 0.207)),  # a thrust against the roll
-    Pose(0.061, (0.064, 0.115), (-0.103, 0.168)),  # a tuck, so that the leading feet can pass
-    Pose(0.138, (0.234, 0.204), (-0.142, 0.192)),  # the splay
+    Pose(0.025, (-0.164, 0.291), (0.106, 0.207), -0.09, 0.043),  # a thrust against the roll
+    Pose(0.061, (0.064, 0.115), (-0.103, 0.168), 0.05, -0.025),  # a tuck, so that the feet can pass
+    Pose(0.138, (0.234, 0.204), (-0.142, 0.192), 0.165, 0.01),  # the splay
 )
-AHEAD = 0.08  # m by which the feet move forwards or backwards with the skid
 LEVELLED = 0.19  # share of the trunk's tilt that the legs make up for
 GAINS = (1.13, 0.6)  # of `control.posture_kp` and `posture_kd`
 SKID_UNTIL = 0.7  # m/s sideways
@@ -75,7 +76,8 @@ class Brace:
         angles: list[float] = []
         for leg, (x, y, _) in enumerate(model.home_feet):
             out, down = pose.leading if y * way.imag > 0 else pose.trailing
-            shift = size * np.array([AHEAD * way.real, out * way.imag, -down])
+            down += pose.prop * way.real * np.sign(x)
+            shift = size * np.array([pose.ahead * way.real, out * way.imag, -down])
             foot = (np.array([x, y, model.legs[leg].hip[2]]) + shift) @ level
             ends = vec(limits.planned_lower, 3 * leg), vec(limits.planned_upper, 3 * leg)
             angles.extend(joint_angles(model.legs[leg], vec(foot), *ends))

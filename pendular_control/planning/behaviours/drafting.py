@@ -25,6 +25,7 @@ from pendular_control.planning.behaviours.feet import (
     FEET,
     cone_axis,
     follow_feet,
+    needs_feeling,
     rough_speed,
     roughness,
 )
@@ -35,8 +36,7 @@ MAX_CENTRING = 0.15  # m/s
 KINK_SHARE = 0.6  # of the critical acceleration that the command's ramp may use
 REFLEX_SPEED = 1.8  # m/s, above which there is no time for reflexes
 STEEPNESS = 1.2  # take-off speed at full extra lift, as a share of the mean speed of the climb
-SURPRISE_MEMORY = 1.0  # s for which it feels its way after a foot has struck or missed
-FEELING_BRAKING = 3.0  # m/s² with which it slows meanwhile
+FEELING_BRAKING = 3.0  # m/s² with which it slows to feel its way
 BLOW, BLOWN = 25.0, 0.7  # m/s² and m/s sideways of a shove that no steps can catch
 
 MEMORY = layout(
@@ -82,8 +82,7 @@ def follow(memory: Cell, cell: Cell, last: Cell) -> int:
     reacting = brief.reflexes != 0 and abs(m.ramp.velocity) < REFLEX_SPEED * scale.speed
     reacting = reacting and (guide.feels != 0 or not m.ramp.shoved)
     follow_feet(feet, brief, state, last[0], reacting)
-    surprised = min(feet.since_hit, feet.since_miss) < SURPRISE_MEMORY * scale.time
-    broken = feet.tallness > 0 or (surprised and feet.tallness == 0)
+    broken = needs_feeling(feet, state, guide.feels != 0, scale)
     found = _BROKEN_GROUND * (reacting and broken and not guide.sees)
     found += _A_BLOW * _is_blown(m, state)
     found += _NO_HEADWAY * (m.effort.spent > stall.PATIENCE * scale.time)

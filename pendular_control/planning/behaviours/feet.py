@@ -26,6 +26,8 @@ STEEPEST_RAMP = 0.65  # gradient up to which a tall step among low ones is only 
 SETTLED = 0.03  # s after its touchdown by which a foot has found its level
 OLD_STEPS = 0.6  # share of `tallness` that outlasts a further step
 STEP_MEMORY = 2.5  # s of level steps after which none of it is left
+FLIGHT, FLIGHT_SLOPE = 5, 0.2  # low steps in a row, and the rad of slope, that show a flight
+SURPRISE_MEMORY = 1.0  # s for which it feels its way after a foot has struck or missed
 
 FEET = layout(
     schedule=timetable.SCHEDULE,
@@ -37,6 +39,7 @@ FEET = layout(
     since_step=float,  # s since one changed its level
     tallness=float,  # above zero if the last such steps were mostly tall, and below if low
     smoothness=float,  # from 0 to 1, as those steps have shown a ramp
+    in_a_row=float,  # how many have gone up, or if negative down, and shown none
     highest_hit=float,  # m above where it had stood, at which the last one struck
     since_landing=(4,),
     stepped=(4,),  # its last step has yet to be noted
@@ -83,7 +86,7 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
     feet.since_hit, feet.since_miss = feet.since_hit + dt, feet.since_miss + dt
     feet.since_step += dt
     if feet.since_step > STEP_MEMORY * brief.robot.scale.time:
-        feet.tallness = feet.smoothness = 0.0
+        feet.tallness = feet.smoothness = feet.in_a_row = 0.0
     reacting, late = reacting and brief.order.has_plan != 0, 0
     for leg in range(4):
         if not schedule.swinging[leg]:
@@ -141,3 +144,15 @@ def _note_step(feet: Record, leg: int, size: float) -> None:
         # On stairs the other foot of the pair stands on one of this step's two levels.
         halfway = abs((feet.steps.stood[leg, 2] - feet.steps.stood[leg ^ 1, 2]) / z - 0.5) < 0.27
         feet.smoothness = (feet.smoothness + halfway) / 2
+        row_so_far = feet.in_a_row if feet.in_a_row * z > 0 else 0.0
+        feet.in_a_row = 0.0 if halfway else row_so_far + math.copysign(1.0, z)
+
+
+@inner
+def needs_feeling(feet: Record, state: Record, feels: bool, scale: Record) -> bool:
+    """True among tall steps, on a flight of low ones, and after a surprise of unknown height."""
+    if feet.tallness < 0:
+        sloped = state.ground_normal[2] < math.cos(FLIGHT_SLOPE / (1 + feels))
+        return bool(sloped and abs(feet.in_a_row) >= FLIGHT)
+    surprised = min(feet.since_hit, feet.since_miss) < SURPRISE_MEMORY * scale.time
+    return bool(surprised or feet.tallness > 0)
