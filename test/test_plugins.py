@@ -51,6 +51,14 @@ def test_one_that_raises_or_returns_nan_is_a_failed_solve(still_sample, key, nam
     assert np.isfinite([output.torque for output in outputs]).all()
 
 
+def test_cost_terms_are_refused_by_a_planner_that_would_ignore_them():
+    config = naming("planner.costs", "Raising")
+    instant = config.updated({"planner.kind": "instant"})
+    for attempt in (Controller, Controller(config).configure):
+        with pytest.raises(InputError, match="only the planner `horizon`"):
+            attempt(instant)
+
+
 def test_a_settings_file_finds_the_code_beside_it(tmp_path):
     (tmp_path / "mine.py").touch()
     file = tmp_path / "mine.yaml"

@@ -15,7 +15,7 @@ from pendular_control.estimation import (
     loads,
     sensor_watch,
 )
-from pendular_control.estimation.sample import SAMPLE, is_usable
+from pendular_control.estimation.sample import SAMPLE, ignore_wild_feet, is_usable
 from pendular_control.estimation.speed_lag import learn_lag
 from pendular_control.model.equations import EQUATIONS, write_equations
 from pendular_control.model.payload import add_payload
@@ -75,6 +75,7 @@ def update(memory: Cell, plan: Cell) -> bool:
     state = m.belief.state
     if not is_usable(m.sample) or (state.valid and m.sample.time == state.time):
         return False
+    ignore_wild_feet(m.sample)
     _predict(m)
     _correct(m, plan[0])
     return True

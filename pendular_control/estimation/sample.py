@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import sys
+
 from pendular_control.core.records import Cell, Record, layout
 from pendular_control.core.types import Array, Sensors
 from pendular_control.numerics.compiled import inner
 
 # Beyond these a reading is corrupt, not merely large.
 MAX_ANGLE, MAX_RATE, MAX_FORCE = 20.0, 1e3, 1e5
+LARGEST = sys.float_info.max
 
 SAMPLE = layout(
     time=float,
@@ -66,5 +69,14 @@ def is_usable(sample: Record) -> bool:
         and not (sample.has_orientation and _within(sample.orientation_xyzw, 0.01))
         and _within(sample.gyro, MAX_RATE)
         and _within(sample.accelerometer, MAX_RATE)
-        and _within(sample.foot_force, MAX_FORCE)
+        and _within(sample.foot_force, LARGEST)
     )
+
+
+@inner
+def ignore_wild_feet(sample: Record) -> None:
+    """The foot sensors are optional, so one that is off its scale must not cost the sample."""
+    if not _within(sample.foot_force, MAX_FORCE):
+        sample.has_feet = 0.0
+        for leg in range(4):
+            sample.foot_force[leg] = 0.0

@@ -47,7 +47,7 @@ class Ensemble:
         names = config.planner
         costs = [self._take("costs", name, None) for name in split_names(names.costs)]
         costs += [self._take("costs", "", cost) for cost in given.costs]
-        self.horizon = HorizonPlanner(config, model, costs)
+        self.horizon, self._has_costs = HorizonPlanner(config, model, costs), bool(costs)
         self._planners: dict[str, Any] = {
             "horizon": self.horizon,
             "instant": InstantPlanner(config, model),
@@ -82,6 +82,8 @@ class Ensemble:
             raise InputError(
                 f"planner.kind: {kind!r} is refused; a plug-in is named only at start-up"
             )
+        if self._has_costs and (self._given_planner or kind != "horizon"):
+            raise InputError("planner.costs: only the planner `horizon` takes cost terms")
         for part in (self.horizon, self._planners["instant"], self.locomotion, self.seen):
             part.configure(config)
         for part in self.own:

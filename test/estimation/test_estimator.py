@@ -44,11 +44,12 @@ def miscalibrated(sample):
         (lambda s: {}, 0.03),
         (lambda s: {"foot_force": None}, 0.03),
         (lambda s: {"foot_force": miscalibrated(s)}, 0.04),
+        (lambda s: {"foot_force": s.foot_force + 5e5 * (2 < s.time < 3)}, 0.03),
         (lambda s: {"joint_torque": None}, 0.04),
         (lambda s: {"joint_torque": None, "foot_force": miscalibrated(s)}, 0.06),
         (lambda s: {"joint_torque": None, "foot_force": None}, 0.06),
     ],
-    ids=["all", "no feet", "bad feet", "no torque", "only bad feet", "neither"],
+    ids=["all", "no feet", "bad feet", "wild feet", "no torque", "only bad feet", "neither"],
 )
 def test_it_follows_a_trot_without_a_schedule(walk, changes, limit):
     samples, positions, velocities = walk

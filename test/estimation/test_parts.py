@@ -11,6 +11,7 @@ from pendular_control.core.records import new_cell
 from pendular_control.estimation import contact, ground, kinematics, loads
 from pendular_control.estimation.base_filter import FILTER
 from pendular_control.estimation.sample import SAMPLE
+from pendular_control.estimation.speed_lag import SPEED_LAG, learn_lag
 from pendular_control.model.dynamics import Dynamics
 from pendular_control.model.equations import equations_of, write_equations
 
@@ -63,3 +64,14 @@ def test_torques_reveal_the_foot_forces_and_the_trunks_balance_reveals_the_load(
     net = forces.sum(axis=0)
     assert state.payload == pytest.approx((net[2] / 9.81 - go1.mass) * 0.03 / loads.PAYLOAD_TIME)
     np.testing.assert_allclose(state.pull[:2], -net[:2] * 0.03 / loads.PULL_TIME)
+
+
+@pytest.mark.parametrize("seconds", [0.0, 0.004])
+def test_the_lag_of_the_joint_speeds_is_learnt(resting, seconds):
+    lag, rng = new_cell(SPEED_LAG)[0], np.random.default_rng(0)
+    for time in np.arange(0, 2, 0.002):
+        phases = 30 * time + np.arange(12)
+        resting.joint_position = 0.6 * np.sin(phases)
+        resting.joint_velocity = 18 * np.cos(phases - 30 * seconds) + rng.normal(0, 0.05, 12)
+        learn_lag(lag, resting.cell[0], 0.002)
+    assert lag.seconds == pytest.approx(seconds, abs=0.0005)

@@ -61,7 +61,7 @@ class PlannerSettings:
     max_force: float = sized(250.0, 80, 400, "N", "Largest normal force on one foot.")
     rate: float = number(100.0, 50, 500, "Hz", "How often a plan is made.")
     horizon: int = number(10, 6, 30, "", "Intervals that the MPC looks ahead.")
-    choose_footholds: bool = switch(True, "Let the MPC move footholds, not just a fixed rule.")
+    choose_footholds: bool = switch(True, "Let the MPC move each foothold from its usual place.")
     ease_off: bool = switch(True, "Near the friction limit, speed up gently and take short steps.")
     attitude_weight: float = sized(3.5e6, 0, 2e7, "N²/rad²", "MPC weight of roll and pitch.")
     yaw_weight: float = sized(1e6, 0, 2e7, "N²/rad²", "MPC weight of yaw.")
@@ -74,7 +74,7 @@ class PlannerSettings:
     attitude_gain: float = sized(200.0, 0, 2000, "N m/rad", "P gain of Ḣ_task.")
     spin_gain: float = sized(15.0, 0, 100, "N m s/rad", "D gain of Ḣ_task.")
     costs: str = choice(
-        "", (), "Terms to add to the MPC's cost, with commas.", live=False, plugin="costs"
+        "", (), "Terms to add to the cost of `horizon`, with commas.", live=False, plugin="costs"
     )
     behaviour: str = choice(
         "locomotion",

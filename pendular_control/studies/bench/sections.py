@@ -18,10 +18,10 @@ VARIANTS: dict[str, Changes] = {
 }
 _HDOT = "‖Ḣ‖/m (m²/s²)"
 # A ladder's guess only saves trials: the search goes up or down from it as far as it must.
-_SPEEDS, _IMPULSES = Ladder(0.4, 0.2, 4.6), Ladder(5, 5, 45)
+_SPEEDS, _IMPULSES = Ladder(0.4, 0.2, 5.0), Ladder(5, 5, 55)
 _LADDERS = {  # label: how it is tried, the setting, and its levels
     "slope (°)": (limits.terrain_limit, "sim.slope_deg", Ladder(7.5, 2.5, 30)),
-    "stair rise (m)": (limits.terrain_limit, "sim.stair_rise", Ladder(0.04, 0.01, 0.16)),
+    "stair rise (m)": (limits.terrain_limit, "sim.stair_rise", Ladder(0.04, 0.01, 0.17)),
     "stairs down (m)": (limits.terrain_limit, "sim.stair_rise", Ladder(-0.04, -0.01, -0.17)),
     "rubble (m)": (limits.terrain_limit, "sim.rubble_height", Ladder(0.04, 0.02, 0.16)),
     "stairs up and down, seen (m)": (
@@ -192,6 +192,10 @@ def _switches(quick: bool) -> Section:
         ("planner.choose_footholds", "largest push (N s)", lambda off: _push(off, quick)),
         ("planner.ease_off", "least friction", ladder("least friction")),
         ("planner.ease_off", "speed (m/s) for 2 asked, μ 0.2", steady(2.0, "speed", ice)),
+        ("gait.economy", f"{_HDOT} at 1 m/s", steady(1.0, "hdot_per_kg")),
+        ("gait.economy", "cost of transport at 1 m/s", steady(1.0, "transport_cost")),
+        ("gait.economy", "stair rise (m)", ladder("stair rise (m)")),
+        ("gait.reflexes", "largest push (N s)", lambda off: _push(off, quick)),
         ("gait.reflexes", "stair rise (m)", ladder("stair rise (m)")),
         ("gait.reflexes", "rubble (m)", ladder("rubble (m)")),
         ("estimator.adapt", "payload (kg)", ladder("payload (kg)")),

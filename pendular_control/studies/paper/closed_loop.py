@@ -31,6 +31,8 @@ _COLUMNS = {
     "height_ripple": "height_ripple_m",
     "failed_solves": "failed_solves",
 }
+# `gait.economy` would free the trunk, and so mix the causes that this test keeps apart.
+_PLAIN = {"planner.kind": "horizon", "gait.economy": False}
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Loop:
         weights = {"planner.alpha": 1.0, "control.whole_body_alpha": 1.0} | dict.fromkeys(
             self.weights, alpha
         )
-        return config.updated({"planner.kind": "horizon"} | self.settings | weights)
+        return config.updated(_PLAIN | self.settings | weights)
 
 
 _PRINTED = {"planner.kind": "instant", "planner.lambda": 0.0, "control.trunk_weight": 0.0}
