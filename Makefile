@@ -14,14 +14,23 @@ comma := ,
 install = $(BIN)/python -m pip install --quiet --constraint constraints.txt \
 	--editable '.$(if $(1),[$(1)])'
 
-.PHONY: demo test lint
+.PHONY: demo test test-nodes test-library lint
 
 demo: $(VENV)/.demo
 	$(BIN)/pendular demo
 
 test: lint
 	$(BIN)/python -c 'from pendular_control import Controller; Controller()'  # compiles, once
-	$(BIN)/python -m pytest
+	$(MAKE) --jobs 2 --output-sync --no-print-directory test-nodes test-library
+
+# The halves take about as long as each other, and only the first starts ROS nodes.
+NODE_TESTS := test/ros test/cli test/robot
+
+test-nodes:
+	$(BIN)/python -m pytest $(NODE_TESTS)
+
+test-library:
+	$(BIN)/python -m pytest $(NODE_TESTS:%=--ignore=%)
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .

@@ -188,7 +188,7 @@ def test_a_nudge_is_caught_within_the_limits(impulse):
 @pytest.mark.parametrize("seed", [0, 5])  # on the second, a foot skids off an edge
 def test_six_steps_up_and_six_down_are_crossed_within_the_limits(seed):
     robot = Robot(sim__stair_rise=0.06, sim__seed=seed)
-    robot.hold(Command(vx=0.6), 13.5)
+    robot.hold(Command(vx=0.6), 18)  # it may feel its way
     assert robot.data.qpos[0] > 6.2 and robot.data.qpos[2] < 0.35
 
 

@@ -53,16 +53,13 @@ def test_installed_as_a_package_they_are_named_by_entry_points(tmp_path):
         [sys.executable, "-m", "pip", "install", *offline, "--target", target, source], check=True
     )
     words = [sys.executable, "-m", "pendular_control.cli", "sweep", "--duration=2.5", "--vx=0.3"]
-    words += [
-        "--grid=planner.kind=least_squares,horizon",
-        "--set=planner.costs=sore_foot",
-        "--out=.",
-    ]
-    (tmp_path / "out").mkdir()
-    subprocess.run(
-        words, env=os.environ | {"PYTHONPATH": str(target)}, cwd=tmp_path / "out", check=True
-    )
-    _, *rows = map(json.loads, (tmp_path / "out/journal.jsonl").read_text().splitlines())
+    rows, environment = [], os.environ | {"PYTHONPATH": str(target)}
+    for key, name in (("planner.kind", "least_squares"), ("planner.costs", "sore_foot")):
+        out = tmp_path / name
+        subprocess.run(
+            [*words, f"--grid={key}={name}", f"--out={out}"], env=environment, check=True
+        )
+        rows.append(json.loads((out / "journal.jsonl").read_text().splitlines()[-1]))
     assert [row["outcome"] for row in rows] == ["held", "held"]
     assert rows[0]["hdot_per_kg"] != rows[1]["hdot_per_kg"]
 

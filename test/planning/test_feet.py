@@ -43,6 +43,7 @@ def test_a_fixed_foothold_is_under_the_hip_at_mid_stance(go1, resting):
 
 def test_a_swing_is_smooth_from_plan_to_plan_and_rises_by_the_set_height(go1, resting):
     settings = {"gait.swing_height": 0.06, "gait.reflexes": False}  # these feet always feel ground
+    settings["gait.economy"] = False  # which would stretch these swings on their way
     plans, joins = gliding(resting, 0.4, 0.6, **settings), 0
     for old, new in pairwise(plans):
         for leg in np.flatnonzero((old.liftoff < 0) & (new.liftoff < 0)):

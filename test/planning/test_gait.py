@@ -7,6 +7,7 @@ import pytest
 from pendular_control import Command, Controller, InputError, load_config
 from pendular_control.core.records import new_cell
 from pendular_control.core.scale import Scale
+from pendular_control.numerics.compiled import copy_into, kernel
 from pendular_control.planning.behaviours import schedule as timetable
 from pendular_control.planning.behaviours.brief import GAIT, write_gait
 from pendular_control.planning.gait import GAIT_TABLE, gaits_for
@@ -20,13 +21,19 @@ def record_of(gait):
     return cell[0]
 
 
-def run(schedule, gait, seconds):
-    rows, pattern = [], record_of(gait)
-    for _ in range(round(seconds / DT)):
+@kernel
+def _step(cell, pattern, rows):
+    schedule, gait = cell[0], pattern[0]
+    for tick in range(len(rows)):
         timetable.advance(schedule, DT)
-        timetable.retime(schedule, pattern, gait.stance_time, gait.swing_time, DT)
-        rows.append((schedule.swinging > 0).tolist())
-    return rows
+        timetable.retime(schedule, gait, gait.stance_time, gait.swing_time, DT)
+        copy_into(rows[tick], schedule.swinging)
+
+
+def run(schedule, gait, seconds):
+    rows = np.zeros((round(seconds / DT), 4))
+    _step(schedule.base, record_of(gait).base, rows)
+    return (rows > 0).tolist()
 
 
 def started(gait):

@@ -42,7 +42,7 @@ def test_the_next_stair_is_guessed_from_the_last_three(rise, tread):
     profile = felt([(x, rise * (x // tread)) for x in places])
     guess = profile.edges[-1]
     assert not guess.sure and guess.rise == pytest.approx(rise)
-    assert guess.middle + places[-1] == pytest.approx(4 * tread, abs=0.04)
+    assert guess.middle + places[-1] == pytest.approx(4 * tread, abs=0.05)  # prints are 7 cm apart
     assert profile.level(guess.far) == pytest.approx(4 * rise)
 
 

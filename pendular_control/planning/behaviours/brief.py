@@ -35,7 +35,7 @@ _SETTINGS = {
         "acceleration",
         "yaw_acceleration",
     ),
-    "gait": ("body_height", "swing_height", "stance_width", "period_scale", "reflexes", "economy"),
+    "gait": ("body_height", "swing_height", "stance_width", "period_scale", "reflexes"),
     "planner": ("ease_off", "horizon"),
 }
 # The `Command`, and the rest of the `Situation`.
@@ -84,6 +84,7 @@ BRIEF = layout(
     top_speed=float,  # m/s that the joints allow the trunk
     foot_speed=float,  # m/s at which they may lift a foot
     movable=float,  # the planner may move footholds
+    economy=float,  # only the MPC can catch a trunk that sways through long steps
     adapts_lift=float,  # `gait.economy` may lower the swings
     adapts_trunk=float,  # and let go of the trunk
     trot=GAIT,
@@ -115,6 +116,7 @@ def write_settings(brief: Cell, config: Config, model: RobotModel, limits: Envel
         top_speed=limits.top_speed,
         foot_speed=limits.foot_speed,
         movable=config.planner.choose_footholds and config.planner.kind != "instant",
+        economy=config.gait.economy and config.planner.kind == "horizon",
         adapts_lift=_adapts(config, model, "gait.swing_height"),
         adapts_trunk=_adapts(config, model, "control.trunk_weight"),
     )

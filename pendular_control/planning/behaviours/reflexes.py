@@ -7,7 +7,7 @@ import math
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.records import Record
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import UP, Vec3, Vector, clamp, row, store
+from pendular_control.numerics.vectors import UP, Vec3, Vector, clamp, row, store, vec
 from pendular_control.planning.behaviours import schedule as timetable
 from pendular_control.planning.behaviours.stepping import lifting_time
 from pendular_control.terrain.footprints import note_riser
@@ -76,7 +76,10 @@ def _is_blocked(brief: Record, state: Record, last: Record, leg: int, ahead: Vec
         if other != leg and math.hypot(apart.x, apart.y) < OWN_LEG * scale.length:
             return False
     pushed = row(state.foot_force, leg) @ ahead <= -HIT_FORCE * scale.mass
-    return bool(pushed and ahead @ (due - foot) >= HIT_LAG * scale.length)
+    # Joint damping that is yet to be learnt also reads as a force, but does not stop the foot.
+    gaining = ahead @ (row(state.foot_velocity, leg) - vec(state.velocity))
+    stopped = gaining < STOPPED * scale.speed
+    return bool(pushed and stopped and ahead @ (due - foot) >= HIT_LAG * scale.length)
 
 
 @inner
