@@ -36,9 +36,12 @@ from pendular_control.terrain.mapper import Mapper
 REST_AFTER_FALL = 1.0  # s of damping before `stand` may lift the robot again
 # A second process compiles these while the first is busy with the planner, from the other end.
 _OTHER_STAGES = """
-from pendular_control.stages import Config, build_stage
+from pendular_control.controller import Config, Mapper, build_stage, model_of
+from pendular_control.planning.skills.preparation import warm_up
 for name in ("whole_body", "estimator"):
     build_stage(name, Config())
+Mapper(Config(), model_of(Config()))
+warm_up(Config(), model_of(Config()))
 """
 # What a run may do without, and the modules whose kernels serve nothing else.
 EXTRAS = {
