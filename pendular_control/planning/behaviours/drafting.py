@@ -82,7 +82,7 @@ def follow(memory: Cell, cell: Cell, last: Cell) -> int:
     reacting = brief.reflexes != 0 and abs(m.ramp.velocity) < REFLEX_SPEED * scale.speed
     reacting = reacting and (guide.feels != 0 or not m.ramp.shoved)
     follow_feet(feet, brief, state, last[0], reacting)
-    broken = needs_feeling(feet, state, guide.feels != 0, scale)
+    broken = needs_feeling(feet, brief, state)
     found = _BROKEN_GROUND * (reacting and broken and not guide.sees)
     found += _A_BLOW * _is_blown(m, state)
     found += _NO_HEADWAY * (m.effort.spent > stall.PATIENCE * scale.time)

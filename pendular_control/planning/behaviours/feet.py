@@ -6,7 +6,7 @@ import math
 
 from pendular_control.core.records import Record, layout
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import Vec3, Vector, norm, row, store
+from pendular_control.numerics.vectors import Vec3, Vector, norm, row, store, vec
 from pendular_control.planning.behaviours import reflexes
 from pendular_control.planning.behaviours import schedule as timetable
 from pendular_control.planning.behaviours.footholds import STEPS
@@ -27,6 +27,7 @@ SETTLED = 0.03  # s after its touchdown by which a foot has found its level
 OLD_STEPS = 0.6  # share of `tallness` that outlasts a further step
 STEP_MEMORY = 2.5  # s of level steps after which none of it is left
 FLIGHT, FLIGHT_SLOPE = 5, 0.2  # low steps in a row, and the rad of slope, that show a flight
+SURE_RAMP, RAMP_MEMORY = 0.85, 0.7  # `smoothness` from which the extra lift goes, and in how many s
 SURPRISE_MEMORY = 1.0  # s for which it feels its way after a foot has struck or missed
 
 FEET = layout(
@@ -82,7 +83,10 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
     timetable.advance(schedule, dt)
     felt = LIFT_PER_ROUGHNESS * (state.ground_roughness - EVEN_GROUND * size)
     felt = min(felt, MAX_EXTRA_LIFT * size) if reacting and not brief.guide.sees else 0.0
-    feet.extra_lift = max(feet.extra_lift * (1 - dt / LIFT_MEMORY), felt)
+    if feet.smoothness < SURE_RAMP:
+        feet.extra_lift = max(feet.extra_lift * (1 - dt / LIFT_MEMORY), felt)
+    else:
+        feet.extra_lift *= 1 - dt / RAMP_MEMORY
     feet.since_hit, feet.since_miss = feet.since_hit + dt, feet.since_miss + dt
     feet.since_step += dt
     if feet.since_step > STEP_MEMORY * brief.robot.scale.time:
@@ -95,6 +99,8 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
             )
         else:
             if not feet.was_swinging[leg]:
+                if feet.stepped[leg]:
+                    _note_step(feet, leg, feet.found.last[leg ^ 1, 2], size)
                 note_print(feet.found, leg, row(feet.steps.stood, leg), size)
                 feet.since_landing[leg], feet.stepped[leg] = 0.0, 1.0
             if not (reacting and reflexes.has_landed(feet, brief, state, last, leg)):
@@ -128,31 +134,41 @@ def _stand(feet: Record, brief: Record, state: Record, last: Record, leg: int) -
     if landing or state.contact[leg] > SURE_CONTACT:
         feet.expected[leg] = steps.stood[leg, 2]
     if state.contact[leg] > SURE_CONTACT and overdue > SETTLED and feet.stepped[leg]:
-        _note_step(feet, leg, brief.robot.scale.length)
+        size, drop = brief.robot.scale.length, feet.found.last[leg, 2] - steps.stood[leg, 2]
+        if not LEVEL * size < drop < STAIR * size:  # or it may yet sink further, until it lifts
+            _note_step(feet, leg, steps.stood[leg ^ 1, 2], size)
     return overdue if state.contact[leg] < 0.5 and not landing else 0.0
 
 
 @inner
-def _note_step(feet: Record, leg: int, size: float) -> None:
-    """Tell stairs that need care from ground that the reflexes can deal with at speed."""
+def _note_step(feet: Record, leg: int, other: float, size: float) -> None:
+    """Tell stairs that need care from ground that the reflexes can deal with at speed.
+
+    `other` is the level on which the other foot of the pair stood meanwhile.
+    """
     x, y, z = row(feet.steps.stood, leg) - row(feet.found.last, leg)
     feet.stepped[leg] = 0.0
     if abs(z) > LEVEL * size:
         gentle = feet.tallness < 0 and abs(z) < STEEPEST_RAMP * math.hypot(x, y)
         tall = abs(z) > STAIR * size and not gentle
         feet.since_step, feet.tallness = 0.0, OLD_STEPS * feet.tallness + (1.0 if tall else -1.0)
-        # On stairs the other foot of the pair stands on one of this step's two levels.
-        halfway = abs((feet.steps.stood[leg, 2] - feet.steps.stood[leg ^ 1, 2]) / z - 0.5) < 0.27
+        # On stairs that is one of this step's two levels.
+        halfway = abs((feet.steps.stood[leg, 2] - other) / z - 0.5) < 0.27
         feet.smoothness = (feet.smoothness + halfway) / 2
         row_so_far = feet.in_a_row if feet.in_a_row * z > 0 else 0.0
         feet.in_a_row = 0.0 if halfway else row_so_far + math.copysign(1.0, z)
 
 
 @inner
-def needs_feeling(feet: Record, state: Record, feels: bool, scale: Record) -> bool:
+def needs_feeling(feet: Record, brief: Record, state: Record) -> bool:
     """True among tall steps, on a flight of low ones, and after a surprise of unknown height."""
-    if feet.tallness < 0:
-        sloped = state.ground_normal[2] < math.cos(FLIGHT_SLOPE / (1 + feels))
-        return bool(sloped and abs(feet.in_a_row) >= FLIGHT)
-    surprised = min(feet.since_hit, feet.since_miss) < SURPRISE_MEMORY * scale.time
-    return bool(surprised or feet.tallness > 0)
+    surprised = min(feet.since_hit, feet.since_miss) < SURPRISE_MEMORY * brief.robot.scale.time
+    if feet.tallness >= 0:
+        return bool(surprised or feet.tallness > 0)
+    feels, normal = brief.guide.feels != 0, vec(state.ground_normal)
+    least = FLIGHT_SLOPE / 2 if feels else FLIGHT_SLOPE
+    way = state.rotation @ Vec3(brief.order.vx, brief.order.vy, 0.0)
+    # On the way down a shin often comes to rest on the edge, so a tall step passes for a low one.
+    if normal.x * way.x + normal.y * way.y > math.sin(least) * norm(way):
+        return bool((feels or surprised) and feet.smoothness < SURE_RAMP)
+    return bool(normal.z < math.cos(least) and abs(feet.in_a_row) >= FLIGHT)
