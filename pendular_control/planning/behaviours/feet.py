@@ -21,7 +21,7 @@ LEVEL_TREADS = 0.8  # share of the slope that the cones ignore on rough ground w
 MAYBE_TREADS = 0.3  # the same with none felt, since the foot of a ramp seems rough too
 RISER_MEMORY = 4.0  # s
 ROUGH_SPEED = 0.65  # m/s at full extra lift
-LEVEL, STAIR = 0.035, 0.13  # m by which a foot changes its level in a low step, and in a tall one
+LEVEL, STAIR = 0.035, 0.11  # m by which a foot changes its level in a low step, and in a tall one
 STEEPEST_RAMP = 0.65  # gradient up to which a tall step among low ones is only a long one
 SETTLED = 0.03  # s after its touchdown by which a foot has found its level
 OLD_STEPS = 0.6  # share of `tallness` that outlasts a further step
@@ -156,7 +156,8 @@ def _note_step(feet: Record, leg: int, other: float, size: float) -> None:
         halfway = abs((feet.steps.stood[leg, 2] - other) / z - 0.5) < 0.27
         feet.smoothness = (feet.smoothness + halfway) / 2
         row_so_far = feet.in_a_row if feet.in_a_row * z > 0 else 0.0
-        feet.in_a_row = 0.0 if halfway else row_so_far + math.copysign(1.0, z)
+        ended = halfway if abs(row_so_far) < FLIGHT else feet.smoothness > SURE_RAMP
+        feet.in_a_row = 0.0 if ended else row_so_far + math.copysign(1.0, z)
 
 
 @inner
