@@ -25,11 +25,11 @@ from pendular_control.planning.behaviours.feet import (
     FEET,
     cone_axis,
     follow_feet,
-    needs_feeling,
     rough_speed,
     roughness,
 )
 from pendular_control.planning.behaviours.path import PATH, lay_grid, sample_path
+from pendular_control.planning.behaviours.relief import needs_feeling
 
 CENTRING_RATE = 3.0  # 1/s at which a standing robot moves over its feet
 MAX_CENTRING = 0.15  # m/s

@@ -6,11 +6,11 @@ import math
 
 from pendular_control.core.records import Record, layout
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import Vec3, Vector, norm, row, store, vec
-from pendular_control.planning.behaviours import reflexes
+from pendular_control.numerics.vectors import Vec3, Vector, norm, row, store
+from pendular_control.planning.behaviours import reflexes, relief
 from pendular_control.planning.behaviours import schedule as timetable
 from pendular_control.planning.behaviours.footholds import STEPS
-from pendular_control.planning.behaviours.reflexes import MAX_EXTRA_LIFT, RAMP, SURE_CONTACT
+from pendular_control.planning.behaviours.reflexes import MAX_EXTRA_LIFT, SURE_CONTACT
 from pendular_control.terrain.footprints import FOOTPRINTS, note_print
 
 LATE_WINDOW = (0.02, 0.1)  # s after a touchdown was due, in which the gait waits for the ground
@@ -21,14 +21,8 @@ LEVEL_TREADS = 0.8  # share of the slope that the cones ignore on rough ground w
 MAYBE_TREADS = 0.3  # the same with none felt, since the foot of a ramp seems rough too
 RISER_MEMORY = 4.0  # s
 ROUGH_SPEED = 0.65  # m/s at full extra lift
-LEVEL, STAIR = 0.035, 0.11  # m by which a foot changes its level in a low step, and in a tall one
-STEEPEST_RAMP = 0.65  # gradient up to which a tall step among low ones is only a long one
+RAMP_MEMORY = 0.7  # s in which the extra lift goes on a ramp
 SETTLED = 0.03  # s after its touchdown by which a foot has found its level
-OLD_STEPS = 0.6  # share of `tallness` that outlasts a further step
-STEP_MEMORY = 2.5  # s of level steps after which none of it is left
-FLIGHT, FLIGHT_SLOPE = 5, 0.2  # low steps in a row, and the rad of slope, that show a flight
-SURE_RAMP, RAMP_MEMORY = 0.85, 0.7  # `smoothness` from which the extra lift goes, and in how many s
-SURPRISE_MEMORY = 1.0  # s for which it feels its way after a foot has struck or missed
 
 FEET = layout(
     schedule=timetable.SCHEDULE,
@@ -69,7 +63,7 @@ def rough_speed(feet: Record, scale: Record) -> float:
 def cone_axis(feet: Record, normal: Vector, scale: Record) -> Vector:
     """The normal of a smooth slope; but steps and rubble offer treads that are nearer level."""
     treads = LEVEL_TREADS if feet.since_hit < RISER_MEMORY else MAYBE_TREADS
-    share = 1 - min(2 * roughness(feet, scale), 1.0) * treads * (feet.smoothness < RAMP)
+    share = 1 - min(2 * roughness(feet, scale), 1.0) * treads * (feet.smoothness < relief.RAMP)
     axis = Vec3(share * normal.x, share * normal.y, normal.z)
     return axis / norm(axis)
 
@@ -83,14 +77,12 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
     timetable.advance(schedule, dt)
     felt = LIFT_PER_ROUGHNESS * (state.ground_roughness - EVEN_GROUND * size)
     felt = min(felt, MAX_EXTRA_LIFT * size) if reacting and not brief.guide.sees else 0.0
-    if feet.smoothness < SURE_RAMP:
+    if feet.smoothness < relief.SURE_RAMP:
         feet.extra_lift = max(feet.extra_lift * (1 - dt / LIFT_MEMORY), felt)
     else:
         feet.extra_lift *= 1 - dt / RAMP_MEMORY
     feet.since_hit, feet.since_miss = feet.since_hit + dt, feet.since_miss + dt
-    feet.since_step += dt
-    if feet.since_step > STEP_MEMORY * brief.robot.scale.time:
-        feet.tallness = feet.smoothness = feet.in_a_row = 0.0
+    relief.forget_old_steps(feet, brief)
     reacting, late = reacting and brief.order.has_plan != 0, 0
     for leg in range(4):
         if not schedule.swinging[leg]:
@@ -99,8 +91,7 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
             )
         else:
             if not feet.was_swinging[leg]:
-                if feet.stepped[leg]:
-                    _note_step(feet, leg, feet.found.last[leg ^ 1, 2], size)
+                relief.note_liftoff(feet, leg, size)
                 note_print(feet.found, leg, row(feet.steps.stood, leg), size)
                 feet.since_landing[leg], feet.stepped[leg] = 0.0, 1.0
             if not (reacting and reflexes.has_landed(feet, brief, state, last, leg)):
@@ -134,42 +125,5 @@ def _stand(feet: Record, brief: Record, state: Record, last: Record, leg: int) -
     if landing or state.contact[leg] > SURE_CONTACT:
         feet.expected[leg] = steps.stood[leg, 2]
     if state.contact[leg] > SURE_CONTACT and overdue > SETTLED and feet.stepped[leg]:
-        size, drop = brief.robot.scale.length, feet.found.last[leg, 2] - steps.stood[leg, 2]
-        if not LEVEL * size < drop < STAIR * size:  # or it may yet sink further, until it lifts
-            _note_step(feet, leg, steps.stood[leg ^ 1, 2], size)
+        relief.note_landing(feet, leg, brief.robot.scale.length)
     return overdue if state.contact[leg] < 0.5 and not landing else 0.0
-
-
-@inner
-def _note_step(feet: Record, leg: int, other: float, size: float) -> None:
-    """Tell stairs that need care from ground that the reflexes can deal with at speed.
-
-    `other` is the level on which the other foot of the pair stood meanwhile.
-    """
-    x, y, z = row(feet.steps.stood, leg) - row(feet.found.last, leg)
-    feet.stepped[leg] = 0.0
-    if abs(z) > LEVEL * size:
-        gentle = feet.tallness < 0 and abs(z) < STEEPEST_RAMP * math.hypot(x, y)
-        tall = abs(z) > STAIR * size and not gentle
-        feet.since_step, feet.tallness = 0.0, OLD_STEPS * feet.tallness + (1.0 if tall else -1.0)
-        # On stairs that is one of this step's two levels.
-        halfway = abs((feet.steps.stood[leg, 2] - other) / z - 0.5) < 0.27
-        feet.smoothness = (feet.smoothness + halfway) / 2
-        row_so_far = feet.in_a_row if feet.in_a_row * z > 0 else 0.0
-        ended = halfway if abs(row_so_far) < FLIGHT else feet.smoothness > SURE_RAMP
-        feet.in_a_row = 0.0 if ended else row_so_far + math.copysign(1.0, z)
-
-
-@inner
-def needs_feeling(feet: Record, brief: Record, state: Record) -> bool:
-    """True among tall steps, on a flight of low ones, and after a surprise of unknown height."""
-    surprised = min(feet.since_hit, feet.since_miss) < SURPRISE_MEMORY * brief.robot.scale.time
-    if feet.tallness >= 0:
-        return bool(surprised or feet.tallness > 0)
-    feels, normal = brief.guide.feels != 0, vec(state.ground_normal)
-    least = FLIGHT_SLOPE / 2 if feels else FLIGHT_SLOPE
-    way = state.rotation @ Vec3(brief.order.vx, brief.order.vy, 0.0)
-    # On the way down a shin often comes to rest on the edge, so a tall step passes for a low one.
-    if normal.x * way.x + normal.y * way.y > math.sin(least) * norm(way):
-        return bool((feels or surprised) and feet.smoothness < SURE_RAMP)
-    return bool(normal.z < math.cos(least) and abs(feet.in_a_row) >= FLIGHT)

@@ -77,10 +77,8 @@ def stance_place(steps: Record, path: Record, leg: int, scale: Record) -> comple
     x = steps.half_length * math.cos(path.pitch) - GATHER * running
     y = steps.stride.half_width + WIDENING * abs(velocity.imag) * scale.length / 2
     ahead, left = 1.0 if leg < 2 else -1.0, 1.0 if leg % 2 else -1.0
-    x, y = (
-        x + steps.stride.spread.real,
-        y - ahead * (TRACK_SPREAD * running + steps.stride.spread.imag),
-    )
+    x += steps.stride.spread.real
+    y -= ahead * (TRACK_SPREAD * running + steps.stride.spread.imag)
     return complex(ahead * x + left * skew, left * y)
 
 

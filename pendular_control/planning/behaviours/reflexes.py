@@ -9,12 +9,12 @@ from pendular_control.core.records import Record
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import UP, Vec3, Vector, clamp, row, store, vec
 from pendular_control.planning.behaviours import schedule as timetable
+from pendular_control.planning.behaviours.relief import RAMP
 from pendular_control.planning.behaviours.stepping import lifting_time
 from pendular_control.terrain.footprints import note_riser
 
 EARLY_FROM = 0.55  # share of the swing after which contact ends it
 SURE_CONTACT = 0.8
-RAMP = 0.3  # `smoothness` from which the ground has no risers to strike
 RAMP_SHEAR = 3.0  # ratio of level to upright force, up to which a foot has landed on a ramp
 MAX_EXTRA_LIFT = 0.085  # m
 

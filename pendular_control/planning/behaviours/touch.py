@@ -86,10 +86,8 @@ class Touch:
 
     def _riser(self, leg: int) -> tuple[float, float]:
         """The distance to a riser that is just ahead of a foot, and its height."""
-        edge, size = (
-            next((e for e in self.profiles[leg].edges if e.far > 0), None),
-            self._model.scale.length,
-        )
+        edge = next((e for e in self.profiles[leg].edges if e.far > 0), None)
+        size = self._model.scale.length
         if edge and edge.rise > STAIR * size and edge.near < BEYOND_RISER * size:
             return edge.near, edge.rise
         return math.inf, 0.0
@@ -102,10 +100,8 @@ class Touch:
             lowest, off = feet.steps.stood.item(leg, 2), past[leg]
             level = lowest + READY * self._riser(leg)[1]
             if feet.schedule.swinging[leg] and now.plan:
-                aim, progress = (
-                    now.plan.footholds.item(leg, 2),
-                    timetable.progress(feet.schedule, leg, 0.0),
-                )
+                aim = now.plan.footholds.item(leg, 2)
+                progress = timetable.progress(feet.schedule, leg, 0.0)
                 share = (FOLLOW_UP if aim > level else FOLLOW_DOWN) * min(2 * progress, 1.0)
                 level += (1.0 if feet.steps.sinking[leg] else share) * (aim - level)
                 lowest, off = min(aim, level), 0.0
@@ -115,12 +111,8 @@ class Touch:
 
     def _pace(self, now: Situation, past: list[float]) -> tuple[float, int]:
         """The speed at which the body stays over its feet, and the feet that it has left behind."""
-        state, feet, scale, size = (
-            now.state,
-            self._feet,
-            self._model.scale,
-            self._model.scale.length,
-        )
+        state, feet, scale = now.state, self._feet, self._model.scale
+        size = scale.length
         ahead = [
             self._along(complex(x, y)) for x, y, _ in (state.foot_position - state.com).tolist()
         ]

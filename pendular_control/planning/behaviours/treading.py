@@ -101,10 +101,8 @@ class Treading:
             along = min(max(along, -0.02 * size), 0.85 * length)
             place = complex(x, y) + travel * along / max(length, 0.02 * size)
             up, down = math.hypot(along, top - start), math.hypot(length - along, top - end)
-            apex[:], falling = (
-                (place.real, place.imag, top),
-                min(max(down / (up + down), 0.38), 0.62),
-            )
+            apex[:] = place.real, place.imag, top
+            falling = min(max(down / (up + down), 0.38), 0.62)
         duration = reference.arrival[leg] - reference.liftoff[leg]
         self._steps.descent[leg] = falling * duration
         reference.climb[leg] = 1.3 * (apex[2] - start) / ((1 - falling) * duration)

@@ -61,10 +61,8 @@ def goal_of(
     the ground is taken slower, and begins only as the robot slows.
     """
     order, gait, scale = brief.order, brief.wanted, brief.robot.scale
-    vx, nimble = (
-        clamp(order.vx, -brief.max_backward, brief.max_forward),
-        SIDEWAYS_SPEED * scale.speed,
-    )
+    vx = clamp(order.vx, -brief.max_backward, brief.max_forward)
+    nimble = SIDEWAYS_SPEED * scale.speed
     sideways = gait.agility * nimble / max(abs(vx) / nimble, 1.0)
     sideways = min(sideways, brief.max_sideways, SIDEWAYS_SHARE * brief.top_speed)
     turning = min(brief.max_yaw_rate, gait.agility * TURNING_RATE / scale.time)
