@@ -74,16 +74,17 @@ def test_a_steep_ramp_is_not_taken_for_stairs():
     assert trial(Command(vx=0.5), 7, sim__slope_deg=30).figures["climbed"] > 0.9
 
 
-def test_before_a_wall_it_stands_and_says_why_and_can_back_away():
+@pytest.mark.parametrize("rise", [0.2, 0.24, 0.28])
+def test_before_too_high_a_step_it_stands_and_says_why_and_can_back_away(rise):
     seen = {}
 
     def watch(tick):
-        if tick.simulator.elapsed < 7:
+        if tick.simulator.elapsed < 10:
             seen.update(notice=tick.controller.notice, mode=tick.controller.mode)
 
     def command(time):
-        return Command(vx=0.5 if time < 7 else -0.4)
+        return Command(vx=0.5 if time < 10 else -0.4)
 
-    result = trial(command, 9.5, observers=[watch], sim__stair_rise=0.28, sim__bumps=True)
+    result = trial(command, 13, observers=[watch], sim__stair_rise=rise, sim__bumps=True)
     assert seen["mode"] == Mode.STANDING and "in the way" in seen["notice"]
     assert result.notice == "" and result.figures["velocity_error"] < 0.1

@@ -87,7 +87,9 @@ def follow(memory: Cell, cell: Cell, last: Cell) -> int:
     found += _A_BLOW * _is_blown(m, state)
     found += _NO_HEADWAY * (m.effort.spent > stall.PATIENCE * scale.time)
     too_high = feet.since_hit == 0 and feet.highest_hit > stall.TOO_HIGH * scale.length
-    found += _TOO_HIGH * (too_high and not guide.sees and feet.tallness >= 0)
+    too_high = (too_high and feet.tallness >= 0) or feet.overreached != 0
+    found += _TOO_HIGH * (too_high and not guide.sees)
+    feet.overreached = 0.0
     return found if brief.reflexes and brief.order.may_step else 0
 
 

@@ -35,6 +35,7 @@ FEET = layout(
     tallness=float,  # above zero if the last such steps were mostly tall, and below if low
     smoothness=float,  # from 0 to 1, as those steps have shown a ramp
     in_a_row=float,  # how many have gone up, or if negative down, and shown none
+    overreached=float,  # one has just got onto a step that the robot cannot climb
     highest_hit=float,  # m above where it had stood, at which the last one struck
     since_landing=(4,),
     stepped=(4,),  # its last step has yet to be noted

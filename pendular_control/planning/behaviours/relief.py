@@ -12,6 +12,7 @@ from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import Vec3, norm, row, vec
 
 LEVEL, STAIR = 0.035, 0.11  # m by which a foot changes its level in a low step, and in a tall one
+TALLEST = 0.19  # m of a first step, beyond which the rear legs could not follow
 STEEPEST_RAMP = 0.65  # gradient up to which a tall step among low ones is only a long one
 OLD_STEPS = 0.6  # share of `tallness` that outlasts a further step
 STEP_MEMORY = 2.5  # s of level steps after which none of it is left
@@ -49,6 +50,7 @@ def _note_step(feet: Record, leg: int, other: float, size: float) -> None:
     if abs(z) > LEVEL * size:
         gentle = feet.tallness < 0 and abs(z) < STEEPEST_RAMP * math.hypot(x, y)
         tall = abs(z) > STAIR * size and not gentle
+        feet.overreached = feet.tallness == 0 and z > TALLEST * size
         feet.since_step, feet.tallness = 0.0, OLD_STEPS * feet.tallness + (1.0 if tall else -1.0)
         # On stairs that is one of this step's two levels.
         halfway = abs((feet.steps.stood[leg, 2] - other) / z - 0.5) < 0.27

@@ -33,6 +33,7 @@ from pendular_control.robot.simulation import (
 
 __all__ = ["CONTROL_PERIOD", "Simulator", "Truth"]
 _SUBSTEPS = round(CONTROL_PERIOD / PHYSICS_STEP)
+_STANDING = 0.7  # share of its usual height at which a trunk is taken to be held up by the legs
 _LEVEL = 0.5  # upward part of a normal, below which the surface is a wall and not the ground
 _SETTLING_TIME = 0.5  # s in which the feet sink in before the clock starts
 _SETTLING_GAINS = (80.0, 4.0)  # N m/rad and N m s/rad, for a Go1
@@ -165,6 +166,10 @@ class Simulator(Simulation):
         """Whether the trunk leans past 60° or touches the ground, as it may when lying."""
         if self.data.xmat[self.trunk, 8] < math.cos(FALLEN_TILT):
             return True
+        if self.settings.bumps:  # the chin of a robot that stands may rest on a riser's edge
+            clearance = self.data.qpos[2] - self.data.xpos[self._feet, 2].min()
+            if clearance > _STANDING * self.description.height:
+                return False
         geoms = self.data.contact.geom
         if self._has_walls:
             geoms = geoms[abs(self.data.contact.frame[:, 2]) > _LEVEL]
