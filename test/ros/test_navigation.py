@@ -156,12 +156,19 @@ def test_a_reset_ends_a_fall_and_a_trip_of_the_guard(client):
 
 
 def test_a_reset_does_not_undo_a_stop(client):
+    heights = []  # all of them, since a robot that is put back without power stands only briefly
+    subscription = client.node.create_subscription(
+        Odometry, TRUTH, lambda truth: heights.append(truth.pose.pose.position.z), 1000
+    )
     assert client.call(Trigger, "estop").success
+    client.until(lambda: heights and heights[-1] < 0.15, "the robot to sink")
     for service in ("clear_fault", "stand"):
+        heights.clear()
         assert client.call(Trigger, "reset").success
-        client.until(lambda: client.latest[TRUTH].pose.pose.position.z > 0.25, "the reset")
-        client.until(lambda: client.latest[TRUTH].pose.pose.position.z < 0.15, "the robot to sink")
+        client.until(lambda: heights and max(heights) > 0.25, "the reset")
+        client.until(lambda: heights[-1] < 0.15, "the robot to sink")
         assert client.call(Trigger, service).success
+    client.node.destroy_subscription(subscription)
     until_mode(client, "standing")
 
 

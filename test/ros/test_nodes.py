@@ -232,18 +232,21 @@ def test_a_node_that_starts_later_learns_the_guards_limits(outside_client):
         cmd_vel = client.node.create_publisher(Twist, "cmd_vel", 1)
         client.watch(Float64MultiArray, "plan")
 
+        def planned_speed():
+            plan = client.latest.get("plan")
+            return PLAN_CODEC.decode(serialize_message(plan)).twist[0] if plan else 0.0
+
         def feed():
+            """A robot that does as planned. One that lagged would be taken to have stalled."""
             state.time += 0.05
-            state.com_velocity[0] = min(0.02 * state.time, 0.5)
+            state.com_velocity[0] = planned_speed()
             stamp = to_stamp(state.time)
             statuses.publish(STATUS_CODEC.encode(stamp, ControlReport(mode=Mode.MOVING)))
             states.publish(STATE_CODEC.encode(stamp, state))
             cmd_vel.publish(Twist(linear=Vector3(x=3.0)))
 
         def tracks_the_limit():
-            plan = client.latest.get("plan")
-            speed = plan and PLAN_CODEC.decode(serialize_message(plan)).twist[0]
-            return speed == pytest.approx(top_speed)
+            return planned_speed() == pytest.approx(top_speed)
 
         top_speed = envelope(load_model(), GuardSettings(max_power=150)).top_speed
         client.until_started(lambda: client.status("centroidal_planner"), "the planner")
