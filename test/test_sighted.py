@@ -23,6 +23,7 @@ def walk(command, duration, settings, spoil=lambda scan: scan, until=np.inf):
             tick.controller.observe(scan)
         path.append(tick.truth.position)
         notices.append(tick.controller.planner.parts.notice)
+        assert tick.controller.planner.parts.locomotion.sight.top_speed >= 0
         last[:] = [tick]
         return tick.truth.position[0] > until
 

@@ -102,9 +102,8 @@ class Sight:
 
     def reset(self) -> None:
         self.ground, self.slope = 0.0, 0j  # as a `PATH` has them
-        self.known = self.blocked = self._climbing = (
-            False  # the ground underfoot has been seen; there is no way on
-        )
+        self.known = False  # the ground underfoot has been seen
+        self.blocked = self._climbing = False  # there is no way on; the way leads up
         self.top_speed, self.notice = math.inf, ""
         self._rise = self._gap = self._bearing = self._found["reach"] = 0.0
         self._memory["placing"]["on_map"] = self._memory["placing"]["hurdling"] = 0.0
@@ -132,7 +131,7 @@ class Sight:
         self._climbing = climb > -0.02
         slowing = SLOWING if self._climbing else DOWN_SLOWING
         careful = max(BROKEN_SPEED - slowing * self._rise / scale.length, CAREFUL) * scale.speed
-        smooth = max(smooth - NEARING * scale.length, 0.0) * (not self.broken)
+        smooth = 0.0 if self.broken else max(smooth - NEARING * scale.length, 0.0)
         way = 0.0 if self.blocked else max(way, 0.0)
         self.top_speed = min(
             math.sqrt(careful**2 + 2 * self._braking * smooth),
