@@ -62,7 +62,7 @@ class Rising(PostureMove):
 
     def _steps(self, state: State) -> tuple[list[tuple[Array, float]], bool]:
         robot, measured = self._robot, state.joint_position
-        clearance = state.position[2] - state.foot_position[:, 2].max()
+        clearance = ((state.position - state.foot_position) @ state.rotation[:, 2]).min()
         if clearance > ON_ITS_LEGS * (robot.height - robot.foot_radius):
             # Until the motors push, feet that stand can seem to hang; a pose near `home` tells.
             standing = state.contact.sum() > 2
