@@ -21,6 +21,7 @@ from pendular_control.numerics.vectors import (
     solve_transposed,
     store,
     vec,
+    within,
 )
 
 FORCE_FILTER_TIME = 0.006  # s: tames differentiated joint speeds, yet sees a touchdown promptly
@@ -153,26 +154,17 @@ def learn_loads(
     discard_news(loads)
     for axis in range(2):
         news = (-force[axis] if on_its_feet else 0.0) - state.pull[axis]
-        pull = state.pull[axis] + _limited(news, PULL_NEWS * weight) * dt / PULL_TIME
-        state.pull[axis] = _limited(pull, MAX_PULL * weight)
+        pull = state.pull[axis] + within(news, PULL_NEWS * weight) * dt / PULL_TIME
+        state.pull[axis] = within(pull, MAX_PULL * weight)
     if not on_its_feet:
         return
     most = RESTING_NEWS if at_rest else MOVING_NEWS
-    payload = state.payload + _limited(force.z / GRAVITY, most[0] * scale.mass) * dt / PAYLOAD_TIME
+    payload = state.payload + within(force.z / GRAVITY, most[0] * scale.mass) * dt / PAYLOAD_TIME
     state.payload = clamp(payload, PAYLOAD_RANGE[0] * robot.mass, PAYLOAD_RANGE[1] * robot.mass)
     first, limit = (
         state.payload_moment_body,
         MAX_SHIFT * scale.length * (robot.mass + state.payload),
     )
-    first[0] = _limited(
-        first[0] - _limited(moment.y, most[2] * scale.torque) * dt / MOMENT_TIME, limit
-    )
-    first[1] = _limited(
-        first[1] + _limited(moment.x, most[1] * scale.torque) * dt / MOMENT_TIME, limit
-    )
+    first[0] = within(first[0] - within(moment.y, most[2] * scale.torque) * dt / MOMENT_TIME, limit)
+    first[1] = within(first[1] + within(moment.x, most[1] * scale.torque) * dt / MOMENT_TIME, limit)
     first[2] = max(state.payload, 0.0) * robot.payload_height
-
-
-@inner
-def _limited(value: float, limit: float) -> float:
-    return clamp(value, -limit, limit)

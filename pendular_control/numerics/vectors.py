@@ -162,3 +162,9 @@ def solve_transposed(matrix: Array, a: Vector) -> Vector:
 @inner
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
+
+
+@inner
+def within(value: float, limit: float) -> float:
+    """`value`, held to ±`limit`."""
+    return clamp(value, -limit, limit)

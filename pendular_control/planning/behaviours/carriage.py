@@ -6,7 +6,7 @@ import math
 
 from pendular_control.core.records import Record, layout
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import clamp
+from pendular_control.numerics.vectors import clamp, within
 
 HEIGHT_RANGE = (-0.245, 0.13)  # leg lengths from the trunk's height at home
 MIN_COM_HEIGHT = 0.03  # m; a robot that lies with its feet in the air has less, and is no pendulum
@@ -35,11 +35,6 @@ CARRIAGE = layout(
 
 
 @inner
-def _within(value: float, limit: float) -> float:
-    return clamp(value, -limit, limit)
-
-
-@inner
 def com_height(carriage: Record) -> float:
     """Above the plane of the feet's centres."""
     return float(max(carriage.trunk + carriage.com_above_trunk, MIN_COM_HEIGHT))
@@ -48,10 +43,10 @@ def com_height(carriage: Record) -> float:
 @inner
 def trim_lean(carriage: Record, roll: float, pitch: float, dt: float) -> None:
     """Integrate away the steady lean that the feet's rolling resistance leaves."""
-    carriage.roll_trim += TRIM_RATE * dt * _within(carriage.roll - roll, MAX_TRIM)
-    carriage.pitch_trim += TRIM_RATE * dt * _within(carriage.pitch - pitch, MAX_TRIM)
-    carriage.roll_trim = _within(carriage.roll_trim, MAX_TRIM)
-    carriage.pitch_trim = _within(carriage.pitch_trim, MAX_TRIM)
+    carriage.roll_trim += TRIM_RATE * dt * within(carriage.roll - roll, MAX_TRIM)
+    carriage.pitch_trim += TRIM_RATE * dt * within(carriage.pitch - pitch, MAX_TRIM)
+    carriage.roll_trim = within(carriage.roll_trim, MAX_TRIM)
+    carriage.pitch_trim = within(carriage.pitch_trim, MAX_TRIM)
 
 
 @inner
@@ -65,7 +60,7 @@ def slew_height(
     height = brief.body_height + clamp(brief.order.height, min(low, 0.0), max(high, 0.0))
     height += ROUGH_RISE * extra_lift - CROUCH * scale.time * speed - brief.guide.crouch
     step = CLIMB_RATE * scale.speed * dt
-    carriage.trunk += _within(height - robot.foot_radius - carriage.trunk, step)
+    carriage.trunk += within(height - robot.foot_radius - carriage.trunk, step)
     offset = state.com[2] - state.position[2]
     carriage.com_above_trunk += (offset - carriage.com_above_trunk) * dt / (OFFSET_TIME + dt)
 
@@ -77,8 +72,8 @@ def slew_lean(
     """`rise` is the ground's gradient in the heading frame."""
     order, scale = brief.order, brief.robot.scale
     smooth = max(1 - extra_lift / (LEVEL_LIFT * scale.length), 0.0) * (brief.guide.overlap == 0)
-    roll = ROLL_SHARE * smooth * math.atan(rise.imag) + _within(order.roll, share * MAX_LEAN)
-    pitch = -PITCH_SHARE * math.atan(rise.real) + _within(order.pitch, share * MAX_LEAN)
+    roll = ROLL_SHARE * smooth * math.atan(rise.imag) + within(order.roll, share * MAX_LEAN)
+    pitch = -PITCH_SHARE * math.atan(rise.real) + within(order.pitch, share * MAX_LEAN)
     step = LEAN_RATE / scale.time * order.dt
-    carriage.roll += _within(roll - carriage.roll, step)
-    carriage.pitch += _within(pitch - carriage.pitch, step)
+    carriage.roll += within(roll - carriage.roll, step)
+    carriage.pitch += within(pitch - carriage.pitch, step)
