@@ -74,6 +74,16 @@ def test_a_steep_ramp_is_not_taken_for_stairs():
     assert trial(Command(vx=0.5), 7, sim__slope_deg=30).figures["climbed"] > 0.9
 
 
+@pytest.mark.parametrize(("turn", "degrees"), [(0.5, 30), (-0.4, 30), (0.7, 20)])
+def test_it_climbs_a_ramp_at_an_angle_without_slowing(turn, degrees):
+    def command(time):
+        return Command(yaw_rate=turn) if time < 1.5 else Command(vx=0.5)
+
+    figures = trial(command, 8.5, sim__slope_deg=degrees).figures
+    assert figures["climbed"] > 1.7 * math.tan(math.radians(degrees))
+    assert figures["velocity_error"] < 0.15
+
+
 @pytest.mark.parametrize("rise", [0.2, 0.24, 0.28])
 def test_before_too_high_a_step_it_stands_and_says_why_and_can_back_away(rise):
     seen = {}

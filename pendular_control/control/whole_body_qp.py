@@ -125,7 +125,8 @@ def _keep_to_the_forces(problem: QuadraticProgram, targets: Record, cost: Record
     for leg in range(4):
         foot, first = targets.feet[leg], 12 + 3 * count
         if foot.planted:
-            limit_foot_force(problem, 12 + FACES * count, first, foot.friction, cost.max_force)
+            faces = 12 + FACES * count
+            limit_foot_force(problem, faces, first, foot.axes, foot.friction, cost.max_force)
             planned = foot.axes @ vec(foot.force)
             for axis in range(3):
                 problem.hessian[first + axis, first + axis] += 1.0

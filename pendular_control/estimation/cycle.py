@@ -237,5 +237,5 @@ def _learn(m: Record) -> None:
         friction = state.ground_friction
         if raised and state.rotation[2, 2] > 0.5:  # a fallen robot's feet slide on any ground
             velocity = vec(belief.trunk.velocity)
-            friction = ground.learnt_friction(state, belief.legs, velocity, age, dt)
+            friction = ground.learnt_friction(state, belief.legs, velocity, age, robot.scale, dt)
     state.ground_friction = min(friction, settings.max_friction)

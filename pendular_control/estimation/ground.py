@@ -100,11 +100,16 @@ def level(ground: Record, state: Record, scale: Record, dt: float) -> float:
 
 @inner
 def learnt_friction(
-    state: Record, legs: Record, imu_velocity: Vector, age: Array, dt: float
+    state: Record, legs: Record, imu_velocity: Vector, age: Array, scale: Record, dt: float
 ) -> float:
-    """A loaded foot that slides shows the coefficient in the direction of its force."""
+    """A loaded foot that slides shows the coefficient in the direction of its force.
+
+    On uneven ground a slip shows nothing, but a foot that holds still shows grip. That soon undoes
+    what was learnt at the foot of a ramp, before the plane had tilted.
+    """
     up, friction = vec(state.ground_normal), state.ground_friction
-    for leg in range(4 if state.ground_roughness < UNEVEN else 0):
+    even = state.ground_roughness < UNEVEN * scale.length
+    for leg in range(4):
         force = row(state.foot_force, leg)
         load = force @ up
         if age[leg] < PLANTED_AGE or load < SLIDING_LOAD * (state.mass - state.payload) * GRAVITY:
@@ -114,7 +119,7 @@ def learnt_friction(
             continue
         shear = force - load * up
         if norm(slide) > SLIDING_SPEED and shear @ slide < -0.7 * norm(shear) * norm(slide):
-            friction += min(norm(shear) / load - friction, 0.0) * dt / (SLIP_TIME + dt)
+            friction += even * min(norm(shear) / load - friction, 0.0) * dt / (SLIP_TIME + dt)
         elif norm(slide) < 0.3 * SLIDING_SPEED and norm(shear) > 0.75 * friction * load:
             friction += GRIP_RATE * dt
     return max(friction + REGRIP_RATE * dt, MIN_FRICTION)

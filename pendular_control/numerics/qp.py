@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 from typing import Any, NamedTuple, Protocol
 
 import daqp
@@ -15,7 +16,8 @@ from pendular_control.numerics.matrices import solve_in_place, weighted_square
 UNBOUNDED = 1e20
 TOLERANCE = 0.02  # largest accepted constraint violation, in the row's unit (N, N m or cm)
 STATIONARITY = 0.05  # largest accepted error of any one variable given the others, in its unit
-FACES = 4  # of the pyramids in the loop: |f_forward| + |f_left| ≤ μ f_normal
+FACES = 4  # of the pyramids in the loop; on level ground, |f_forward| + |f_left| ≤ μ f_normal
+GENTLE = 0.3  # sine of the slope at which its fall line matters to a pyramid as much as the heading
 _PYRAMID = pyramid(FACES)
 
 
@@ -61,14 +63,30 @@ def add_least_squares(problem: QuadraticProgram, rows: Array, weights: Array) ->
 
 
 @inner
+def pyramid_edge(axes: Array) -> complex:
+    """Where an edge of the pyramid points, as forward + i left along the ground's `axes`.
+
+    Only an edge has all the friction. One points ahead, or on a steep slope straight up it.
+    """
+    uphill = complex(axes[0, 2], axes[1, 2])
+    return cmath.rect(1.0, cmath.phase(uphill**FACES + GENTLE**FACES) / FACES)
+
+
+@inner
 def limit_foot_force(
-    problem: QuadraticProgram, first_row: int, variable: int, friction: float, max_force: float
+    problem: QuadraticProgram,
+    first_row: int,
+    variable: int,
+    axes: Array,
+    friction: float,
+    max_force: float,
 ) -> None:
-    """Keep a force, whose three variables are along its ground's axes, in its pyramid."""
+    """Keep a force, whose three variables are along its ground's `axes`, in its pyramid."""
+    edge = pyramid_edge(axes)
     for face in range(FACES):
-        for axis in range(3):
-            factor = friction if axis == 2 else 1.0
-            problem.constraints[first_row + face, variable + axis] = factor * _PYRAMID[face, axis]
+        inward = edge * complex(_PYRAMID[face, 0], _PYRAMID[face, 1])
+        row = problem.constraints[first_row + face]
+        row[variable], row[variable + 1], row[variable + 2] = inward.real, inward.imag, friction
         problem.lower[len(problem.gradient) + first_row + face] = 0.0
     problem.upper[variable + 2] = max_force
 

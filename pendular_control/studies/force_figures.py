@@ -6,7 +6,7 @@ import numpy as np
 
 from pendular_control.core.types import Array
 from pendular_control.numerics.cones import pyramid
-from pendular_control.numerics.qp import FACES
+from pendular_control.numerics.qp import FACES, pyramid_edge
 from pendular_control.telemetry.snapshot import MIN_LOAD
 
 ON_A_FACE = 1e-3  # N
@@ -24,7 +24,9 @@ def force_figures(series: dict[str, Array], mass: float) -> dict[str, float]:
     pairs, supported = down.sum(axis=1) == 2, down.any(axis=1)
     line = np.diff(levers[pairs][down[pairs]].reshape(-1, 2, 3), axis=1)[:, 0]
     margins = friction * forces[:, :, 2] - np.linalg.norm(forces[:, :, :2], axis=2)
-    reach = forces * np.stack(np.broadcast_arrays(1, 1, friction), axis=2)
+    edges = np.array([pyramid_edge(axes) for axes in series["ground_axes"]])
+    shear = (forces[:, :, 0] + 1j * forces[:, :, 1]) / edges[:, None]
+    reach = np.stack((shear.real, shear.imag, friction * forces[:, :, 2]), axis=2)
     binding = down & ((reach @ pyramid(FACES).T).min(axis=2) < ON_A_FACE)
     floor = np.abs((line * hdot[pairs]).sum(axis=1)) / np.linalg.norm(line, axis=1)
     return {

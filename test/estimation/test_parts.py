@@ -14,6 +14,7 @@ from pendular_control.estimation.sample import SAMPLE
 from pendular_control.estimation.speed_lag import SPEED_LAG, learn_lag
 from pendular_control.model.dynamics import Dynamics
 from pendular_control.model.equations import equations_of, write_equations
+from pendular_control.numerics.vectors import Vec3
 
 
 def test_contact_is_the_logistic_of_the_schedules_and_the_forces_odds(go1, resting):
@@ -47,6 +48,21 @@ def test_the_plane_is_the_least_squares_fit_to_the_footprints(go1, resting):
     slope = np.linalg.lstsq(np.c_[feet[:, :2], np.ones(4)], feet[:, 2], rcond=None)[0][:2]
     np.testing.assert_allclose(-state.ground_normal[:2] / state.ground_normal[2], slope, atol=1e-6)
     np.testing.assert_allclose(state.ground_point, feet.mean(axis=0))
+
+
+@pytest.mark.parametrize(
+    ("roughness", "slide", "change"), [(0, 0.5, -1), (0.08, 0.5, 0), (0, 0, 1), (0.08, 0, 1)]
+)
+def test_a_slip_lowers_the_friction_on_even_ground_and_a_grip_raises_it_on_any(
+    go1, resting, roughness, slide, change
+):
+    forces = np.tile([-20.0, 0, 50], (4, 1))
+    state = replace(resting, foot_force=forces, ground_friction=0.5, ground_roughness=roughness)
+    legs, velocity = new_cell(kinematics.LEGS)[0], Vec3(slide, 0.0, 0.0)
+    learnt = ground.learnt_friction(
+        state.cell[0], legs, velocity, np.ones(4), go1.cell[0].scale, 0.01
+    )
+    assert np.sign(round(learnt - 0.5, 3)) == change
 
 
 def test_torques_reveal_the_foot_forces_and_the_trunks_balance_reveals_the_load(go1, resting):

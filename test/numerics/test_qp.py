@@ -4,10 +4,14 @@ import pytest
 from pendular_control.numerics.qp import (
     UNBOUNDED,
     QuadraticProgram,
+    blank_program,
     is_accurate,
+    limit_foot_force,
     make_solver,
     solve_if_slack,
 )
+from pendular_control.numerics.rotations import ground_axes
+from pendular_control.numerics.vectors import Vec3
 
 each_solver = pytest.mark.parametrize("name", ["daqp", "osqp"])
 
@@ -16,6 +20,20 @@ def nearest_point():
     """The point nearest (3, 2) with x ≤ 0.5, y ≤ 5 and x + y = 1."""
     lower, upper = np.array([-UNBOUNDED, -UNBOUNDED, 1.0]), np.array([0.5, 5.0, 1.0])
     return QuadraticProgram(np.eye(2), np.array([-3.0, -2.0]), np.ones((1, 2)), lower, upper)
+
+
+def most_shear(slope, yaw, direction):
+    """The most that a pyramid of μ = 0.6 lets a foot push towards `direction`, for each newton."""
+    axes = np.array(ground_axes(Vec3(-np.sin(slope), 0.0, np.cos(slope)), yaw))
+    problem = blank_program(3, 4)
+    limit_foot_force(problem, 0, 0, axes, 0.6, 100.0)
+    return 0.6 / (-problem.constraints[:, :2] @ (axes[:2] @ direction)).max()
+
+
+@pytest.mark.parametrize("yaw", [0.0, 0.3, -0.6, 1.2, 2.8])
+def test_a_pyramid_has_all_the_friction_ahead_on_level_ground_and_uphill_on_a_steep_slope(yaw):
+    assert most_shear(0.0, yaw, [np.cos(yaw), np.sin(yaw), 0]) == pytest.approx(0.6)
+    assert 0.57 < most_shear(0.5, yaw, [np.cos(0.5), 0, np.sin(0.5)]) <= 0.6 + 1e-9
 
 
 @each_solver

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from pendular_control.centroidal import two_foot_floor, virtual_pivot, zero_moment_point
-from pendular_control.numerics.rotations import matrix_from_xyzw
+from pendular_control.numerics.qp import blank_program, limit_foot_force
+from pendular_control.numerics.rotations import ground_axes
+from pendular_control.numerics.vectors import Vec3
 from pendular_control.studies.force_figures import force_figures
 
 FEET = np.array([[0.2, -0.1, 0], [0.2, 0.1, 0], [-0.2, -0.1, 0], [-0.2, 0.1, 0]])
@@ -12,10 +14,8 @@ COM = np.array([0.01, 0.02, 0.3])
 def test_the_figures_are_the_closed_forms_on_any_ground():
     slack = np.array([[5, 8, 60], [0, 0, 0], [0, 0, 0], [0, 10, 50.0]])
     bound = np.array([[10, -10, 40], [0, 0, 30], [0, 0, 30], [0, 0, 30.0]])  # on a face at μ = 0.5
-    axes, ticks = (
-        matrix_from_xyzw(np.array([0.1, 0.2, 0.5, 1.0])),
-        np.array([slack, bound, 0 * slack]),
-    )
+    axes = np.array(ground_axes(Vec3(0.36, 0.48, 0.8), np.arctan2(0.48, 0.36)))
+    ticks = np.array([slack, bound, 0 * slack])
     series = {
         "commanded_force": ticks @ axes,
         "lever": np.array([FEET - COM] * 3) @ axes,
@@ -35,3 +35,19 @@ def test_the_figures_are_the_closed_forms_on_any_ground():
         }
     )
     assert np.isnan(list(force_figures({k: x[2:] for k, x in series.items()}, 10).values())).all()
+
+
+def test_a_force_binds_on_the_pyramid_that_a_steep_slope_has_turned():
+    axes = np.array(ground_axes(Vec3(-0.6, 0.0, 0.8), 0.4))
+    problem = blank_program(3, 4)
+    limit_foot_force(problem, 0, 0, axes, 0.5, 100.0)
+    ahead = 0.5 * 40 / -problem.constraints[:, 0].min()
+    forces = np.zeros((2, 4, 3))
+    forces[:, 0] = [[ahead, 0, 40], [0.9 * ahead, 0, 40]]
+    series = {
+        "commanded_force": forces @ axes,
+        "lever": np.array([FEET - COM] * 2),
+        "ground_axes": np.array([axes] * 2),
+        "friction": np.full(2, 0.5),
+    }
+    assert ahead < 17 and force_figures(series, 10)["cone_binding_share"] == 0.5

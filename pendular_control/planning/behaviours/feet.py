@@ -6,7 +6,7 @@ import math
 
 from pendular_control.core.records import Record, layout
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import Vec3, Vector, norm, row, store
+from pendular_control.numerics.vectors import Vec3, Vector, norm, row, store, vec
 from pendular_control.planning.behaviours import reflexes, relief
 from pendular_control.planning.behaviours import schedule as timetable
 from pendular_control.planning.behaviours.footholds import STEPS
@@ -92,7 +92,7 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
             )
         else:
             if not feet.was_swinging[leg]:
-                relief.note_liftoff(feet, leg, size)
+                relief.note_liftoff(feet, leg, vec(state.ground_normal), size)
                 note_print(feet.found, leg, row(feet.steps.stood, leg), size)
                 feet.since_landing[leg], feet.stepped[leg] = 0.0, 1.0
             if not (reacting and reflexes.has_landed(feet, brief, state, last, leg)):
@@ -126,5 +126,5 @@ def _stand(feet: Record, brief: Record, state: Record, last: Record, leg: int) -
     if landing or state.contact[leg] > SURE_CONTACT:
         feet.expected[leg] = steps.stood[leg, 2]
     if state.contact[leg] > SURE_CONTACT and overdue > SETTLED and feet.stepped[leg]:
-        relief.note_landing(feet, leg, brief.robot.scale.length)
+        relief.note_landing(feet, leg, vec(state.ground_normal), brief.robot.scale.length)
     return overdue if state.contact[leg] < 0.5 and not landing else 0.0

@@ -97,10 +97,9 @@ def _add_forces(
         for leg in range(4):
             spell, j = int(reference.spell[k, leg]), variables.force[k, leg]
             if spell >= 0:
-                limit_foot_force(
-                    problem, FACES * (j // 3), j, reference.friction[leg, spell], w.max_force
-                )
-                even = variables.axes[leg, spell] @ row(reference.even_force, k)
+                axes, friction = variables.axes[leg, spell], reference.friction[leg, spell]
+                limit_foot_force(problem, FACES * (j // 3), j, axes, friction, w.max_force)
+                even = axes @ row(reference.even_force, k)
                 for axis in range(3):
                     problem.hessian[j + axis, j + axis] += weight
                     problem.gradient[j + axis] -= weight * even[axis]

@@ -37,7 +37,7 @@ def stance_plan(
     problem = blank_program(12, 4 * FACES)
     most = jumper.config.planner.max_force
     for leg in range(4):
-        limit_foot_force(problem, FACES * leg, 3 * leg, state.ground_friction, most)
+        limit_foot_force(problem, FACES * leg, 3 * leg, axes, state.ground_friction, most)
     to_odom, moments = np.kron(np.eye(4), axes.T), np.empty((PLAN_INTERVALS, 3))
     for k, time in enumerate(SAMPLE_TIMES + now.latency):
         lever = moment_map(state.foot_position, state.com + time * state.com_velocity)
