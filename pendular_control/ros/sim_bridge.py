@@ -6,6 +6,8 @@ import time
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from pendular_control.core.config import Config
 from pendular_control.core.constants import LONGEST_GAP
 from pendular_control.core.errors import InputError, RefusedError
@@ -149,6 +151,10 @@ class SimBridge(Bridge):
         self._fresh = None if simulator.sample_lost() else simulator.sense()
         if self._fresh:
             self._fresh.time = self._time()
+            if not (self._started or self._in_step):
+                # A controller that outlived the last simulator may be driving, unheard. It would
+                # take the torques of the held pose for those of motors that obey it only in part.
+                self._fresh.joint_torque = np.zeros(12)
 
     def _time(self) -> float:
         return self._epoch + self._simulator.time + self._held_periods * CONTROL_PERIOD

@@ -73,8 +73,9 @@ def test_any_start_order_then_lockstep_then_free_running(outside_client):
     with outside_client("order") as client:
         nodes = {}
 
-        def start(*names):
-            nodes.update({name: start_node(name, settings, client.namespace) for name in names})
+        def start(*names, options=()):
+            for name in names:
+                nodes[name] = start_node(name, settings, client.namespace, options)
             client.processes[:] = nodes.values()
 
         def until_says(node, words):
@@ -111,13 +112,25 @@ def test_any_start_order_then_lockstep_then_free_running(outside_client):
             nodes[name].send_signal(signal.SIGCONT)
             trot(0.2)
 
-        for ending in (signal.SIGKILL, signal.SIGTERM):  # a new simulator gets the robot standing
+        def restart_simulator(ending, *options):
             nodes["sim_bridge"].send_signal(ending)
             nodes["sim_bridge"].wait(60)
-            start("sim_bridge")
+            start("sim_bridge", options=options)
             until_says(CONTROLLER, "standing")
+
+        def stands_and_trots():
             client.until(lambda: client.status(CONTROLLER, "mode") == "standing", "the rise to end")
             trot(1.5)
+
+        restart_simulator(signal.SIGKILL)
+        stands_and_trots()
+
+        # A new simulator may be slow to find the controller. Its motors are not dead meanwhile.
+        restart_simulator(signal.SIGTERM, "--ros-args", "-r", "joint_commands:=unheard", "--")
+        pause(client, 2.5)
+        assert client.status(CONTROLLER, "mode") == "standing_up"
+        restart_simulator(signal.SIGTERM)
+        stands_and_trots()
 
         nodes[CONTROLLER].send_signal(signal.SIGSTOP)
         change = Parameter("ros.lockstep", value=False).to_parameter_msg()
