@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from pendular_control.core.config import Config
 from pendular_control.core.constants import GRAVITY
+from pendular_control.core.records import Cell
 from pendular_control.core.types import Array, JointCommand
 from pendular_control.numerics.compiled import kernel
 from pendular_control.numerics.rotations import matrix_from_xyzw, roll_pitch_yaw
 from pendular_control.robot.go1 import wire
-from pendular_control.robot.go1.codec import decode_command
+from pendular_control.robot.go1.codec import decode_command, encode_command
 from pendular_control.robot.go1.limits import require_go1
 from pendular_control.robot.go1.remote import Remote
 from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
@@ -47,9 +48,20 @@ class Condition:
 
 
 @kernel
-def _euler_angles(xyzw: Array) -> tuple[float, float, float]:
-    roll, pitch, yaw = roll_pitch_yaw(matrix_from_xyzw(xyzw))
-    return roll, pitch, yaw
+def _write_joints(datagram: Cell, position: Array, velocity: Array, torque: Array) -> None:
+    for j in range(12):
+        motor = datagram[0]["motors"][j]
+        motor["position"], motor["velocity"] = position[j], velocity[j]
+        motor["torque"] = int(torque[j] * wire.TORQUE_STEPS)
+
+
+@kernel
+def _write_imu(datagram: Cell, xyzw: Array, gyroscope: Array, accelerometer: Array) -> None:
+    fields, angles = datagram[0], roll_pitch_yaw(matrix_from_xyzw(xyzw))
+    fields["orientation_wxyz"][0] = xyzw[3]
+    for i in range(3):
+        fields["orientation_wxyz"][i + 1], fields["roll_pitch_yaw"][i] = xyzw[i], angles[i]
+        fields["gyroscope"][i], fields["accelerometer"][i] = gyroscope[i], accelerometer[i]
 
 
 class Board:
@@ -68,12 +80,16 @@ class Board:
         self._foot_zero = rng.uniform(*_FOOT_ZERO, 4)
         self._foot_scale = rng.uniform(*_FOOT_SCALE, 4)
         self._datagram = bytearray(wire.SENT_STATE_SIZE)
-        self._fields = fields = np.frombuffer(self._datagram, wire.STATE, count=1)[0]
+        self._cell = np.frombuffer(self._datagram, wire.STATE, count=1)
+        self._fields = fields = self._cell[0]
         fields["product"], fields["edition"] = wire.GO1, wire.EDU
         fields["battery_status"], fields["current"], fields["battery_temperature"] = 1, -2500, 30
         if self.condition.hung:
             self.simulator.data.qpos[2] = _HARNESS_HEIGHT
             self._hook = self.simulator.data.qpos[:3].copy()
+        decode_command(encode_command(self.command))  # compile now, not when a bridge is waiting
+        _write_joints(self._cell, *np.zeros((3, 12)))
+        _write_imu(self._cell, np.eye(4)[3], *np.zeros((2, 3)))
 
     def accept(self, datagram: bytes) -> bool:
         """Obey a command datagram, unless it is damaged."""
@@ -102,16 +118,12 @@ class Board:
 
     def state(self) -> bytes:
         """The datagram for this moment."""
-        fields, motors, sensors = self._fields, self._fields["motors"], self.simulator.sense()
+        cell, fields, sensors = self._cell, self._fields, self.simulator.sense()
         condition, elapsed = self.condition, self.simulator.elapsed
-        assert sensors.orientation_xyzw is not None and sensors.joint_torque is not None
-        x, y, z, w = sensors.orientation_xyzw.tolist()
-        fields["orientation_wxyz"] = w, x, y, z
-        fields["roll_pitch_yaw"] = _euler_angles(sensors.orientation_xyzw)
-        fields["gyroscope"] = sensors.angular_velocity
-        fields["accelerometer"] = sensors.linear_acceleration
-        motors["position"], motors["velocity"] = sensors.joint_position, sensors.joint_velocity
-        motors["torque"] = sensors.joint_torque * wire.TORQUE_STEPS
+        xyzw, torque = sensors.orientation_xyzw, sensors.joint_torque
+        assert xyzw is not None and torque is not None
+        _write_joints(cell, sensors.joint_position, sensors.joint_velocity, torque)
+        _write_imu(cell, xyzw, sensors.angular_velocity, sensors.linear_acceleration)
         self._report_health(
             temperature=int(min(condition.temperature + condition.heating * elapsed, 127)),
             charge=int(max(condition.charge - condition.drain * elapsed, 0)),

@@ -8,14 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pendular_control.core.errors import InputError
+from pendular_control.core.records import Cell
 from pendular_control.core.types import Array, JointCommand, Sensors
+from pendular_control.model.motors import FIELDS, as_cell, from_values
+from pendular_control.numerics.compiled import kernel
 from pendular_control.robot.go1 import wire
 from pendular_control.robot.go1.remote import Remote
 
-_FIELDS = ("position", "velocity", "torque", "kp", "kd")
-_STEPS = np.array([[1], [1], [wire.TORQUE_STEPS], [wire.KP_STEPS], [wire.KD_STEPS]], np.float32)
-_LOW = np.array([[-wire.NO_POSITION], [-wire.NO_VELOCITY], [-32768], [0], [0]]) / _STEPS
-_HIGH = np.array([[wire.NO_POSITION], [wire.NO_VELOCITY], [32767], [65535], [65535]]) / _STEPS
+# For each of a command's `FIELDS`: the wire's steps per SI unit, and the range that it can hold.
+_STEPS = np.array([1.0, 1.0, wire.KP_STEPS, wire.KD_STEPS, wire.TORQUE_STEPS])
+_LOW = np.array([-wire.NO_POSITION, -wire.NO_VELOCITY, 0, 0, -32768]) / _STEPS
+_HIGH = np.array([wire.NO_POSITION, wire.NO_VELOCITY, 65535, 65535, 32767]) / _STEPS
 _LIVE_CELL = 1.0  # V; which of the ten slots hold the six cells is not documented
 
 
@@ -30,30 +33,51 @@ def _blank_command() -> bytes:
 _BLANK_COMMAND = _blank_command()
 
 
+@kernel
+def _write_motors(numbers: Array, mode: int, datagram: Cell) -> int:
+    """Returns the index of the first number that does not fit, or −1."""
+    for i, number in enumerate(numbers):
+        if not _LOW[i // 12] <= number <= _HIGH[i // 12]:
+            return i
+    for j in range(12):
+        motor = datagram[0]["motors"][j]
+        motor["mode"], motor["position"], motor["velocity"] = mode, numbers[j], numbers[12 + j]
+        # The vendor rounds to single precision, and then truncates towards zero.
+        motor["kp"] = int(np.float32(numbers[24 + j]) * wire.KP_STEPS)
+        motor["kd"] = int(np.float32(numbers[36 + j]) * wire.KD_STEPS)
+        motor["torque"] = int(np.float32(numbers[48 + j]) * wire.TORQUE_STEPS)
+    return -1
+
+
+@kernel
+def _read_motors(datagram: Cell, numbers: Array, modes: NDArray[np.uint8]) -> None:
+    for j in range(12):
+        motor = datagram[0]["motors"][j]
+        modes[j], numbers[j], numbers[12 + j] = motor["mode"], motor["position"], motor["velocity"]
+        numbers[24 + j] = motor["kp"] / wire.KP_STEPS
+        numbers[36 + j] = motor["kd"] / wire.KD_STEPS
+        numbers[48 + j] = motor["torque"] / wire.TORQUE_STEPS
+
+
 def encode_command(command: JointCommand, mode: int = wire.SERVO) -> bytes:
     """The datagram that the vendor's library would send.
 
     That library wraps a value that does not fit, so that +130 N m leaves as −126. Here such a
     value raises InputError; the guard's clamps keep well inside.
     """
-    rows = np.array([getattr(command, name) for name in _FIELDS])
-    fits = (rows >= _LOW) & (rows <= _HIGH)
-    if not fits.all():
-        row, joint = np.argwhere(~fits)[0]
-        raise InputError(f"{_FIELDS[row]}[{joint}] = {rows[row, joint]} does not fit on the wire")
-    datagram = bytearray(_BLANK_COMMAND)
-    motors = np.frombuffer(datagram, wire.COMMAND)[0]["motors"]
-    motors["mode"] = mode
-    for name, row in zip(_FIELDS, rows.astype(np.float32) * _STEPS, strict=True):
-        motors[name] = row  # the cast to an integer field truncates towards zero
+    numbers, datagram = np.frombuffer(as_cell(command)), bytearray(_BLANK_COMMAND)
+    misfit = _write_motors(numbers, mode, np.frombuffer(datagram, wire.COMMAND))
+    if misfit >= 0:
+        field, joint = divmod(misfit, 12)
+        raise InputError(f"{FIELDS[field]}[{joint}] = {numbers[misfit]} does not fit on the wire")
     return wire.seal(datagram, wire.COMMAND)
 
 
 def decode_command(datagram: bytes) -> tuple[JointCommand, NDArray[np.uint8]]:
     """What the motor board reads: the command, and each motor's mode."""
-    motors = wire.unseal(datagram, wire.COMMAND)["motors"]
-    rows = np.array([motors[name] for name in _FIELDS], dtype=np.float64) / _STEPS
-    return JointCommand(**dict(zip(_FIELDS, rows, strict=True))), motors["mode"]
+    numbers, modes = np.empty(60), np.empty(12, np.uint8)
+    _read_motors(wire.unseal_cell(datagram, wire.COMMAND), numbers, modes)
+    return from_values(0.0, numbers), modes
 
 
 @dataclass(frozen=True, slots=True)

@@ -140,7 +140,9 @@ class Emulator:
         waiting = self.lockstep and not self._answered
         step_at = self._step_due + waiting * LOCKSTEP_PATIENCE
         wake = min(step_at, self.inbound.next_due, self.outbound.next_due, now + CONTROL_PERIOD)
-        select.select([self.socket], [], [], max(wake - now, 0))
+        # Otherwise a command can wait for the step that it acts on, which spares a wake-up.
+        prompt = self.lockstep or self.inbound.network.delay or self.inbound.network.jitter
+        select.select([self.socket] if prompt else [], [], [], max(wake - now, 0))
         now = time.monotonic()
         self.exchange(now)
         if now >= (self._step_due if self._answered else step_at):

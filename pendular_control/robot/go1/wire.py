@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from pendular_control.core.records import Cell
+
 HEAD = b"\xfe\xef\xff"
 SERVO, BRAKE, OVERHEATED = 0x0A, 0x00, 0x08  # motor modes
 NO_POSITION, NO_VELOCITY = 2.146e9, 16000.0  # targets that mean "none"
@@ -102,6 +104,12 @@ def seal(datagram: bytearray, layout: np.dtype[np.void]) -> bytes:
 
 def unseal(datagram: bytes, layout: np.dtype[np.void]) -> np.void:
     """The fields of a sound datagram. Bytes after the CRC are ignored, as the vendor does."""
+    record: np.void = unseal_cell(datagram, layout)[0]
+    return record
+
+
+def unseal_cell(datagram: bytes, layout: np.dtype[np.void]) -> Cell:
+    """The same, for a kernel."""
     size = layout.itemsize
     if len(datagram) < size:
         raise DatagramError(f"{len(datagram)} bytes instead of {size} or more")
@@ -109,5 +117,4 @@ def unseal(datagram: bytes, layout: np.dtype[np.void]) -> np.void:
         raise DatagramError(f"starts with {datagram[:3].hex(' ')} instead of {HEAD.hex(' ')}")
     if datagram[size - 4 : size] != _checksum(datagram, size):
         raise DatagramError("wrong CRC")
-    record: np.void = np.frombuffer(datagram, layout, count=1)[0]
-    return record
+    return np.frombuffer(datagram, layout, count=1)
