@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -48,9 +49,9 @@ def pyramid_rows(normal: Array, mu: float, faces: int) -> Array:
     return (pyramid(faces) * (1.0, 1.0, mu) * math.cos(math.pi / faces)) @ contact_frame(normal)
 
 
-def line_in_cone(point: Array, step: Array, mu: float) -> tuple[float, float]:
+def line_in_cone(point: Iterable[float], step: Iterable[float], mu: float) -> tuple[float, float]:
     """The range of s for which point + s step is in a cone about z; low > high if there is none."""
-    (px, py, pz), (dx, dy, dz) = point.tolist(), step.tolist()
+    (px, py, pz), (dx, dy, dz) = map(float, point), map(float, step)
     # On the cone's surface, a s² + 2 b s + c = 0. A step along the surface is nudged outside.
     a = (mu * dz) ** 2 - dx * dx - dy * dy or -1e-30
     b = mu * mu * pz * dz - px * dx - py * dy

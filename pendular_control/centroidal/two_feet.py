@@ -64,9 +64,16 @@ def critical_accelerations(
         low, high = line_in_cone(line[0], line[1], mu)
         return high if low <= 0 < high else 0.0
 
-    def floor_holds(acceleration: float) -> bool:
-        low_1, high_1 = line_in_cone(first[0] + acceleration * first[1], squeeze, mu)
-        low_2, high_2 = line_in_cone(second[0] + acceleration * second[1], -squeeze, mu)
+    # In plain floats, since the monitor runs this search beside the control loop.
+    feet_rows = [
+        (*rows.tolist(), (sign * squeeze).tolist()) for rows, sign in ((first, 1), (second, -1))
+    ]
+
+    def floor_holds(a: float) -> bool:
+        (low_1, high_1), (low_2, high_2) = (
+            line_in_cone((x + a * dx, y + a * dy, z + a * dz), along, mu)
+            for (x, y, z), (dx, dy, dz), along in feet_rows
+        )
         return max(low_1, low_2) <= min(high_1, high_2)
 
     infeasible = exit_from_cone(net @ frame.T)

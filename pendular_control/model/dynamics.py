@@ -14,12 +14,14 @@ import numpy as np
 import pinocchio as pin
 
 from pendular_control.core.errors import InputError
+from pendular_control.core.records import Cell
 from pendular_control.core.types import Array, State
 from pendular_control.model.legs import pose_leg, write_jacobian
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.model.skeleton import Part
+from pendular_control.numerics.compiled import kernel
 from pendular_control.numerics.rotations import xyzw_from_matrix
-from pendular_control.numerics.vectors import vec
+from pendular_control.numerics.vectors import row, store, vec
 
 OLDEST_PINOCCHIO = (3, 3, 1)  # that was tested; before 3 it drops the rotors' inertia in silence
 _ALIGNED = {(1, 0, 0): pin.JointModelRX, (0, 1, 0): pin.JointModelRY}  # these are quicker
@@ -58,6 +60,14 @@ def _build_model(robot: RobotModel) -> Any:
     return model
 
 
+@kernel
+def _contact_torques(legs: Cell, state: Cell, jacobian: Array, torques: Array) -> None:
+    now = state[0]
+    for leg in range(4):
+        write_jacobian(legs[leg], pose_leg(legs[leg], vec(now.joint_position, 3 * leg)), jacobian)
+        store(torques[leg], -1.0 * (row(now.foot_force, leg) @ now.rotation @ jacobian))
+
+
 class Dynamics:
     """The Pinocchio model. Returned arrays are its workspace: valid until the next call."""
 
@@ -94,20 +104,17 @@ class Dynamics:
         The trunk's accelerations are in `odom`, and zero if not given.
         """
         to_body = state.rotation.T
-        q = np.r_[state.position, xyzw_from_matrix(state.rotation), state.joint_position]
+        q = np.concatenate((state.position, xyzw_from_matrix(state.rotation), state.joint_position))
+        v, a, rest = np.zeros((3, 18))
         # Uniform motion takes no torque, so the trunk's linear velocity is left out.
-        v = np.r_[np.zeros(3), state.angular_velocity_body, state.joint_velocity]
-        a, rest = np.r_[np.zeros(6), joint_acceleration], np.zeros(18)
+        v[3:6], v[6:], a[6:] = state.angular_velocity_body, state.joint_velocity, joint_acceleration
         if base_linear_acceleration is not None:
             a[:3] = to_body @ base_linear_acceleration
         if base_angular_acceleration is not None:
             a[3:6] = to_body @ base_angular_acceleration
         gravity = self.inverse_dynamics(q, rest, rest)[6:].copy()
-        contact, jacobian = np.empty((4, 3)), np.empty((3, 3))
-        for leg in range(4):
-            links = pose_leg(self._legs[leg], vec(state.joint_position, 3 * leg))
-            write_jacobian(self._legs[leg], links, jacobian)
-            contact[leg] = -jacobian.T @ to_body @ state.foot_force[leg]
+        contact = np.empty((4, 3))
+        _contact_torques(self._legs, state.cell, np.empty((3, 3)), contact)
         return {
             "inertia": self.inverse_dynamics(q, rest, a)[6:] - gravity,
             "velocity": self.inverse_dynamics(q, v, rest)[6:] - gravity,
