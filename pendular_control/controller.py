@@ -40,8 +40,9 @@ from pendular_control.controller import Config, Mapper, build_stage, model_of
 from pendular_control.planning.skills.preparation import warm_up
 for name in ("whole_body", "estimator"):
     build_stage(name, Config())
-Mapper(Config(), model_of(Config()))
-warm_up(Config(), model_of(Config()))
+Mapper(Config(), model_of(Config()), warm={scans})
+if {jumps}:
+    warm_up(Config(), model_of(Config()))
 """
 # What a run may do without, and the modules whose kernels serve nothing else.
 EXTRAS = {
@@ -76,7 +77,7 @@ class Controller:
         parts = Parts(force_planner, costs, behaviour, terrain)
         with (
             showing_progress(skipped=tuple(f"{__package__}.{name}" for name in skipped)),
-            compiling_beside(_OTHER_STAGES),
+            compiling_beside(_OTHER_STAGES.format_map({key: key in ready_for for key in EXTRAS})),
         ):
             self.planner: Planner = build_stage(
                 "planner", self.config, self.model, parts=parts, ready_for=ready_for

@@ -54,4 +54,5 @@ def test_a_second_process_fills_the_cache_only_on_a_cold_start_and_is_ended(tmp_
 
 def test_the_controllers_script_builds_its_stages():
     """Its failure would otherwise go unseen, and only make the first start slower."""
-    subprocess.run([sys.executable, "-c", controller._OTHER_STAGES], check=True)
+    script = controller._OTHER_STAGES.format_map(dict.fromkeys(controller.EXTRAS, True))
+    subprocess.run([sys.executable, "-c", script], check=True)
