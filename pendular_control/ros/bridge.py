@@ -22,6 +22,7 @@ from pendular_control.robot.supervisor import NO_ANSWER, Supervisor
 from pendular_control.ros.commands import twist_message
 from pendular_control.ros.middleware import is_confined
 from pendular_control.ros.node import SILENCE, ControlNode
+from pendular_control.ros.priority import Throttle
 from pendular_control.ros.services import CALL_TIMEOUT, Calls, finished, serve_dated
 from pendular_control.ros.timing import Timing
 
@@ -48,6 +49,8 @@ class Bridge(ControlNode):
         self.sleep_on(self._commands)
         self._statuses, self.status = self.inbox(topics.CONTROL_STATUS), ControlReport()
         self._cmd_vel: Any = None
+        self._sensed = 0  # stamp of the newest sample, published or not
+        self._throttle = Throttle()
         self._sent: dict[int, float] = {}
         self._superseded = 0  # samples that got no answer of their own, since a newer was there
         self._commanded_at = -SILENCE
@@ -82,15 +85,22 @@ class Bridge(ControlNode):
 
     # Topics
 
-    def publish_sensors(self, sensors: Sensors) -> None:
-        """Send one sample to the estimator. It misses a deadline if the last is unanswered."""
+    def publish_sensors(self, sensors: Sensors, received: float | None = None) -> None:
+        """Send one sample to the estimator. It misses a deadline if the last is unanswered.
+
+        The latency counts from `received`, by `time.monotonic()`, or else from now.
+        """
+        stamp, last = to_stamp(sensors.time), self._sensed
+        self._sensed = stamp
         if self.guard.driving:
             if not self.samples:
                 self.timing = Timing()  # forget the start-up
             self.samples += 1
-            self.missed_deadlines += self.answered != self.stamp
-        self.stamp = stamp = to_stamp(sensors.time)
-        self._sent[stamp] = monotonic()
+            self.missed_deadlines += self.answered != last
+            if self.real_time and self._throttle.leaves_out(late=self.answered != self.stamp):
+                return
+        self.stamp = stamp
+        self._sent[stamp] = received or monotonic()
         if len(self._sent) > _REMEMBERED_SAMPLES:
             del self._sent[next(iter(self._sent))]
         if sensors.foot_force is not None:
@@ -176,4 +186,5 @@ class Bridge(ControlNode):
             "samples": self.samples,
             "missed_deadlines": self.missed_deadlines,
             "superseded": self._superseded,
+            "left_out": self._throttle.left_out,
         }

@@ -20,6 +20,7 @@ from pendular_control.planning.planner import Planner
 from pendular_control.ros.commands import Commands
 from pendular_control.ros.monitor import MonitorTopics
 from pendular_control.ros.node import SILENCE, ControlNode, run_node
+from pendular_control.ros.priority import Starvation, time_queued
 from pendular_control.ros.services import finished, serve_dated
 from pendular_control.stages import build_stage
 
@@ -47,6 +48,7 @@ class CentroidalPlannerNode(ControlNode):
         self._plan: Plan | None = None
         self._state_at = self._status_at = -SILENCE
         self._state = State()
+        self._starvation = Starvation()
         self._search: tuple[str, Iterator[None], Future[str]] | None = None
         for skill in JUMPS:
             serve_dated(self, f"{self.role}/plan_{skill}", partial(self._prepare, skill))
@@ -69,7 +71,20 @@ class CentroidalPlannerNode(ControlNode):
         if self._planned_until.wanted:
             ahead = to_stamp(1 / self.config.planner.rate + _LATENESS)
             self._planned_until.publish(pack_stamp(self.stamp + ahead))
-        self._monitor.publish(self.stamp, state, self._plan, self._status.forces)
+        if self.real_time:
+            self._keep_up()
+        if not self._starvation.frugal:
+            self._monitor.publish(self.stamp, state, self._plan, self._status.forces)
+
+    def _keep_up(self) -> None:
+        starvation, was_urgent = self._starvation, self._starvation.urgent
+        starvation.follow(time_queued(), monotonic())
+        if starvation.urgent != was_urgent:
+            self.take_rank(0 if starvation.urgent else self.rank)
+        if starvation.urgent and self.every("starved", _REMINDER_PERIOD):
+            self.log.warning(
+                "the computer is too slow or busy, so the monitors pause for the plans"
+            )
 
     def tick(self) -> float:
         """Take a jump's search one step further, between two plans."""
@@ -123,7 +138,12 @@ class CentroidalPlannerNode(ControlNode):
     def report(self) -> dict[str, object]:
         problem = {"problem": self._planner.problem} if self._planner.problem else {}
         limited = bool(self._plan and self._plan.task_limited)
-        return {"failed_solves": self._planner.failures, "hdot_task_limited": limited, **problem}
+        return {
+            "failed_solves": self._planner.failures,
+            "hdot_task_limited": limited,
+            "starved_turns": self._starvation.count,
+            **problem,
+        }
 
 
 def main() -> int:

@@ -72,20 +72,18 @@ class Go1Bridge(Bridge):
         self.guard = self._driver.guard
 
     def tick(self) -> float:
+        # No call sleeps on both a socket and DDS, and a thread would cost more than it saves. The
+        # loop sleeps on the one whose turn it is: here on the socket, and in `wait` on DDS.
+        # So the chores follow an answer, and do not hold up a sample that has just come.
+        if self.answered == self.stamp:
+            select.select([self._driver.link.socket], [], [], RESEND / 2)
         now = time.monotonic()
         if sensors := self._driver.poll(now):
-            self.publish_sensors(sensors)
-            self._sent[self.stamp] = now  # the latency includes decoding
-        return RESEND / 2
-
-    def wait(self, timeout: float) -> None:
-        # No call sleeps on both a socket and DDS, and a thread would cost more than it saves. So
-        # sleep on the one whose turn it is.
-        if self.answered != self.stamp:
-            due = self._sent.get(self.stamp, 0.0) + _SAMPLE_PERIOD - time.monotonic()
-            super().wait(max(due, _ANSWER_SLICE))
-        elif not select.select([self._driver.link.socket], [], [], timeout)[0]:
-            super().wait(0)
+            self.publish_sensors(sensors, now)
+        if self.answered == self.stamp:
+            return 0.0
+        due = self._sent.get(self.stamp, 0.0) + _SAMPLE_PERIOD - time.monotonic()
+        return max(due, _ANSWER_SLICE)
 
     def on_command(self, command: JointCommand) -> None:
         self._driver.forward(command.time, time.monotonic())
@@ -106,6 +104,11 @@ class Go1Bridge(Bridge):
     def prepare_clear(self) -> None:
         if self.guard.fault and (reason := self._driver.lasting_fault(time.monotonic())):
             raise RefusedError(reason)
+        if self.real_time:
+            self.take_rank(self.rank)  # the keeper may be a new one
+
+    def helpers(self) -> list[int]:
+        return [self._driver.keeper.pid] if self._driver.keeper else []
 
     def chores(self) -> None:
         super().chores()

@@ -79,7 +79,8 @@ class ControlNode(Node):
         self._timing_outlet = self.outlet(topics.TIMING + timing, self._timing_codec.type)
         self._diagnostics = self.outlet(topics.DIAGNOSTICS)
         self.siblings = Siblings(self, name, self.config, self.model)
-        self._priority = 0
+        self._priority = 0  # that was asked for
+        self.real_time = False  # whether it was granted
         self.log = Log(self.get_logger())
         self._next_turn: dict[str, float] = {}
         self._health = (DiagnosticStatus.OK, "", time.monotonic())
@@ -115,6 +116,10 @@ class ControlNode(Node):
     def report(self) -> dict[str, object]:
         """Figures for diagnostics."""
         return {}
+
+    def helpers(self) -> list[int]:
+        """The ids of other processes that need the node's real-time priority."""
+        return []
 
     def close(self) -> None:
         """Let go of the robot. Called on every exit that can be caught."""
@@ -165,6 +170,10 @@ class ControlNode(Node):
         except InputError as error:
             self.refuse(inbox.topic, error)
             return None
+
+    def take_rank(self, rank: int) -> str:
+        """Run at `ros.priority` + `rank`. Returns why that cannot be done, or an empty string."""
+        return prioritise(self._loop_threads + self.helpers(), max(self._priority + rank, 1))
 
     def load(self, build: Callable[[Config, RobotModel], Any]) -> Any:
         """Build a stage, and log the progress of any compiling."""
@@ -223,10 +232,10 @@ class ControlNode(Node):
         if self._priority or not self.config.ros.priority:
             return
         self._priority = self.config.ros.priority
-        priority = max(self.config.ros.priority + self.rank, 1)
-        if reason := prioritise(self._loop_threads, priority):
+        if reason := self.take_rank(self.rank):
             self.log.warning(f"running without real-time priority: {reason}")
         else:
+            self.real_time = True
             lock_memory()
 
     def _follow_siblings(self) -> None:

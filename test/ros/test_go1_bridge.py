@@ -10,8 +10,11 @@ import gc
 import math
 import os
 import signal
+import subprocess
+import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -47,6 +50,28 @@ PATIENT = {
     "ros.cmd_vel_timeout": 5,
 }
 PATIENCE = 600  # s, which allows for compiling on a slow computer
+
+HOG = """
+import os, sys, time
+priority, *two_cores = map(int, sys.argv[1:])
+os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(priority))
+os.sched_setaffinity(0, [two_cores[bool(os.fork())]])
+end = time.monotonic() + 0.1
+while time.monotonic() < end:
+    pass
+"""
+
+
+def priority_of(pid):
+    return os.sched_getparam(pid).sched_priority
+
+
+def real_time_priority_of(pid):
+    return priority_of(pid) or pytest.skip("real-time priority is not allowed here")
+
+
+def keeper_of(bridge):
+    return int(Path(f"/proc/{bridge}/task/{bridge}/children").read_text())
 
 
 class Lab:
@@ -300,6 +325,45 @@ class TestOneGraph:
         if number != "SIGSTOP":
             lab.restart(name)
         lab.rest(0.5)  # the node's return does not raise the robot
+
+    def test_the_keeper_has_the_bridges_priority_and_so_has_a_new_one(self, lab):
+        bridge = lab.graph.processes[BRIDGE].pid
+        lab.get_up()
+        assert priority_of(keeper_of(bridge)) == real_time_priority_of(bridge)
+        os.kill(keeper_of(bridge), signal.SIGKILL)
+        lab.until(lambda: not lab.board.driven)
+        lab.get_up()
+        assert priority_of(keeper_of(bridge)) == priority_of(bridge)
+
+    def test_a_planner_that_gets_no_core_takes_the_loops_priority_for_a_while(self, lab):
+        planner = lab.graph.processes["centroidal_planner"].pid
+        lab.get_up()
+        loop = real_time_priority_of(lab.graph.processes[BRIDGE].pid)
+        lab.until(lambda: priority_of(planner) == loop - 1)
+        cores, deadline = os.sched_getaffinity(planner), time.monotonic() + 60
+        two_cores = sorted(cores)[:2]
+        os.sched_setaffinity(planner, two_cores)
+        try:
+            while priority_of(planner) != loop:
+                hog = subprocess.Popen([sys.executable, "-c", HOG, *map(str, (loop, *two_cores))])
+                lab.until(lambda hog=hog: hog.poll() is not None)
+                assert hog.returncode == 0 and time.monotonic() < deadline
+                lab.wait(0.05)
+        finally:
+            os.sched_setaffinity(planner, cores)
+        lab.until(lambda: priority_of(planner) == loop - 1)
+        lab.until(lambda: int(lab.says("centroidal_planner", "starved_turns")) > 0)
+
+    def test_samples_are_thinned_while_they_get_no_answer(self, lab):
+        lab.get_up()
+        real_time_priority_of(lab.graph.processes[BRIDGE].pid)
+        before = int(lab.says(BRIDGE, "left_out"))
+        lab.graph.processes[CONTROLLER].send_signal(signal.SIGSTOP)
+        try:
+            lab.until(lambda: "silent" in lab.says(BRIDGE))
+        finally:
+            lab.graph.processes[CONTROLLER].send_signal(signal.SIGCONT)
+        assert int(lab.says(BRIDGE, "left_out")) > before
 
     def test_a_bare_bridge_has_the_limits_and_refuses_simulated_time(self, lab):
         lab.settings = {"go1.address": lab.emulator.address, "use_sim_time": True}
