@@ -17,6 +17,11 @@
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports><transport_id>pendular_udp</transport_id></userTransports>
       <builtin>
+        <!-- A program that starts often misses the first reply, and finds a node only when that
+             next announces itself. By default that takes up to 3 s, also for a call of `estop`. -->
+        <discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>750000000</nanosec></leaseAnnouncement>
+        </discovery_config>
         <!-- Naming a unicast locator turns multicast off. -->
         <metatrafficUnicastLocatorList><locator><udpv4/></locator></metatrafficUnicastLocatorList>
         <initialPeersList>

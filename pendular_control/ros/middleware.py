@@ -89,7 +89,8 @@ def profile_for(environment: Mapping[str, str]) -> bytes:
         return next(root.iter(f"{{{_XMLNS}}}{tag}"))
 
     if not _is_local(environment):
-        find("rtps").remove(find("builtin"))  # ROS itself adds multicast and the static peers
+        for tag in ("metatrafficUnicastLocatorList", "initialPeersList"):
+            find("builtin").remove(find(tag))  # ROS itself adds multicast and the static peers
     else:
         for peer in _peers(environment):
             element = find("initialPeersList")

@@ -34,7 +34,8 @@ def test_the_settings_reach_as_far_as_the_user_asked(environment, confined, mult
     profile = Path(applied[FILE]).read_text(encoding="utf-8")
     assert middleware.is_confined(FAST, environment) == confined
     assert middleware.is_confined(FAST, applied) == confined == ("interfaceWhiteList" in profile)
-    assert ("<builtin>" not in profile) == multicast and "SHM" not in profile
+    assert ("UnicastLocatorList" not in profile) == multicast and "SHM" not in profile
+    assert "<leaseAnnouncement>" in profile
     assert environment.get("ROS_STATIC_PEERS", "") in profile
     assert middleware.why_not_applied(FAST, applied) == ""
 
