@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _RECEIVER = re.compile(r"dds\.udp\.(\d+)")  # Fast DDS names these threads after their ports
-STARVED = 0.015  # s of waiting for a core in one turn of the planner, which has 10 ms for it
+STARVED = 0.015  # s of waiting for a core in one turn, which is longer than a plan's usual period
 URGENT, FRUGAL = 1.0, 3.0  # s for which the two answers to that last
 
 
