@@ -35,6 +35,7 @@ def test_the_settings_reach_as_far_as_the_user_asked(environment, confined, mult
     assert middleware.is_confined(FAST, environment) == confined
     assert middleware.is_confined(FAST, applied) == confined == ("interfaceWhiteList" in profile)
     assert ("UnicastLocatorList" not in profile) == multicast and "SHM" not in profile
+    assert ("initialPeersList" not in profile) == multicast
     assert "<leaseAnnouncement>" in profile
     assert environment.get("ROS_STATIC_PEERS", "") in profile
     assert middleware.why_not_applied(FAST, applied) == ""
