@@ -16,10 +16,11 @@ from pendular_control.core.config import Config
 from pendular_control.core.types import Command
 from pendular_control.robot.go1 import preflight
 from pendular_control.robot.go1.codec import Go1State, encode_command
-from pendular_control.robot.go1.limits import load_go1_config, loosened_limits
+from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.go1.link import WINDOW, Link
 from pendular_control.robot.go1.preflight import Finding, judge
 from pendular_control.robot.guard import Guard
+from pendular_control.robot.limits import loosened_limits
 from pendular_control.robot.sim.simulator import CONTROL_PERIOD
 from pendular_control.studies.trial import Tick, run_trial
 
