@@ -23,6 +23,7 @@ from pendular_control.messages.robot import decode_odometry
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.rotations import xyzw_from_matrix
 from pendular_control.recording import types
+from pendular_control.recording.catalogue import PARAMETER_EVENTS, TIMINGS, TWIST_STAMPED
 from pendular_control.recording.ground import GroundLog
 from pendular_control.recording.replay import Replay
 from pendular_control.recording.series import TWIST_LABELS, Series, SeriesBuilder, motion_series
@@ -31,8 +32,6 @@ from pendular_control.telemetry.monitor import PERIOD, QUANTITIES, Monitor
 
 REPLAY = "replay/odom"
 MODE = "mode"  # the source of the events that are changes of mode
-TIMINGS = tuple(topics.TIMING + name for name in ("estimator", "planner", "whole_body", "latency"))
-PARAMETER_EVENTS = "/parameter_events"
 _TIMING_LABELS = dict.fromkeys(TIMINGS, TIMING_LABELS)
 ROBOT_TOPICS = {  # those that are read, with the types that they may have
     **{
@@ -43,7 +42,7 @@ ROBOT_TOPICS = {  # those that are read, with the types that they may have
             topics.HEIGHT_MAP,
         )
     },
-    topics.CMD_VEL: (topics.TYPES[topics.CMD_VEL], types.TWIST_STAMPED),
+    topics.CMD_VEL: (topics.TYPES[topics.CMD_VEL], TWIST_STAMPED),
     **{topic: (type_for(each.labels),) for topic, each in QUANTITIES.items()},
     **dict.fromkeys(TIMINGS, (type_for(TIMING_LABELS),)),
 }
@@ -253,7 +252,7 @@ class Collector:
 
     def _command(self, topic: str, type_name: str, data: bytes) -> None:
         message = types.decode(type_name, data)
-        twist = message.twist if type_name == types.TWIST_STAMPED else message
+        twist = message.twist if type_name == TWIST_STAMPED else message
         if self._start is not None:
             values = twist.linear.x, twist.linear.y, twist.angular.z
             self._keep(topic, TWIST_LABELS, self._timeline.now, values)

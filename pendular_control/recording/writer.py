@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import yaml
@@ -50,7 +51,8 @@ class Recorder:
     """Streams CDR messages into a ROS 2 MCAP file that also holds the settings and the robot.
 
     It adds the transforms and markers that go with each `state`. The file's own clock follows the
-    stamps, and goes on steadily where they do not.
+    stamps, and goes on steadily where they do not. An `atomic` file gets its name only once it is
+    whole and on the disk, and is deleted if the disk fails.
     """
 
     def __init__(
@@ -60,13 +62,15 @@ class Recorder:
         model: RobotModel | None = None,
         *,
         overwrite: bool = False,
+        atomic: bool = False,
     ) -> None:
         self.robot = model_of(config, model)
         self.config = config
         self._scene = Scene(self.robot, config.ros.frame_prefix)
         self.path = check_destination(path, overwrite)
+        self._draft = self.path.with_name(f"{self.path.name}.part") if atomic else None
         try:
-            self._file = self.path.open("wb" if overwrite else "xb")
+            self._file = (self._draft or self.path).open("wb" if overwrite else "xb")
         except OSError as error:
             raise InputError(f"{self.path} cannot be written: {error.strerror}") from None
         self._writer = Writer(self._file)
@@ -115,8 +119,10 @@ class Recorder:
         if abs(time - self._flushed_at) >= FLUSH_PERIOD:
             self.flush()
             self._flushed_at = time
-        with self._writing():
+        try:
             self._writer.add_message(channel, max(time, 0), data, max(time, 0))
+        except OSError as error:
+            raise self._failure(error) from None
         for drawn, content in self._scene.follow(topic, time, data):
             self._add(drawn, topics.TYPES[drawn], time, content)
 
@@ -132,13 +138,24 @@ class Recorder:
                 if self._early and not self._channels:
                     self._open(0)
                 self._writer.finish()
+                if self._draft:
+                    self._file.flush()
+                    os.fsync(self._file)  # the battery may be about to give out
+                    self._draft.rename(self.path)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            raise InputError(f"{self.path} is cut short: {error.strerror}") from None
+            raise self._failure(error) from None
+
+    def _failure(self, error: OSError) -> InputError:
+        if not self._draft:
+            return InputError(f"{self.path} is cut short: {error.strerror}")
+        with suppress(OSError), self._file:
+            self._draft.unlink()
+        return InputError(f"{self.path} cannot be written: {error.strerror}")
 
     def _add_channel(self, topic: str, type_name: str) -> int:
         if type_name not in self._schemas:
