@@ -27,10 +27,11 @@ setup(
     # The oldest that were tested. pip's Pinocchio 3 needs NumPy 2, so the floors also keep out a
     # system's SciPy and Matplotlib that were built for NumPy 1.
     install_requires=[
-        "beautifulsoup4>=4.10",
         "clarabel>=0.9",
         "daqp>=0.7.2",
+        "ftfy>=6.1",
         "imageio-ffmpeg>=0.6",
+        "lz4>=3.1.3",
         "markupsafe>=2.0.1",
         "matplotlib>=3.8.4",
         "mcap>=1.5.0",
@@ -43,6 +44,7 @@ setup(
         "rosbags>=0.11",
         "scipy>=1.13",
         "tqdm>=4.57",
+        "zstandard>=0.19",
     ],
     extras_require={
         # Community wheels of rclpy. Never install them over a real ROS 2.

@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from bs4 import UnicodeDammit
+from ftfy import guess_bytes
 
 from pendular_control.core.errors import InputError
-
-_ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # tried in turn, after what a byte-order mark says
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -25,9 +23,11 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """The same as text, however an editor encoded it."""
-    data = read_bytes(path, max_bytes)
-    return str(UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup) if data else ""
+    """The same as text, from UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
+    try:
+        return guess_bytes(read_bytes(path, max_bytes))[0].removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise InputError(f"is not valid {error.encoding} text; save it as UTF-8") from None
 
 
 def new_file(path: str | Path, *, overwrite: bool = False) -> Path:

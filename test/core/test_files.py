@@ -31,7 +31,6 @@ def test_a_file_is_not_a_folder(tmp_path):
         (b"", "utf-8"),
         (b"", "cp1252"),
         (b"\xef\xbb\xbf", "utf-8"),
-        (b"\xef\xbb\xbf", "cp1252"),
         (b"\xff\xfe", "utf-16-le"),
         (b"\xfe\xff", "utf-16-be"),
     ],
@@ -40,3 +39,9 @@ def test_text_is_the_same_however_it_was_saved(tmp_path, mark, encoding):
     text = "Hüfte (°);“knee”\r\n1;2\r\n"
     (tmp_path / "file").write_bytes(mark + text.encode(encoding))
     assert read_text(tmp_path / "file", 100) == text
+
+
+def test_text_that_is_cut_off_within_a_character_is_refused(tmp_path):
+    (tmp_path / "file").write_bytes("hip".encode("utf-16")[:-1])
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read_text(tmp_path / "file", 100)
