@@ -5,25 +5,29 @@ from __future__ import annotations
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
 
 import yaml
 from mcap import records
-from mcap.stream_reader import StreamReader
-from rosbags.rosbag2 import Reader
+from mcap.stream_reader import StreamReader, breakup_chunk
 
 from pendular_control.core.errors import InputError
+from pendular_control.recording.unpacking import Unpacker
 from pendular_control.recording.writer import FORMAT_VERSION, METADATA_NAME
 
 Message = tuple[str, str, bytes]  # topic, type, CDR
 _MAX_RECORD = 512 * 2**20  # bytes; a larger length is damage, and must not be allocated
+_PACKED = ".zstd"  # what `ros2 bag record --compression-mode file` adds to a name
 
 
 class Storage:
     """Iterate for the messages in the order in which they were recorded.
 
-    Only compressed bags are left to `rosbags`: it read none of the 3352 messages of a cut-off file.
+    The reader of `rosbags` will not do: it reads nothing of a cut-off file, and unpacks any amount.
     """
 
     def __init__(self, path: str | Path) -> None:
@@ -32,10 +36,14 @@ class Storage:
         self.about: dict[str, str] = {}  # what `Recorder` wrote of the run, before any message
         if self.path.name == "metadata.yaml":
             self.path = self.path.parent
-        if not self.path.is_dir() or self._is_compressed_bag():
+        self._packs_messages = _packs_messages(self.path)
+        if not self.path.is_dir():
             self._parts = [self.path]
         else:
-            files = [*self.path.glob("*.mcap"), *self.path.glob("*.db3")]
+            # A part that was still being packed is there twice, and whole only as it was.
+            patterns = (f"*.mcap{_PACKED}", f"*.db3{_PACKED}", "*.mcap", "*.db3")
+            found = (file for pattern in patterns for file in self.path.glob(pattern))
+            files = {file.name.removesuffix(_PACKED): file for file in found}.values()
             self._parts = sorted(files, key=_split_index)
             if not files:
                 raise InputError(f"{self.path} holds no .mcap or .db3 file, so it is not a bag")
@@ -58,24 +66,22 @@ class Storage:
                 )
 
     def _open(self, part: Path) -> Iterator[Message]:
-        if part.is_dir():
-            return _compressed_bag(part)
-        return _sqlite(part) if part.suffix.lower() == ".db3" else self._mcap(part)
+        unpacker = Unpacker(part)
+        with ExitStack() as stack:
+            file = part
+            if part.suffix == _PACKED:
+                file = Path(stack.enter_context(TemporaryDirectory()), part.stem)
+                with part.open("rb") as packed, file.open("wb") as plain:
+                    plain.writelines(unpacker.blocks(packed, "zstd"))
+            is_sqlite = file.suffix.lower() == ".db3"
+            for topic, kind, data in _sqlite(file) if is_sqlite else self._mcap(file, unpacker):
+                yield topic, kind, unpacker.piece(data, "zstd") if self._packs_messages else data
 
-    def _is_compressed_bag(self) -> bool:
-        try:
-            metadata = yaml.safe_load((self.path / "metadata.yaml").read_bytes())
-            mode = metadata["rosbag2_bagfile_information"]["compression_mode"]
-        except (OSError, yaml.YAMLError, LookupError, TypeError):
-            return False  # a killed `ros2 bag record` leaves no metadata
-        return str(mode).lower() in ("file", "message")
-
-    def _mcap(self, part: Path) -> Iterator[Message]:
+    def _mcap(self, part: Path, unpacker: Unpacker) -> Iterator[Message]:
         types: dict[int, str] = {}
         channels: dict[int, tuple[str, str]] = {}
-        with part.open("rb") as file:  # from the front, since a cut-off file has no index
-            reader = StreamReader(file, validate_crcs=True, record_size_limit=_MAX_RECORD)
-            for record in reader.records:
+        with part.open("rb") as file:
+            for record in _mcap_records(file, unpacker):
                 if isinstance(record, records.Message):
                     yield *channels[record.channel_id], record.data
                 elif isinstance(record, records.Schema):
@@ -107,8 +113,9 @@ def _why_unreadable(part: Path, error: Exception) -> str:
 
 def _split_index(file: Path) -> tuple[str, int]:
     """The bag's name and the file's place in it: `run_10` comes after `run_9`."""
-    match = re.fullmatch(r"(.*)_(\d+)", file.stem)
-    return (match[1], int(match[2])) if match else (file.stem, -1)
+    stem = Path(file.name.removesuffix(_PACKED)).stem
+    match = re.fullmatch(r"(.*)_(\d+)", stem)
+    return (match[1], int(match[2])) if match else (stem, -1)
 
 
 def _sqlite(part: Path) -> Iterator[Message]:
@@ -119,7 +126,22 @@ def _sqlite(part: Path) -> Iterator[Message]:
             yield *names[topic], data
 
 
-def _compressed_bag(folder: Path) -> Iterator[Message]:
-    with Reader(folder) as reader:
-        for connection, _, data in reader.messages():
-            yield connection.topic, connection.msgtype, bytes(data)
+def _mcap_records(file: IO[bytes], unpacker: Unpacker) -> Iterator[records.McapRecord]:
+    """From the front, since a cut-off file has no index."""
+    reader = StreamReader(file, emit_chunks=True, validate_crcs=True, record_size_limit=_MAX_RECORD)
+    for record in reader.records:
+        if not isinstance(record, records.Chunk):
+            yield record
+            continue
+        packed = record.compression
+        data = unpacker.piece(record.data, packed) if packed else record.data
+        yield from breakup_chunk(replace(record, data=data, compression=""), validate_crc=True)
+
+
+def _packs_messages(folder: Path) -> bool:
+    try:
+        metadata = yaml.safe_load((folder / "metadata.yaml").read_bytes())
+        mode = metadata["rosbag2_bagfile_information"]["compression_mode"]
+    except (OSError, yaml.YAMLError, LookupError, TypeError):
+        return False  # a killed `ros2 bag record` leaves no metadata
+    return isinstance(mode, str) and mode.lower() == "message"
