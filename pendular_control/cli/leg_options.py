@@ -30,7 +30,7 @@ _LINK_OPTIONS = {
 }
 START = (20.0, -10.0, 10.0)  # degrees
 DURATION = 3.0  # s
-_TABLE_OPTIONS = ("side", "convention", "stride_time", "column")
+_TABLE_OPTIONS = ("side", "convention", "stride_time", "rate", "column")
 _MOTION_OPTIONS = ("degrees", "cutoff", "periodic", "window", "forces", "plate", "hip_offset")
 
 
@@ -85,6 +85,7 @@ def _add_table(study: argparse.ArgumentParser, roles: Sequence[str]) -> None:
     text = "clinical: zero in standing, with flexion and dorsiflexion positive"
     add("--convention", choices=CONVENTIONS, help=text)
     add("--stride-time", type=float, metavar="S", help="the length of a stride given by percent")
+    add("--rate", type=float, metavar="HZ", help="frames a second, for a table that has no times")
     text = f"a column's heading or number, -HEADING to negate it, or none; for {', '.join(roles)}"
     add("--column", action="append", metavar="ROLE=HEADING", help=text)
 

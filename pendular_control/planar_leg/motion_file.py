@@ -62,7 +62,7 @@ def read_trial(path: str | Path, leg: PlanarLeg | None = None, **options: Any) -
     with naming(path):
         tables = read_tables(path, asked.columns.values())
         columns = _joint_columns(tables, asked, notes)
-        clock = read_clock(columns, asked.stride_time, notes)
+        clock = read_clock(columns, asked.stride_time, asked.rate, notes)
         motion, hip = _motion(columns, clock, asked, notes)
     wrench = None
     if asked.plate != "none" and not asked.on_foot:

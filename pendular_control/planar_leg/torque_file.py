@@ -10,7 +10,7 @@ import numpy as np
 from pendular_control.core.errors import InputError
 from pendular_control.planar_leg.files.clock import read_clock
 from pendular_control.planar_leg.files.columns import CONVENTIONS, Column, Columns, choice
-from pendular_control.planar_leg.files.headings import TORQUE, understand
+from pendular_control.planar_leg.files.headings import CLOCK_ROLES, TORQUE, understand
 from pendular_control.planar_leg.files.layouts import naming, read_tables
 from pendular_control.planar_leg.files.options import JOINT_ROLES
 from pendular_control.planar_leg.files.table import Layout
@@ -29,6 +29,7 @@ def read_torques(
     convention: str | None = None,
     stride_time: float | None = None,
     columns: Mapping[str, str] | None = None,
+    rate: float | None = None,
 ) -> tuple[SampledTorque, tuple[str, ...]]:
     """τ(t), with the first row at t = 0, and notes on what was assumed.
 
@@ -47,7 +48,7 @@ def read_torques(
         joints = _joints(found)
         if len(table.rows) < 2:
             raise InputError(f"has {len(table.rows)} rows of numbers, and needs 2")
-        time = read_clock(found, stride_time, notes).time
+        time = read_clock(found, stride_time, rate, notes).time
         torque = np.zeros((len(time), 3))
         for index, (joint, column) in enumerate(zip(JOINTS, joints, strict=True)):
             if column is None:
@@ -75,7 +76,7 @@ def _joints(columns: Columns) -> list[Column | None]:
             raise InputError(f"{column.name!r} is an angle, not a torque")
     missing = [j for j, c in zip(JOINTS, joints, strict=True) if not (c or columns.is_mapped(j))]
     # A column that was not understood may be the missing joint's, misspelt.
-    used = {c.index for c in (*joints, columns.find("time"), columns.find("percent")) if c}
+    used = {c.index for c in (*joints, *map(columns.find, CLOCK_ROLES)) if c}
     spare = any(h.words and not h.role and i not in used for i, h in enumerate(headings))
     if missing and (spare or not any(joints)):
         raise InputError(f"{columns.missing(missing)}, or {missing[0]}=none")

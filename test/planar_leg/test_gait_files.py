@@ -221,3 +221,49 @@ def test_other_zeros_and_clocks_are_refused(save, stride, scale, shift, message)
     path = save(PLAIN, np.column_stack([stride.time, stride.clinical]) * scale + shift)
     with pytest.raises(InputError, match=message):
         read_trial(path, **CLINICAL)
+
+
+FLEXIONS = "hip flexion,knee flexion,ankle dorsiflexion"
+
+
+@pytest.mark.parametrize("heading", ["Frame", "Frame #", "frame_number", "Sample No.", "time"])
+@pytest.mark.parametrize("first", [0, 1, 350])
+def test_numbered_frames_need_their_rate(stride, save, torques, heading, first):
+    kept = np.delete(np.arange(121), 40)  # one frame was lost
+    path = save(f"{heading},{FLEXIONS}", first + kept, stride.clinical[kept])
+    assert_allclose(torques(path, rate=100), stride.torque[kept], atol=0.1)
+    with pytest.raises(InputError, match="--rate"):
+        torques(path)
+
+
+def test_with_a_rate_the_rows_need_no_numbers(stride, save, torques):
+    assert_allclose(torques(save(FLEXIONS, stride.clinical), rate=100), stride.torque, atol=0.1)
+
+
+def test_a_rate_must_agree_with_a_files_own_times(stride, save, torques):
+    timed = save(f"frame,time,{FLEXIONS}", np.arange(121), stride.time, stride.clinical)
+    assert_allclose(torques(timed, rate=100), stride.torque, atol=0.1)
+    with pytest.raises(InputError, match="own times, at 100 Hz"):
+        torques(timed, rate=60)
+    with pytest.raises(InputError, match="--rate is in Hz"):
+        torques(timed, rate=0.01)
+    with pytest.raises(InputError, match="own times, at 100 Hz"):
+        torques(nexus(save, tilted(stride)), rate=60)
+
+
+@pytest.mark.parametrize("top", ["", "Coordinates\ninDegrees=yes\nendheader\n"])
+@pytest.mark.parametrize("level", [178, 4], ids=["facing one way", "facing the other"])
+def test_a_bare_pelvis_is_not_taken_for_a_tilt(stride, save, torques, top, level):
+    line = level + 5 * np.sin(stride.time)
+    path = save(f"{top}time,{FLEXIONS},Pelvis", stride.time, stride.clinical, line)
+    with pytest.raises(InputError, match=r"'Pelvis'.*pelvis_tilt=5.*pelvis_tilt=none"):
+        torques(path)
+    assert_allclose(torques(path, columns={"pelvis_tilt": "none"}), stride.torque, atol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("heading", "columns"), [("pelvis", {"pelvis_tilt": "pelvis"}), ("Pelvis anterior", {})]
+)
+def test_a_pelvis_that_is_said_to_be_a_tilt_is_one(stride, save, torques, heading, columns):
+    path = save(f"time,{heading},{FLEXIONS}", stride.time, tilted(stride))
+    assert_allclose(torques(path, columns=columns), stride.torque, atol=0.1)

@@ -1,4 +1,4 @@
-"""A table's times, from seconds, from Nexus's frames or from percent of a stride."""
+"""A table's times, from seconds, from numbered frames or from percent of a stride."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from pendular_control.planar_leg.files.headings import TIME
 from pendular_control.planar_leg.files.table import Layout, Table
 
 _STRIDES = (0.01, 60.0)  # s; anything else was typed in other units
+_RATES = (1.0, 100_000.0)  # Hz; less is a period, typed by mistake
+_SAME_RATE = 0.01  # share by which a given rate may differ from that of a table's own times
 _SAME_TIME = 1e-7  # s
 _COUNTING = (20, 0.5)  # so many rows, this far apart, are frames, percent or milliseconds
 
@@ -27,12 +29,54 @@ class Clock:
     stride: float | None = None  # s, if the rows are said to be one whole stride
 
 
-def read_clock(columns: Columns, stride_time: float | None, notes: list[str]) -> Clock:
-    """The rows' times. `stride_time` is the length in s of the stride that a table spans."""
-    table = columns.table
+def has_times(columns: Columns) -> bool:
+    """Whether a column gives time or percent of a stride."""
+    return bool(columns.find("time") or columns.find("percent"))
+
+
+def read_clock(
+    columns: Columns, stride_time: float | None, rate: float | None, notes: list[str]
+) -> Clock:
+    """The rows' times. A table may span a stride of `stride_time` s, or have `rate` frames a s."""
     low, high = _STRIDES
     if stride_time is not None and not low <= positive("stride_time", stride_time) <= high:
         raise InputError(f"--stride-time is in seconds, {low:g} to {high:g}, not {stride_time:g}")
+    if rate is None:
+        return _own_clock(columns, stride_time, notes)
+    low, high = _RATES
+    if not low <= positive("rate", rate) <= high:
+        raise InputError(f"--rate is in Hz, {low:g} to {high:g}, not {rate:g}")
+    if (frames := _frames(columns, notes)) is not None:
+        notes.append(f"The first row is at 0 s, and there are {rate:g} frames a second.")
+        return _timed((frames - frames[0]) / rate, stride_time)
+    clock = _own_clock(columns, stride_time, notes)
+    own = 1 / np.median(np.diff(clock.time))
+    if abs(own - rate) > _SAME_RATE * rate:
+        raise InputError(f"has its own times, at {own:.4g} Hz; leave out --rate")
+    return clock
+
+
+def _frames(columns: Columns, notes: list[str]) -> Array | None:
+    """Each row's frame, or None if the table has times of its own."""
+    table, column = columns.table, columns.find("frame")
+    if table.layout is Layout.NEXUS:
+        return None
+    if has_times(columns) and not (column and column.mapped):
+        column = columns.find("time")  # some programs head their frames so
+        if not column or column.heading.unit or np.median(np.diff(column.values())) != 1:
+            return None
+    if column is None:
+        notes.append("No column numbers the frames, so none is taken to be missing.")
+        return np.arange(len(table.rows), dtype=float)
+    frames = column.values()
+    _check_rising(table, frames, column.name)
+    for row in np.flatnonzero(frames % 1):
+        raise InputError(f"line {table.rows[row][0]}: {column.name} must be a whole number")
+    return frames
+
+
+def _own_clock(columns: Columns, stride_time: float | None, notes: list[str]) -> Clock:
+    table = columns.table
     if table.layout is Layout.NEXUS:
         return _timed(_frame_times(table), stride_time)
     by_percent = stride_time is not None or columns.is_mapped("percent")
@@ -40,7 +84,7 @@ def read_clock(columns: Columns, stride_time: float | None, notes: list[str]) ->
     role = next((role for role in order if columns.find(role)), "time")
     column = columns.find(role)
     if column is None:
-        raise columns.missing(["time"])
+        raise InputError(f"{columns.missing(['time'])}, or pass the frames' --rate")
     values = table.numbers(column.index, suffix="%")
     if table.layout is Layout.OPENSIM:  # its tools write a row twice where they stop or restart
         fresh = np.abs(np.diff(values, prepend=-np.inf)) > _SAME_TIME
@@ -58,7 +102,8 @@ def read_clock(columns: Columns, stride_time: float | None, notes: list[str]) ->
         if len(values) >= _COUNTING[0] and step >= _COUNTING[1]:
             raise InputError(
                 f"{column.name!r} rises by {step:g} a row, which hardly looks like seconds; head "
-                'it "time (s)" or "time (ms)", or pass --stride-time if it is percent of a stride'
+                'it "time (s)" or "time (ms)", or pass --rate if it counts frames, or '
+                "--stride-time if it is percent of a stride"
             )
     return _timed(values * column.scale(TIME, "s or ms"), stride_time)
 

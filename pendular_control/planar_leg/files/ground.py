@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import Array
-from pendular_control.planar_leg.files.clock import read_clock
+from pendular_control.planar_leg.files.clock import has_times, read_clock
 from pendular_control.planar_leg.files.columns import Columns
 from pendular_control.planar_leg.files.contacts import foot_wrench
+from pendular_control.planar_leg.files.headings import CLOCK_ROLES
 from pendular_control.planar_leg.files.layouts import read_tables
 from pendular_control.planar_leg.files.options import FORCE_ROLES, ReadOptions
 from pendular_control.planar_leg.files.pelvis import HipPath
@@ -33,7 +34,7 @@ def read_ground(
     if asked.forces:
         tables = read_tables(asked.forces, mapping.values())
     else:
-        mapping |= asked.mapped(("time", "percent"))
+        mapping |= asked.mapped(CLOCK_ROLES)
     table = next(filter(has_force, tables), tables[0])  # in a Nexus export, Devices come first
     if not named and not has_force(table):
         return None
@@ -46,7 +47,9 @@ def read_ground(
             raise InputError(f"has {len(table.rows)} rows of forces, and needs 2")
         same_clock = table.layout is not Layout.NEXUS and not asked.forces
         stride_time = asked.stride_time if same_clock or columns.find("percent") else None
-        time = read_clock(columns, stride_time, []).time
+        if asked.forces and table.layout is not Layout.NEXUS and not has_times(columns):
+            raise InputError("needs a column of times, since --rate is the motion's alone")
+        time = read_clock(columns, stride_time, asked.rate if same_clock else None, []).time
         if plates := read_plates(columns, hip):
             plates = _named(plates, asked.plate, side) if asked.plate else plates
             return foot_wrench(

@@ -16,12 +16,15 @@ TIME = {"s": 1.0, "ms": 1e-3}
 LENGTH = {"m": 1.0, "cm": 1e-2, "mm": 1e-3}
 FORCE = {"n": 1.0, "kn": 1e3}
 TORQUE = {"nm": 1.0, "nmm": 1e-3}
+CLOCK_ROLES = ("time", "percent", "frame")
 
 # Every word that a known heading may have, with its other spellings.
 _SPELLINGS = {
     "time": "t timestamp",
     "percent": "% pct perc percentage normalized normalised",
     "cycle": "stride gc phase",
+    "frame": "frames sample samples index item",
+    "number": "num no nr",
     "hip": "",
     "knee": "",
     "ankle": "",
@@ -75,7 +78,8 @@ _ROLES: dict[str, tuple[str, Collection[str]]] = {
     **dict.fromkeys(
         ("percent", "cycle", "cycle percent", "percent time", "cycle percent time"), ("percent", ())
     ),
-    "pelvis": ("pelvis_tilt", ANGLE),
+    **dict.fromkeys(("frame", "frame number"), ("frame", ())),
+    "pelvis": ("pelvis", ANGLE),  # of no stated kind
     "pelvis tilt": ("pelvis_tilt", ANGLE),
     "list pelvis": ("pelvis_list", ANGLE),
     "pelvis rotation": ("pelvis_rotation", ANGLE),
@@ -119,9 +123,12 @@ def understand(text: str) -> Heading:
     rest = set(words) - sides - _UNITS - set(_SENSES)
     if {"angles", "x"} <= rest:
         rest.remove("x")
+        rest |= {"tilt"} if "pelvis" in rest else set()
     elif not rest.isdisjoint("xyz") and not rest.isdisjoint(("angle", "angles")):
         rest.clear()  # which axis is flexion differs between programs
     rest -= {"angle", "angles"}
+    if rest == {"pelvis"} and not {"anterior", "posterior"}.isdisjoint(words):
+        rest.add("tilt")
     if unit.removesuffix("kg") in TORQUE:
         rest.add("torque")
     role, units = _ROLES.get(" ".join(sorted(rest)), ("", ()))

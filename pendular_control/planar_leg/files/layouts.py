@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import read_text
-from pendular_control.planar_leg.files.headings import understand
+from pendular_control.planar_leg.files.headings import CLOCK_ROLES, understand
 from pendular_control.planar_leg.files.table import NUMBER, Layout, Row, Table
 
 MAX_BYTES = 10_000_000
@@ -75,7 +75,7 @@ def _headings(header: list[list[str]]) -> list[str]:
         parts = [cell for cell in below if cell.strip("-")]
         group = name or (group if parts else "")
         shared = any(not understand(part).unit for part in parts)
-        own_clock = any(understand(part).role in ("time", "percent") for part in parts)
+        own_clock = any(understand(part).role in CLOCK_ROLES for part in parts)
         headings.append(" ".join([name or (group if shared and not own_clock else ""), *parts]))
     return [heading.strip() for heading in headings]
 

@@ -10,9 +10,10 @@ from pathlib import Path
 from pendular_control.core.arguments import finite_array
 from pendular_control.core.errors import InputError
 from pendular_control.planar_leg.files.columns import CONVENTIONS, SIDES, choice
+from pendular_control.planar_leg.files.headings import CLOCK_ROLES
 from pendular_control.planar_leg.leg import JOINTS
 
-JOINT_ROLES = ("time", "percent", *JOINTS)
+JOINT_ROLES = (*CLOCK_ROLES, *JOINTS)
 MOTION_ROLES = (*JOINT_ROLES, "pelvis_tilt", "hip_x", "hip_z")
 FORCE_ROLES = ("force_x", "force_z", "cop_x", "cop_z")
 
@@ -32,6 +33,7 @@ class ReadOptions:
     forces: str | Path | None = None  # another file, with the ground force
     plate: str | None = None  # the name of the force on this foot, or "none"
     hip_offset: Sequence[float] | None = None  # m from OpenSim's pelvis, forward and up
+    rate: float | None = None  # Hz, of a table that numbers its frames
     # For `analyse_stance`, which places the body from the foot: the hip's angle is left as the
     # joint's own, and no path or force is read.
     on_foot: bool = False

@@ -53,6 +53,13 @@ class Pelvis:
         """The angle from upright, anticlockwise, which is backwards."""
         columns, column = self.columns, self.columns.find("pelvis_tilt")
         if column is None:
+            # Programs that track a video give the direction of the line between the hips.
+            if not columns.is_mapped("pelvis_tilt") and (other := columns.find("pelvis")):
+                raise InputError(
+                    f"{other.name!r} may be the pelvis's tilt, or the angle of the line between "
+                    f"the hips; pass --column pelvis_tilt={other.index + 1} if it is the tilt, and "
+                    "--column pelvis_tilt=none if not"
+                )
             if self.angles.clinical:
                 self.notes.append("The pelvis is taken to be upright, as no column gives its tilt.")
             return np.zeros(len(self.time))
