@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from pendular_control.core import plugins
-from pendular_control.core.config import Config
+from pendular_control.core.config import Config, all_settings
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import Array, JointCommand, Sensors
 from pendular_control.model.fitting import fitted
@@ -23,6 +23,7 @@ CONTROL_PERIOD = 0.002  # s
 PUSH_DURATION = 0.1  # s
 FALLEN_TILT = math.radians(60)
 _COLLAPSED = 0.3  # share of its usual height above the feet
+_OWN_SETTINGS = ("sim.", "robot.model", "robot.backend")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,13 @@ class Simulation(ABC):
 
     def __init__(self, config: Config, model: RobotModel | None) -> None:
         self.description = model_of(config, model)
-        self.settings = fitted(config, self.description).sim.with_scene(self.description.scale)
+        config = fitted(config, self.description)
+        self.settings = config.sim.with_scene(self.description.scale)
+        self._started_with = {
+            key: value
+            for key, value in config.as_dict().items()
+            if key.startswith(_OWN_SETTINGS) and not all_settings()[key].live
+        }
         self.mass = self.description.mass
         self.physics_time = 0.0  # s of this computer's time that the last step of physics took
         self._clock_start, self._ticks = self.settings.clock_start, 0
@@ -71,8 +78,16 @@ class Simulation(ABC):
         return np.zeros(3)
 
     def configure(self, config: Config) -> None:
-        """Take the settings that may change during a run."""
-        self.settings = fitted(config, self.description).sim.with_scene(self.description.scale)
+        """Take the settings that may change during a run. A change to any other refuses them all."""
+        config = fitted(config, self.description)
+        values = config.as_dict()
+        for key, first in self._started_with.items():
+            if values[key] != first:
+                raise InputError(
+                    f"{key}: {values[key]!r} is refused; it can be set only at start-up, and "
+                    f"this simulator started with {first!r}"
+                )
+        self.settings = config.sim.with_scene(self.description.scale)
 
     def sample_lost(self) -> bool:
         """Whether this period's sample never arrives. Ask once a period."""

@@ -71,7 +71,6 @@ class Simulator(Simulation):
         return self._push_force.copy()
 
     def configure(self, config: Config) -> None:
-        """Take the settings that may change during a run."""
         super().configure(config)
         settings = self.settings
         self._sensors.configure(settings)

@@ -115,6 +115,19 @@ def test_a_push_gives_its_impulse():
     np.testing.assert_allclose(sim.mass * gained[:2], (6, -3), atol=0.05)
 
 
+@pytest.mark.parametrize(
+    "change",
+    [{"sim.payload": 4}, {"sim.scene": "slippery"}, {"sim.backlash": 0.01}, {"robot.model": "a1"}],
+    ids=str,
+)
+def test_a_setting_of_the_start_is_refused_later_and_changes_nothing(change):
+    sim = simulator()
+    before = sim.settings
+    with pytest.raises(InputError, match=f"{next(iter(change))}.*only at start-up"):
+        sim.configure(Config().updated({"sim.friction": 0.1, **change}))
+    assert sim.settings == before
+
+
 def test_friction_can_change_in_a_run_and_a_hard_push_is_a_fall():
     gripping, sliding = simulator(), simulator()
     sliding.configure(Config().updated({"sim.friction": 0.05}))
