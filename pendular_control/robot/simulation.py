@@ -78,7 +78,7 @@ class Simulation(ABC):
         return np.zeros(3)
 
     def configure(self, config: Config) -> None:
-        """Take the settings that may change during a run. A change to any other refuses them all."""
+        """Take the settings that may change during a run. A change to another refuses them all."""
         config = fitted(config, self.description)
         values = config.as_dict()
         for key, first in self._started_with.items():
