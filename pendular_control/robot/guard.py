@@ -119,7 +119,7 @@ class Guard:
             share = self._driven_for / ramp if self._driven_for < ramp else 1.0
             moderate(self._command, self._sent, self._joints, share, self._damping, self._cap)
             silence = self._silence(now)
-            reason = silence or self._limits.exceeded(sample, self._joints, elapsed)
+            reason = silence or self._limits.enforce(sample, self._sent, self._joints, elapsed)
             if not reason:
                 return from_cell(self._command_stamp, self._sent)
             self.trip(reason)

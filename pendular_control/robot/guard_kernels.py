@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Cell, layout
+from pendular_control.core.records import Cell, Record, layout
 from pendular_control.core.types import Array
 from pendular_control.model.motors import asked_torque
-from pendular_control.numerics.compiled import kernel
+from pendular_control.numerics.compiled import inner, kernel
 
 PASSIVE, DRIVING = -2, -1
 IMPOSSIBLE_ANGLE = 0.35  # rad past a stop: the encoder or its calibration is wrong
@@ -41,6 +41,14 @@ def clamp(numbers: Array, low: Array, high: Array, drives: Array) -> int:
     return result
 
 
+@inner
+def _weaken(sent: Record, now: Record, j: int, share: float) -> None:
+    sent.kp[j] *= share
+    sent.kd[j] *= share
+    sent.torque[j] *= share
+    now.effort[j] *= share
+
+
 @kernel
 def moderate(cell: Cell, out: Cell, joints: Cell, share: float, damping: float, cap: Array) -> None:
     """Blend `share` of a command with damping, then scale each joint down to `cap`."""
@@ -49,28 +57,41 @@ def moderate(cell: Cell, out: Cell, joints: Cell, share: float, damping: float, 
         sent.position[j], sent.velocity[j] = given.position[j], share * given.velocity[j]
         sent.kp[j], sent.torque[j] = share * given.kp[j], share * given.torque[j]
         sent.kd[j] = share * given.kd[j] + (1 - share) * damping
-        total = asked_torque(sent, j, now.position[j], now.velocity[j])
-        scale = cap[j] / abs(total) if abs(total) > cap[j] else 1.0
-        sent.kp[j] *= scale
-        sent.kd[j] *= scale
-        sent.torque[j] *= scale
-        now.effort[j] = scale * total
+        now.effort[j] = asked_torque(sent, j, now.position[j], now.velocity[j])
+        if abs(now.effort[j]) > cap[j]:
+            _weaken(sent, now, j, cap[j] / abs(now.effort[j]))
 
 
 @kernel
-def offenders(joints: Cell, bounds: Cell) -> tuple[int, int, float]:
-    """A joint at its stop and one that is too fast (−1 for none), and Σ |torque × speed|."""
-    now, most = joints[0], bounds[0]
-    at_stop, too_fast, power = -1, -1, 0.0
-    for j in range(12):
-        speed, torque = abs(now.velocity[j]), abs(now.torque[j])
+def relieve(
+    out: Cell, joints: Cell, bounds: Cell, allowed_power: float
+) -> tuple[int, int, int, float]:
+    """Cut the effort that would break a limit, in place. Braking is left as it is.
+
+    Returns a joint that is far past its stop, one that is driven into it and one that is too fast
+    (−1 for none), and the motoring power, Σ max(torque × speed, 0).
+    """
+    sent, now, most = out[0], joints[0], bounds[0]
+    past_stop, at_stop, too_fast, asked_power = -1, -1, -1, 0.0
+    for j in range(11, -1, -1):  # so that the first of several is named
         below, above = most.lower[j] - now.position[j], now.position[j] - most.upper[j]
         past, pushing = (above, now.effort[j]) if above > below else (below, -now.effort[j])
-        if past > -most.margin and (pushing > most.pushing or past > IMPOSSIBLE_ANGLE):
-            at_stop = j if at_stop < 0 else at_stop
-        if speed > most.speed[j] and too_fast < 0:
+        if past > IMPOSSIBLE_ANGLE:
+            past_stop = j
+        if past > -most.margin and pushing > most.pushing:
+            at_stop = j
+            _weaken(sent, now, j, most.pushing / pushing)
+        if abs(now.velocity[j]) > most.speed[j]:
             too_fast = j
+            if now.effort[j] * now.velocity[j] > 0:
+                _weaken(sent, now, j, 0.0)
+        asked_power += max(now.effort[j] * now.velocity[j], 0.0)
+    power = 0.0
+    for j in range(12):
+        if asked_power > allowed_power and now.effort[j] * now.velocity[j] > 0:
+            _weaken(sent, now, j, allowed_power / asked_power)
+        torque = now.torque[j]
         if not math.isfinite(torque):
-            torque = min(abs(now.effort[j]), most.torque[j])
-        power += torque * speed
-    return at_stop, too_fast, power
+            torque = min(max(now.effort[j], -most.torque[j]), most.torque[j])
+        power += max(torque * now.velocity[j], 0.0)
+    return past_stop, at_stop, too_fast, power

@@ -10,11 +10,20 @@ from pendular_control.core.constants import GRAVITY
 from pendular_control.core.records import Cell, new_cell
 from pendular_control.core.settings.guard import GuardSettings
 from pendular_control.core.types import Array, Sensors
+from pendular_control.model.motors import COMMAND
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.vectors import Vector
-from pendular_control.robot.guard_kernels import BOUNDS, IMPOSSIBLE_ANGLE, JOINTS, offenders
+from pendular_control.robot.guard_kernels import BOUNDS, JOINTS, relieve
 
-PERSISTENCE = 0.01  # s for which a limit must be exceeded, so that one touchdown does not trip it
+# Seconds for which a limit must be broken before the guard trips.
+PERSISTENCE = 0.01  # a fall or an impossible angle; cutting effort mends neither
+STOP_PATIENCE = 0.25  # longer than a stance, in which a leg may bottom out
+SPEED_PATIENCE = 0.06  # longer than a blow spins a joint; a runaway covers about 1 rad
+POWER_PATIENCE = 0.1  # with all motoring cut, so the motors do not obey
+_PATIENCE = (PERSISTENCE, PERSISTENCE, STOP_PATIENCE, SPEED_PATIENCE, POWER_PATIENCE)
+
+POWER_WINDOW = 0.1  # s, the time constant of the mean power: one push of a leg, or less
+POWER_GAIN = 4.0  # W allowed now for each watt that the mean has to spare; none at 25% over
 LONGEST_STEP = 0.004  # s that one sample may count for, so that a gap does not make a spike trip
 PUSHING = 2.0  # N m that drive a Go1's joint into its stop
 GRAVITY_FILTER = 0.3  # s; about a stride, over which the accelerometer averages to gravity
@@ -47,7 +56,7 @@ def tilt_of(up: Vector, level: Vector = (0.0, 0.0, 1.0)) -> float:
 
 
 class Limits:
-    """Joint range, joint speed, power and tilt, each of which must be exceeded for a moment."""
+    """Joint range, joint speed, power and tilt. Going limp is the last resort, where it can be."""
 
     def __init__(self, robot: RobotModel) -> None:
         self._robot, self._up = robot, robot.imu_rotation[2].tolist()  # in the IMU's frame
@@ -70,22 +79,45 @@ class Limits:
             margin=settings.joint_margin,
             pushing=PUSHING * robot.scale.torque,
         )
-        offenders(new_cell(JOINTS), self._bounds)  # compile now, not while the robot moves
+        relieve(new_cell(COMMAND), new_cell(JOINTS), self._bounds, 0.0)  # compile now, not later
 
     def reset(self) -> None:
         """Forget the past."""
-        self._exceeded_for = 0.0
+        self.power = 0.0  # W of motoring, the mean over POWER_WINDOW
+        self._exceeded_for = [0.0] * len(_PATIENCE)
         self._gravity = GRAVITY * np.array(self._up)
 
-    def exceeded(self, sensors: Sensors, joints: Cell, elapsed: float) -> str:
-        """The limit that is broken, or an empty string. `elapsed` is zero for a repeated sample."""
+    def enforce(self, sensors: Sensors, sent: Cell, joints: Cell, elapsed: float) -> str:
+        """Cut the efforts in `sent` as the limits need, and name a limit that stays broken even so.
+
+        `elapsed` is zero for a repeated sample.
+        """
+        most = self._settings.max_power
+        allowed = max(most + POWER_GAIN * (most - self.power), 0.0)
+        past_stop, at_stop, too_fast, power = relieve(sent, joints, self._bounds, allowed)
         if elapsed == 0:
             return ""
         step = min(elapsed, LONGEST_STEP)
+        self.power += step / POWER_WINDOW * (power - self.power)
         leaning = self._tilt(sensors, step)
-        self.tipped, reason = bool(leaning), leaning or self._joints(joints)
-        self._exceeded_for = max(self._exceeded_for + (step if reason else -step), 0.0)
-        return reason if self._exceeded_for > PERSISTENCE else ""
+        self.tipped = bool(leaning)
+        disobeyed = allowed == 0 and power > most
+        if not (leaning or disobeyed or max(past_stop, at_stop, too_fast) >= 0):
+            if any(self._exceeded_for):
+                self._exceeded_for = [max(time - step, 0.0) for time in self._exceeded_for]
+            return ""
+        reasons = (
+            leaning,
+            self._joint(joints, past_stop, "is far past its stop"),
+            self._joint(joints, at_stop, "is driven into its stop (guard.joint_margin)"),
+            self._overspeed(joints, too_fast),
+            self._overload() if disobeyed else "",
+        )
+        for i, reason in enumerate(reasons):
+            self._exceeded_for[i] = max(self._exceeded_for[i] + (step if reason else -step), 0.0)
+            if reason and self._exceeded_for[i] > _PATIENCE[i]:
+                return reason
+        return ""
 
     def _tilt(self, sensors: Sensors, step: float) -> str:
         if sensors.orientation_xyzw is None:
@@ -97,21 +129,23 @@ class Limits:
             return ""
         return f"fall: the trunk is tilted by {math.degrees(tilt):.0f}° (guard.max_tilt)"
 
-    def _joints(self, joints: Cell) -> str:
-        settings, robot = self._settings, self._robot
-        at_stop, too_fast, power = offenders(joints, self._bounds)
-        if at_stop >= 0:
-            angle = joints["position"][0, at_stop]
-            where = f"joint limit: {robot.joint_names[at_stop]} at {angle:.2f} rad"
-            if max(robot.lower[at_stop] - angle, angle - robot.upper[at_stop]) > IMPOSSIBLE_ANGLE:
-                return f"{where} is far past its stop"
-            return f"{where} is driven into its stop (guard.joint_margin)"
-        if too_fast >= 0:
-            speed = abs(joints["velocity"][0, too_fast])
-            return (
-                f"speed limit: {robot.joint_names[too_fast]} turns at {speed:.1f} rad/s, over "
-                f"{self._speed[too_fast]:.1f} (guard.speed_fraction)"
-            )
-        if power > settings.max_power:
-            return f"power limit: {power:.0f} W, over {settings.max_power:.0f} (guard.max_power)"
-        return ""
+    def _joint(self, joints: Cell, j: int, what: str) -> str:
+        if j < 0:
+            return ""
+        angle = joints["position"][0, j]
+        return f"joint limit: {self._robot.joint_names[j]} at {angle:.2f} rad {what}"
+
+    def _overspeed(self, joints: Cell, j: int) -> str:
+        if j < 0:
+            return ""
+        return (
+            f"speed limit: {self._robot.joint_names[j]} turns at "
+            f"{abs(joints['velocity'][0, j]):.1f} rad/s, over {self._speed[j]:.1f} "
+            "(guard.speed_fraction)"
+        )
+
+    def _overload(self) -> str:
+        return (
+            f"power limit: the motors give {self.power:.0f} W although their effort is cut, over "
+            f"{self._settings.max_power:.0f} (guard.max_power)"
+        )

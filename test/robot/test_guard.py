@@ -128,20 +128,7 @@ CONDITIONS = {
     "corrupt state.*time": (holding(), {"time": np.nan}),
     **{f"non-finite.*{name} of FL_thigh": (holding(**{name: NAN}), {}) for name in FIELDS},
     "12 numbers": (JointCommand(torque=np.ones(11)), {}),
-    "joint limit: FR_hip.*driven into": (
-        holding(kp=0),
-        {"joint_position": with_joint(0, ROBOT.upper[0] - 0.01)},
-    ),
     "joint limit: FR_calf.*far past": (holding(), {"joint_position": with_joint(2, 0.0)}),
-    "speed limit: RL_calf": (holding(), {"joint_velocity": with_joint(11, -17, 0)}),
-    "power limit: 600 W": (
-        holding(),
-        {"joint_velocity": np.full(12, 5.0), "joint_torque": np.full(12, -10.0)},
-    ),
-    "power limit: 720 W": (
-        holding(torque=12, kd=0),
-        {"joint_velocity": np.full(12, 5.0), "joint_torque": None},
-    ),
     "fall.*60°": (holding(), {"orientation_xyzw": (0.5, 0, 0, 0.75**0.5)}),
 }
 
@@ -157,6 +144,45 @@ def test_each_condition_latches_within_50_ms_until_cleared(reason):
     bench.guard.clear()
     assert is_damping(bench.run(0.1, None))  # nothing from before the fault comes back
     assert not is_damping(bench.run(0.1, holding()))
+
+
+FAST = np.full(12, 8.0)  # rad/s
+LASTING = {  # the joint's state, what is left of 10 N m, and the seconds that are borne
+    "FR_hip.*driven into": ({"joint_position": with_joint(0, ROBOT.upper[0] - 0.01)}, 2, 0.24),
+    "speed limit: FR_hip": ({"joint_velocity": with_joint(0, 25, 0)}, 0, 0.05),
+    "power limit": ({"joint_velocity": FAST, "joint_torque": np.full(12, 10.0)}, 0, 0.15),
+}
+
+
+@pytest.mark.parametrize("reason", LASTING)
+def test_an_excess_is_cut_and_trips_only_if_it_lasts(reason):
+    bench, command = Bench(), holding(kp=0, kd=0, torque=10)
+    changes, left, borne = LASTING[reason]
+    for _ in range(2):
+        assert effort(bench.run(0.5, command), bench.sensors)[0] == 10
+        assert effort(bench.run(borne, command, **changes), bench.sensors)[0] == pytest.approx(left)
+        assert not bench.guard.fault
+    assert is_damping(bench.run(0.04, command, **changes))
+    assert re.search(reason, bench.guard.fault)
+
+
+@pytest.mark.parametrize("strength", [1.0, 1.3, None], ids=["true", "strong", "unmeasured"])
+def test_motoring_power_is_held_at_the_limit_and_braking_is_left_alone(strength):
+    torque = np.r_[np.full(9, 12.0), np.full(3, -12.0)]  # 864 W of motoring
+    bench, command, sent = Bench(), holding(kp=0, kd=0, torque=torque), np.zeros(12)
+    for _ in range(1000):
+        measured = strength and strength * sent
+        sent = bench.run(DT, command, joint_velocity=FAST, joint_torque=measured).torque
+    assert not bench.guard.fault
+    assert (strength or 1) * sent[:9] @ FAST[:9] == pytest.approx(400, rel=0.05)
+    assert (sent[9:] == -12).all()
+
+
+@pytest.mark.parametrize(("torque", "seconds"), [(-12, 2.0), (8, 0.03)], ids=["braking", "a burst"])
+def test_power_that_is_no_excess_passes_unchanged(torque, seconds):
+    bench, command = Bench(), holding(kp=0, kd=0, torque=torque)
+    output = bench.run(seconds, command, joint_velocity=FAST, joint_torque=command.torque)
+    assert (output.torque == torque).all()
 
 
 def test_a_fall_shows_without_an_orientation():
@@ -219,10 +245,15 @@ def test_the_kernels_agree_with_plain_numpy():
         at_stop = (angle > ROBOT.upper - 0.1) & (asked > 2) | (angle < ROBOT.lower + 0.1) & (
             asked < -2
         )
-        at_stop |= (angle > ROBOT.upper + 0.35) | (angle < ROBOT.lower - 0.35)
-        first = [bad.argmax() if bad.any() else -1 for bad in (at_stop, np.abs(speed) > limits[2])]
-        expected = (*first, np.abs(speed * torque).sum())
-        assert guard_kernels.offenders(now, bounds) == pytest.approx(expected)
+        past_stop = (angle > ROBOT.upper + 0.35) | (angle < ROBOT.lower - 0.35)
+        too_fast = np.abs(speed) > limits[2]
+        first = [bad.argmax() if bad.any() else -1 for bad in (past_stop, at_stop, too_fast)]
+        cut = np.where(at_stop, np.clip(asked, -2, 2), asked) * ~(too_fast & (asked * speed > 0))
+        motoring = np.maximum(cut * speed, 0)
+        cut[motoring > 0] *= 300 / max(motoring.sum(), 300)
+        expected = (*first, np.maximum(speed * torque, 0).sum())
+        assert guard_kernels.relieve(sent, now, bounds, 300.0) == pytest.approx(expected)
+        np.testing.assert_allclose(effort(from_cell(0, sent), sensors), cut, atol=1e-9)
 
 
 UPSIDE_DOWN = {"orientation_xyzw": (1, 0, 0, 0)}

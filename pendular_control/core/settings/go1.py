@@ -9,7 +9,7 @@ from pendular_control.core.settings.declare import choice, number
 
 @dataclass(frozen=True)
 class Go1Settings:
-    """The link to a real Go1."""
+    """The link to a real Go1. The limits on heat and battery hold for a back end too."""
 
     address: str = choice("", (), "The motor board, as HOST:PORT. It has no default.", live=False)
     local_port: int = number(0, 0, 65535, "", "UDP port to send from; 0 is any.", live=False)

@@ -17,13 +17,13 @@ class GuardSettings:
     ramp_time: float = number(0.0, 0, 2, "s", "Time over which effort rises from damping.")
     torque_fraction: float = number(1.0, 0.1, 1, "", "Share of the rated torque that is allowed.")
     speed_fraction: float = number(
-        2.5, 0.1, 5, "", "Share of the rated joint speed that trips the guard."
+        2.5, 0.1, 5, "", "Share of the rated joint speed above which a joint is not driven."
     )
     max_power: float = sized(
-        6000.0, 10, 10000, "W", "Sum of |torque × speed| that trips the guard."
+        6000.0, 10, 10000, "W", "Mean motoring power above which the guard cuts effort."
     )
     joint_margin: float = number(
-        -0.5, -0.5, 0.3, "rad", "Driving a joint this near its stop trips; negative is past it."
+        -0.5, -0.5, 0.3, "rad", "No joint is driven nearer to its stop; negative is past it."
     )
     max_tilt: float = number(1.3, 0.1, 3.2, "rad", "Tilt of the trunk that counts as a fall.")
     skill_tilt: float = number(
