@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pendular_control.estimation.estimator import StateEstimator
     from pendular_control.model.profiles import load_model
     from pendular_control.model.robot_model import RobotModel
+    from pendular_control.robot.health import Health
 
 __version__ = "0.1.0"
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "Controller",
     "CostTerm",
     "ForcePlanner",
+    "Health",
     "InputError",
     "JointCommand",
     "JointMotion",
@@ -65,6 +67,7 @@ _HOMES = {
     "Command": "core.types",
     "Config": "core.config",
     "Controller": "controller",
+    "Health": "robot.health",
     "InputError": "core.errors",
     "JointCommand": "core.types",
     "Mode": "core.types",

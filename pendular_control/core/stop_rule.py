@@ -5,8 +5,8 @@ them late. So each is judged by the time at which it was made:
 
 - A stop voids every request made before it.
 - A request that is stale, or older than one that was obeyed, is refused.
-- A stop is never refused for its age. It lapses only if it is certain to be older than a
-  `clear_fault` and a `stand` or `recover` that were both obeyed.
+- A stop is obeyed however late it comes, with one exception: it was made before a `clear_fault`,
+  the robot has since obeyed a `stand` or `recover`, and all callers share one clock.
 """
 
 from __future__ import annotations

@@ -13,10 +13,11 @@ from pendular_control.core.errors import RefusedError
 from pendular_control.core.skills import JUMPS, require_allowed
 from pendular_control.core.stop_rule import MAX_AGE, StopRule
 from pendular_control.robot.guard import Guard
+from pendular_control.robot.health import HealthWatch
 
 NO_ANSWER = "whole_body_controller does not answer"
 PLANNING = 2.0  # s that a jump's request may age while the planner works on it
-REMINDER = 0.25  # s between attempts to stop a controller whose commands are being ignored
+REMINDER = 0.25  # s between attempts to stop a controller, or to make it lie down
 Steps = Generator[str, str, None]  # yields what to ask of the controller, and gets its refusal
 
 
@@ -52,16 +53,19 @@ class Supervisor:
     """A stop acts at once and needs no other node. Other requests are carried out in turn.
 
     Every trip of the guard counts as a stop. `one_clock` says that all callers share `clock`.
+    While `health` has a concern, the robot is made to lie down, and is kept down.
     """
 
     def __init__(self, host: Host, clock: Callable[[], float], one_clock: bool) -> None:
         self.controller_drives = False  # set it at each command: whether that is more than damping
+        self.health: HealthWatch | None = None  # a real robot's bridge sets it
+        self.forced_stop = ""  # why the robot was made to lie down, until it may get up again
         self._host, self._clock, self._one_clock = host, clock, one_clock
         self._rule = StopRule()
         self._jobs: deque[_Job] = deque()
         self._trips = 0
         self._in_step = True  # false until the controller has confirmed the last stop and its end
-        self._told_at = -math.inf
+        self._told_at = self._urged_at = -math.inf
 
     def request(self, service: str, made: float) -> Future[str]:
         """Do what was asked at the time `made`. The result is the refusal, or an empty string."""
@@ -78,6 +82,7 @@ class Supervisor:
         """Take the requests as far as the controller's answers allow."""
         self._notice_stops()
         guard, now = self._host.guard, self._clock()
+        self._force_down(now)
         ignored = self.controller_drives and (guard.fault or not guard.armed)
         if ignored and not self._jobs and now > self._told_at + REMINDER:
             # It missed the stop, or outlived a bridge, and believes that the robot is up.
@@ -88,6 +93,21 @@ class Supervisor:
                 self._jobs.append(_Job(self._bring_into_step()))
         while self._jobs and self._advance(self._jobs[0]):
             self._jobs.popleft()
+
+    def _force_down(self, now: float) -> None:
+        """It waits for no other request, and asks again in case one has overtaken it."""
+        concern = self.health.concern if self.health else ""
+        if not self._host.guard.driving:
+            self.forced_stop = self.forced_stop if concern else ""
+            return
+        self.forced_stop = self.forced_stop or concern
+        if self.forced_stop and now > self._urged_at + REMINDER:
+            self._urged_at = now
+            self._host.tell_controller("lie_down")
+
+    def _require_fit(self) -> None:
+        if reason := (self.health and self.health.concern) or self.forced_stop:
+            raise RefusedError(f"the robot must rest; {reason}")
 
     def _notice_stops(self) -> None:
         if self._trips == self._host.guard.trips:
@@ -131,6 +151,8 @@ class Supervisor:
             raise RefusedError(f"stopped ({guard.fault}); call clear_fault first")
         self._rule.check(made, self._clock())
         rising = service in ("stand", "recover")
+        if service != "lie_down":
+            self._require_fit()
         if rising:
             (self._host.prepare_stand if service == "stand" else self._host.prepare_recover)()
             self._in_step &= guard.armed or not self.controller_drives
@@ -154,6 +176,7 @@ class Supervisor:
         if refusal := (yield f"plan_{service}"):
             raise RefusedError(refusal)
         self._rule.check(made, max(self._clock() - PLANNING, made))
+        self._require_fit()
 
     def _clear(self, made: float) -> Steps:
         guard = self._host.guard
