@@ -87,7 +87,7 @@ class CostTerm(Protocol):
 
 
 class Backend(Protocol):
-    """A robot, real or simulated."""
+    """A robot, real or simulated. A real one may also have `health()`, which gives a `Health`."""
 
     def sense(self) -> Sensors | None:
         """The next sample, for which a real robot waits up to a few milliseconds; else None."""
