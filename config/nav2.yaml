@@ -41,7 +41,7 @@ controller_server:
 local_costmap:
   local_costmap:
     ros__parameters:
-      global_frame: odom
+      global_frame: odom_ground  # heights count from the ground underfoot, which in odom they do not
       robot_base_frame: base_footprint
       footprint: "[[0.36, 0.22], [0.36, -0.22], [-0.44, -0.22], [-0.44, 0.22]]"
       rolling_window: true
@@ -70,7 +70,7 @@ local_costmap:
 global_costmap:
   global_costmap:
     ros__parameters:
-      global_frame: map
+      global_frame: map  # AMCL and slam_toolbox keep its zero of height at base_footprint
       robot_base_frame: base_footprint
       footprint: "[[0.36, 0.22], [0.36, -0.22], [-0.44, -0.22], [-0.44, 0.22]]"
       resolution: 0.05
@@ -103,6 +103,7 @@ map_server:
 
 behavior_server:
   ros__parameters:
+    local_frame: odom_ground
     robot_base_frame: base_footprint
     max_rotational_vel: 1.0
     min_rotational_vel: 0.3

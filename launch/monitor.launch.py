@@ -4,6 +4,7 @@ from pathlib import Path
 from runpy import run_path
 from tempfile import NamedTemporaryFile
 
+import yaml
 from ament_index_python.packages import get_package_share_path
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, TimerAction
@@ -11,8 +12,8 @@ from launch_ros.actions import Node
 from launch_ros.ros_adapters import get_ros_node
 
 unknown_arguments = run_path(str(Path(__file__).with_name("arguments.py")))["unknown_arguments"]
-ARGUMENTS = ("namespace", "rviz", "use_sim_time")
-AWAITED = ("curves/friction_margin/RL", "joint_states")  # of the planner and the bridge
+ARGUMENTS = ("namespace", "frame_prefix", "rviz", "use_sim_time")
+AWAITED = ("curves/friction_margin/RL", "joint_states", "odom")  # of three of the nodes
 POLL = 0.5  # s
 NICE = "nice -n 15"  # drawing must not take a core from the control loop
 
@@ -22,6 +23,11 @@ def generate_launch_description():
         [
             DeclareLaunchArgument("namespace", default_value="", description="Of the graph."),
             DeclareLaunchArgument(
+                "frame_prefix",
+                default_value="",
+                description="The graph's ros.frame_prefix, for RViz.",
+            ),
+            DeclareLaunchArgument(
                 "rviz", default_value="false", choices=["true", "false"], description="Open RViz."
             ),
             DeclareLaunchArgument(
@@ -30,7 +36,7 @@ def generate_launch_description():
                 description="By default, whether there is a /clock.",
             ),
             OpaqueFunction(function=check_arguments),
-            LogInfo(msg="waiting for centroidal_planner and the bridge"),
+            LogInfo(msg="waiting for the graph's nodes"),
             OpaqueFunction(function=open_when_ready),
         ]
     )
@@ -51,34 +57,61 @@ def open_when_ready(context):
     clock = ["-p", f"use_sim_time:={given or str(count('/clock') > 0).lower()}"]
     actions = [rqt(share / "config/monitor.perspective", namespace, clock)]
     if context.launch_configurations["rviz"] == "true":
-        actions.append(rviz(share / "config/monitor.rviz", namespace, clock))
+        # RViz reads /tf in any namespace, but navigation.launch.py moves it into the robot's.
+        moved = ("/tf", "/tf_static") if namespace and count(f"{namespace}/tf") else ()
+        remaps = [word for topic in moved for word in ("-r", f"{topic}:={namespace}{topic}")]
+        prefix = context.launch_configurations["frame_prefix"]
+        actions.append(rviz(share / "config/monitor.rviz", namespace, prefix, [*clock, *remaps]))
     return actions
 
 
-def rqt(perspective, namespace, clock):
+def rqt(perspective, namespace, ros_arguments):
     # A perspective can hold only absolute names.
     text = perspective.read_text(encoding="utf-8").replace("'/", f"'{namespace}/")
-    with NamedTemporaryFile("w", prefix="pendular_", suffix=".perspective", delete=False) as copy:
-        copy.write(text)
-    return Node(
-        package="rqt_gui",
-        executable="rqt_gui",
-        arguments=["--perspective-file", copy.name],
+    return viewer(
+        "rqt_gui",
+        "--perspective-file",
+        text,
+        ".perspective",
         exec_name="rqt",
-        ros_arguments=clock,
-        prefix=NICE,
+        ros_arguments=ros_arguments,
         output="screen",
-        on_exit=lambda *_: Path(copy.name).unlink(missing_ok=True),
     )
 
 
-def rviz(config, namespace, clock):
-    return Node(
-        package="rviz2",
-        executable="rviz2",
+def rviz(config, namespace, prefix, ros_arguments):
+    settings = yaml.safe_load(config.read_bytes())
+    manager = settings["Visualization Manager"]
+    for section, key in (
+        (manager["Global Options"], "Fixed Frame"),
+        (manager["Views"]["Current"], "Target Frame"),
+    ):
+        section[key] = prefix + section[key]
+    for display in manager["Displays"]:
+        if "TF Prefix" in display:
+            display["TF Prefix"] = prefix.removesuffix("/")  # RViz adds the slash
+    return viewer(
+        "rviz2",
+        "-d",
+        yaml.safe_dump(settings),
+        ".rviz",
         exec_name="rviz2",
-        arguments=["-d", str(config)],
         namespace=namespace or None,
-        ros_arguments=clock,
+        ros_arguments=ros_arguments,
+    )
+
+
+def viewer(program, option, text, suffix, **more):
+    """A program that reads `text` from a file, which is deleted when it ends."""
+    with NamedTemporaryFile(
+        "w", encoding="utf-8", prefix="pendular_", suffix=suffix, delete=False
+    ) as copy:
+        copy.write(text)
+    return Node(
+        package=program,
+        executable=program,
+        arguments=[option, copy.name],
         prefix=NICE,
+        on_exit=lambda *_: Path(copy.name).unlink(missing_ok=True),
+        **more,
     )

@@ -60,11 +60,12 @@ def gamepad(given):
     stamped = {"publish_stamped_twist": given["ros.cmd_vel_stamped"].lower() in TRUE}
     common = {"namespace": given["namespace"] or None, "parameters": [mapping, stamped]}
     return [
-        Node(package="joy", executable="joy_node", name="joy_node", **common),
+        Node(package="joy", executable="game_controller_node", **common),
         Node(
             package="teleop_twist_joy",
             executable="teleop_node",
             name="teleop_twist_joy_node",
+            remappings=[("cmd_vel", "cmd_vel_operator")],
             **common,
         ),
     ]

@@ -43,7 +43,11 @@ def _row(pose: Array) -> Array:
 
 
 class RobotTransforms:
-    """The URDF's own tree, hung on the trunk. The footprint is on the ground below that."""
+    """The URDF's own tree, hung on the trunk. The footprint is on the ground below that.
+
+    `odom_ground` is `odom`, raised to the footprint's height. It hangs on the footprint, so that it
+    keeps to the ground whoever publishes `odom`.
+    """
 
     def __init__(self, robot: RobotModel, frames: Frames, with_odom: bool = True) -> None:
         skeleton, self._sole, self._first = robot.skeleton, robot.foot_radius, int(not with_odom)
@@ -57,13 +61,30 @@ class RobotTransforms:
                 fixed[link, joint.parent] = np.linalg.inv(joint.pose)
             link = joint.parent
         fixed |= {(joint.parent, joint.child): joint.pose for joint in joints.values()}
-        self._fixed = {(frames.of(a), frames.of(b)): _row(pose) for (a, b), pose in fixed.items()}
-        pairs = [(frames.odom, frames.base), (frames.base, frames.footprint)]
-        pairs += [(frames.of(joint.parent), frames.of(joint.child)) for joint in moving]
-        self._list, self._poses = TransformList(pairs[self._first :]), np.zeros((14, _POSE))
-        self._poses[2:] = [_row(joint.pose) for joint in moving]
+        on_trunk = skeleton.trunk.poses
+
+        def hung(parent: str, child: str, pose: Array) -> tuple[tuple[str, str], Array]:
+            """A footprint in the URDF gives way to ours, and the trunk takes what it carried."""
+            if frames.of(parent) == frames.footprint and parent in on_trunk:
+                parent, pose = skeleton.trunk_link, on_trunk[parent] @ pose
+            return (frames.of(parent), frames.of(child)), _row(pose)
+
+        self._fixed = dict(
+            hung(*pair, pose)
+            for pair, pose in fixed.items()
+            if frames.of(pair[1]) != frames.footprint
+        )
+        legs = dict(hung(joint.parent, joint.child, joint.pose) for joint in moving)
+        pairs = [
+            (frames.odom, frames.base),
+            (frames.base, frames.footprint),
+            (frames.footprint, frames.odom_ground),
+            *legs,
+        ]
+        self._list, self._poses = TransformList(pairs[self._first :]), np.zeros((15, _POSE))
+        self._poses[3:] = list(legs.values())
         # Turned by θ, a quaternion q becomes q cos θ/2 + q · axis sin θ/2.
-        self._unturned = self._poses[2:, 3:].copy()
+        self._unturned = self._poses[3:, 3:].copy()
         vector, scalar = self._unturned[:, :3], self._unturned[:, 3:]
         axes = np.array([joint.axis for joint in moving])
         self._turned = np.c_[scalar * axes + np.cross(vector, axes), -(vector * axes).sum(axis=1)]
@@ -83,5 +104,7 @@ class RobotTransforms:
         s, c = math.sin(yaw / 2), math.cos(yaw / 2)
         poses[1, :3] = -above * rotation[2]
         poses[1, 3:] = -c * x - s * y, s * x - c * y, s * w - c * z, c * w + s * z
-        poses[2:, 3:] = self._unturned * np.cos(half) + self._turned * np.sin(half)
+        east, north, cos, sin = *poses[0, :2], c * c - s * s, 2 * s * c
+        poses[2] = -cos * east - sin * north, sin * east - cos * north, 0, 0, 0, -s, c
+        poses[3:, 3:] = self._unturned * np.cos(half) + self._turned * np.sin(half)
         return self._list.encode(stamp, poses[self._first :])

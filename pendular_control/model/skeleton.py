@@ -83,7 +83,7 @@ def find_skeleton(
     for part in (trunk, *(part for leg in legs for part in leg.parts)):
         if part.mass <= 0:
             raise InputError(f"link {part.name} is massless; give it an <inertial> with a <mass>")
-    name = top if np.allclose(to_holder, np.eye(4)) else holder
+    name = top if top != "base_footprint" and np.allclose(to_holder, np.eye(4)) else holder
     return Skeleton(trunk, _by_corner(legs), name, _imu(trunk, imu) or name)
 
 
