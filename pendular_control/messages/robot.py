@@ -39,7 +39,7 @@ class RobotCodec:
 
     def __init__(self, robot: RobotModel, prefix: str = "") -> None:
         names, frames = robot.joint_names, Frames(robot, prefix)
-        self.joints, self._feet = JointStateCodec(names), JointStateCodec(FOOT_NAMES)
+        self.joints, self.feet = JointStateCodec(names), JointStateCodec(FOOT_NAMES)
         self._commands = JointStateCodec((*names, *(f"{joint}/gains" for joint in names)))
         self._imu_head = Writer().string(frames.imu).align(8).data
         self._odom_head = Writer().string(frames.odom).string(frames.base).align(8).data
@@ -74,13 +74,27 @@ class RobotCodec:
 
     def encode_foot_forces(self, stamp: int, sensors: Sensors) -> bytes:
         """`foot_forces`, in `effort`, which is empty for a robot without foot sensors."""
-        return self._feet.encode(stamp, effort=sensors.foot_force)
+        return self.feet.encode(stamp, effort=sensors.foot_force)
 
     def decode_sensors(self, joint_states: bytes, imu: bytes, feet: bytes | None = None) -> Sensors:
         """One sample from its three messages, at the time of `joint_states`."""
         stamp, position, velocity, torque = self.joints.decode(joint_states)
         if position is None or velocity is None:
             raise InputError("joint_states needs both position and velocity")
+        orientation, gyro, accelerometer = self.decode_imu(imu)
+        return Sensors(
+            time=to_time(stamp),
+            joint_position=position,
+            joint_velocity=velocity,
+            joint_torque=torque,
+            orientation_xyzw=orientation,
+            angular_velocity=gyro,
+            linear_acceleration=accelerometer,
+            foot_force=None if feet is None else self.feet.decode(feet)[3],
+        )
+
+    def decode_imu(self, imu: bytes) -> tuple[Array | None, Array, Array]:
+        """The xyzw orientation, if there is one, the angular velocity and the acceleration."""
         start = STAMP_END + len(self._imu_head)
         if len(imu) == start + 8 * _IMU_DOUBLES and imu.startswith(self._imu_head, STAMP_END):
             values = np.frombuffer(imu, DOUBLE, _IMU_DOUBLES, start)
@@ -88,16 +102,7 @@ class RobotCodec:
             reader = Reader(imu)
             reader.string()
             values = reader.doubles(_IMU_DOUBLES)
-        return Sensors(
-            time=to_time(stamp),
-            joint_position=position,
-            joint_velocity=velocity,
-            joint_torque=torque,
-            orientation_xyzw=None if values.item(4) == _ABSENT else values[:4],
-            angular_velocity=values[13:16],
-            linear_acceleration=values[25:28],
-            foot_force=None if feet is None else self._feet.decode(feet)[3],
-        )
+        return None if values.item(4) == _ABSENT else values[:4], values[13:16], values[25:28]
 
     def encode_joint_commands(self, stamp: int, command: JointCommand) -> bytes:
         """`joint_commands`. An entry `<joint>/gains` has kp as position and kd as velocity."""

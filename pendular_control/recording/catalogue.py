@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pendular_control.core.config import Config
 from pendular_control.messages import topics
+from pendular_control.recording.types import TWIST_STAMPED
 
 TIMINGS = tuple(topics.TIMING + name for name in ("estimator", "planner", "whole_body", "latency"))
 PARAMETER_EVENTS = "/parameter_events"
-TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
 BLACK_BOX = "black_box"  # the status on /diagnostics that says why a black box was written
 CMD_VEL_OPERATOR = "cmd_vel_operator"
 VELOCITY_COMMANDS = (topics.CMD_VEL, CMD_VEL_OPERATOR)

@@ -16,16 +16,22 @@ from pendular_control.core.types import Mode, State
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import read_stamp, to_stamp
 from pendular_control.messages.height_map import decode_map
-from pendular_control.messages.joint_state import JointStateCodec
 from pendular_control.messages.monitor import TIMING_LABELS, MonitorCodec, type_for
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC
 from pendular_control.messages.robot import decode_odometry
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.rotations import xyzw_from_matrix
 from pendular_control.recording import types
-from pendular_control.recording.catalogue import PARAMETER_EVENTS, TIMINGS, TWIST_STAMPED
+from pendular_control.recording.catalogue import (
+    BLACK_BOX,
+    PARAMETER_EVENTS,
+    RECORDED,
+    TIMINGS,
+    VELOCITY_COMMANDS,
+)
 from pendular_control.recording.ground import GroundLog
 from pendular_control.recording.replay import Replay
+from pendular_control.recording.samples import SAMPLED, Samples
 from pendular_control.recording.series import TWIST_LABELS, Series, SeriesBuilder, motion_series
 from pendular_control.recording.timeline import Timeline
 from pendular_control.telemetry.monitor import PERIOD, QUANTITIES, Monitor
@@ -37,12 +43,13 @@ ROBOT_TOPICS = {  # those that are read, with the types that they may have
     **{
         topic: (topics.TYPES[topic],)
         for topic in (
-            *(topics.JOINT_STATES, topics.IMU, topics.FOOT_FORCES, topics.ODOM),
+            *(*SAMPLED, topics.ODOM),
             *(topics.GROUND_TRUTH, topics.STATE, topics.PLAN, topics.CONTROL_STATUS),
             topics.HEIGHT_MAP,
         )
     },
-    topics.CMD_VEL: (topics.TYPES[topics.CMD_VEL], TWIST_STAMPED),
+    **{topic: (RECORDED[topic], types.TWIST_STAMPED) for topic in VELOCITY_COMMANDS},
+    **{topic: (RECORDED[topic],) for topic in (topics.BATTERY, topics.TEMPERATURES, topics.LINK)},
     **{topic: (type_for(each.labels),) for topic, each in QUANTITIES.items()},
     **dict.fromkeys(TIMINGS, (type_for(TIMING_LABELS),)),
 }
@@ -55,7 +62,7 @@ _SHOVE_LAG = to_stamp(1.0)  # ns; a shove's stamp that is further from the robot
 _PLANNED = "monitor/force/planned"
 _FROM_STATE_ALONE = ("/measured", "/torque/", "/dcm", "/contact", "/roll_pitch_yaw")
 _PARAMETER_FIELDS = {1: "bool_value", 2: "integer_value", 3: "double_value", 4: "string_value"}
-_COLUMNS = ("position", "velocity", "effort")
+_BATTERY_LABELS = ("charge", "voltage", "cell_voltage", "current", "temperature")
 
 
 class Event(NamedTuple):
@@ -75,10 +82,20 @@ def is_shove(source: str) -> bool:
 class Collector:
     """Messages without a stamp are placed at the robot's newest one, since a lockstep
     simulator's clock is not the recorder's. Monitor topics in `derive` that were not recorded are
-    worked out from `state`, `plan` and `control_status`.
+    worked out from `state`, `plan` and `control_status`. The samples are kept in full around a
+    fault, and between the two times of `full_rate`.
     """
 
-    def __init__(self, robot: RobotModel, replay: Replay | None, derive: Collection[str]) -> None:
+    def __init__(
+        self,
+        robot: RobotModel,
+        replay: Replay | None,
+        derive: Collection[str],
+        full_rate: tuple[float, float],
+    ) -> None:
+        self._samples, self._full_rate = Samples(robot), full_rate
+        self._faults: set[bool] = set()  # for each kind so far, whether it was the black box's
+        self._changes: list[tuple[int, str, object]] = []
         self._derive = [topic for topic in QUANTITIES if topic in derive]
         self.counts: Counter[str] = Counter()
         self.unreadable: dict[str, str] = {}  # the first reason, by topic
@@ -97,17 +114,17 @@ class Collector:
         self.robot, self._monitor = robot, Monitor(robot)
         self._labels = self._monitor.labels | _TIMING_LABELS
         self._codecs = {topic: MonitorCodec(labels) for topic, labels in self._labels.items()}
-        self._joints = JointStateCodec(robot.joint_names)
-        self._joint_labels = tuple(f"{j}_{name}" for name in _COLUMNS for j in robot.joint_names)
         self._handlers: dict[str, Callable[[str, str, bytes], None]] = {
             **dict.fromkeys(self._codecs, self._monitored),
-            **dict.fromkeys((topics.JOINT_STATES, topics.IMU, topics.FOOT_FORCES), self._sensor),
+            **dict.fromkeys(SAMPLED, self._sample),
+            **dict.fromkeys((topics.TEMPERATURES, topics.LINK), self._named),
+            topics.BATTERY: self._battery,
             **dict.fromkeys((topics.ODOM, topics.GROUND_TRUTH), self._odometry),
             topics.STATE: self._state,
             topics.PLAN: self._new_plan,
             topics.HEIGHT_MAP: lambda _, __, data: self.ground.add_map(decode_map(data)),
             topics.CONTROL_STATUS: self._status,
-            topics.CMD_VEL: self._command,
+            **dict.fromkeys(VELOCITY_COMMANDS, self._command),
             topics.DIAGNOSTICS: self._diagnostics,
             PARAMETER_EVENTS: self._parameter_event,
         }
@@ -130,6 +147,14 @@ class Collector:
         for name in series.keys() & {topics.ODOM, topics.GROUND_TRUTH, REPLAY}:
             series[name] = motion_series(series[name])
         return series, [Event(max(row[0] - start, 0) / 1e9, *row[1:]) for row in self._events]
+
+    def samples(self) -> dict[str, Series]:
+        """The sensors and the joint commands, where they were kept in full."""
+        return self._samples.finish(self._start or 0)
+
+    def changes(self) -> list[tuple[float, str, object]]:
+        """The time, key and value of each change of a setting."""
+        return [(max(row[0] - (self._start or 0), 0) / 1e9, *row[1:]) for row in self._changes]
 
     def clock_warnings(self) -> list[str]:
         """What was amiss with the stamps."""
@@ -174,24 +199,46 @@ class Collector:
             self._due(topic, stamp := self._timeline.place(topic, stamp))
             self._keep(topic, self._labels[topic], stamp, values)
 
-    def _sensor(self, topic: str, _: str, data: bytes) -> None:
-        if not (self.replay or topic == topics.JOINT_STATES):
-            return
+    def _sample(self, topic: str, _: str, data: bytes) -> None:
         own = read_stamp(data)
+        if not own and topic == topics.JOINT_COMMANDS:  # the controller has had no state yet
+            return
         stamp = self._timeline.place(topic, own)
         if not own and self._timeline.started:  # the estimator would take it for a restart
             return
-        if self.replay:
+        if self.replay and topic != topics.JOINT_COMMANDS:
             self.replay.add_sensor(topic, stamp, data)
             self._run_replay()
         if topic == topics.JOINT_STATES:
             self.sample_stamps.append(stamp)
-            if self._due(topic, stamp):
-                columns = self._joints.decode(data)[1:]
-                blank = np.full(12, np.nan)
-                self._keep(
-                    topic, self._joint_labels, stamp, [blank if c is None else c for c in columns]
-                )
+        row = self._samples.row(topic, data)
+        if self._due(topic, stamp):
+            self._keep(topic, self._samples.labels[topic], stamp, row)
+        first, last = self._full_rate
+        self._samples.add(topic, stamp, row, first <= (stamp - (self._start or 0)) / 1e9 <= last)
+
+    def _named(self, topic: str, type_name: str, data: bytes) -> None:
+        message = types.decode(type_name, data)
+        labels = self._labels.setdefault(topic, tuple(message.name))
+        if tuple(message.name) != labels or len(message.position) != len(labels):
+            raise InputError("its names change, or do not match its values")
+        self._keep_unstamped(topic, labels, message.position)
+
+    def _battery(self, topic: str, type_name: str, data: bytes) -> None:
+        battery = types.decode(type_name, data)
+        cell = battery.cell_voltage.mean() if len(battery.cell_voltage) else np.nan
+        values = 100 * battery.percentage, battery.voltage, cell, battery.current
+        self._keep_unstamped(topic, _BATTERY_LABELS, (*values, battery.temperature))
+
+    def _keep_unstamped(self, topic: str, labels: tuple[str, ...], values: object) -> None:
+        if self._start is not None and labels:
+            self._keep(topic, labels, self._timeline.now, values)
+
+    def _note(self, stamp: int, level: int, source: str, text: str) -> None:
+        self._events.append((stamp, level, source, text))
+        if level == types.ERROR and (source == BLACK_BOX) not in self._faults:
+            self._faults.add(source == BLACK_BOX)
+            self._samples.keep_around(stamp)
 
     def _run_replay(self, drain: bool = False) -> None:
         while self.replay and self.replay.ready(drain):
@@ -248,24 +295,22 @@ class Collector:
             self._keep(topic, ("mode", "latency"), stamp, (status.mode, status.latency))
         if changed:
             level = types.ERROR if status.mode == Mode.FAULT else types.OK
-            self._events.append((stamp, level, MODE, status.mode.name.lower().replace("_", " ")))
+            self._note(stamp, level, MODE, status.mode.name.lower().replace("_", " "))
 
     def _command(self, topic: str, type_name: str, data: bytes) -> None:
         message = types.decode(type_name, data)
-        twist = message.twist if type_name == TWIST_STAMPED else message
-        if self._start is not None:
-            values = twist.linear.x, twist.linear.y, twist.angular.z
-            self._keep(topic, TWIST_LABELS, self._timeline.now, values)
+        twist = message.twist if type_name == types.TWIST_STAMPED else message
+        self._keep_unstamped(topic, TWIST_LABELS, (twist.linear.x, twist.linear.y, twist.angular.z))
 
     def _diagnostics(self, _: str, type_name: str, data: bytes) -> None:
         for status in types.decode(type_name, data).status:
             if is_shove(status.name):
                 now, stamp = self._timeline.now, read_stamp(data)
                 time = stamp if abs(now - stamp) < _SHOVE_LAG else now
-                self._events.append((time, types.OK, status.name, status.message))
+                self._note(time, types.OK, status.name, status.message)
             health = (status.level, status.message) if status.level else (types.OK, "running")
             if health != self._health.get(status.name, (types.OK, "running")):
-                self._events.append((self._timeline.now, health[0], status.name, health[1]))
+                self._note(self._timeline.now, health[0], status.name, health[1])
             self._health[status.name] = health
 
     def _parameter_event(self, _: str, type_name: str, data: bytes) -> None:
@@ -274,6 +319,5 @@ class Collector:
             value = getattr(parameter.value, _PARAMETER_FIELDS.get(parameter.value.type, ""), "…")
             if self._parameters.get(parameter.name) != value:
                 self._parameters[parameter.name] = value
-                self._events.append(
-                    (self._timeline.now, types.OK, event.node, f"{parameter.name} = {value}")
-                )
+                self._changes.append((self._timeline.now, parameter.name, value))
+                self._note(self._timeline.now, types.OK, event.node, f"{parameter.name} = {value}")

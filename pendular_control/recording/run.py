@@ -44,12 +44,20 @@ class Run:
     counts: dict[str, int]  # messages read, by topic
     settings: dict[str, object]  # empty for a `ros2 bag`
     warnings: list[str]
+    samples: dict[str, Series]  # the sensors and joint commands, where they were kept in full
+    changes: list[tuple[float, str, object]]  # the time, key and value of each change of a setting
     ground: GroundLog = field(default_factory=GroundLog)
+
+    def settings_at(self, time: float) -> dict[str, object]:
+        """Those in force then, as far as the file holds them."""
+        return self.settings | {key: value for when, key, value in self.changes if when <= time}
 
     @property
     def duration(self) -> float:
         """Seconds from the first stamp to the last."""
-        return max(float(series.time[-1]) for series in self.series.values())
+        return max(
+            float(series.time[-1]) for series in (*self.series.values(), *self.samples.values())
+        )
 
 
 def read_run(
@@ -57,12 +65,14 @@ def read_run(
     namespace: str | None = None,
     replay: Mapping[str, object] | None = None,
     derive: Collection[str] = tuple(ROBOT_TOPICS),
+    full_rate: tuple[float, float] = (0.0, -1.0),
 ) -> Run:
     """Read one robot's topics: those under `namespace`, or else those with the most messages.
 
     With `replay`, the estimator runs again on the recorded sensors, with the recorded settings
     changed by these, and gives the series `replay/odom`. Working out a monitor topic that was not
-    recorded takes time, so `derive` can limit that to the ones needed.
+    recorded takes time, so `derive` can limit that to the ones needed. `samples` holds the seconds
+    around a fault, and those between the two times of `full_rate`.
     """
     Config().updated(replay or {})  # refuse a bad setting before a long read
     storage = Storage(path)
@@ -93,7 +103,7 @@ def read_run(
             replayer = None
             if replay is not None:
                 replayer = Replay(_recorded_config(storage).updated(replay), robot)
-            collectors[route[0]] = Collector(robot, replayer, derive)
+            collectors[route[0]] = Collector(robot, replayer, derive, full_rate)
             for message in early:
                 collectors[route[0]].add(*message)
         collectors[route[0]].add(route[1], type_name, data)
@@ -190,4 +200,6 @@ def _assemble(storage: Storage, collector: Collector, replayed: bool) -> Run:
         counts=dict(collector.counts),
         settings=settings,
         warnings=list(dict.fromkeys(warnings)),
+        samples=collector.samples(),
+        changes=collector.changes(),
     )

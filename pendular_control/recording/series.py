@@ -25,6 +25,11 @@ class Series:
     def __getitem__(self, label: str) -> Array:
         return self.values[:, self.labels.index(label)]
 
+    def between(self, start: float, end: float) -> Series:
+        """The rows from one time to another, both included."""
+        rows = slice(self.time.searchsorted(start), self.time.searchsorted(end, side="right"))
+        return Series(self.labels, self.time[rows], self.values[rows])
+
     def held_at(self, times: Array) -> Array:
         """The newest row at each of `times`, or the first where there is none yet."""
         return self.values[np.maximum(np.searchsorted(self.time, times, side="right") - 1, 0)]

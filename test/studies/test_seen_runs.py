@@ -13,6 +13,6 @@ def test_a_scene_turns_the_camera_on_and_the_report_shows_its_map(tmp_path):
     run = read_run(path)
     for x in (run.ground.safe[:, 0], run.ground.footholds[:, 0]):
         assert x.min() < 0.7 and x.max() > 0.9 and not np.any(abs(x - 0.8) < 0.09)
-    assert "planned footholds" in report_page(run, (0.0, 2.0))
-    export_pdf(run, (0.0, 2.0), tmp_path)
+    assert "planned footholds" in report_page(run)
+    export_pdf(run, None, tmp_path)
     assert (tmp_path / "ground.pdf").read_bytes().startswith(b"%PDF")

@@ -13,12 +13,14 @@ from pendular_control.core.errors import InputError
 from pendular_control.messages import topics
 from pendular_control.model.fitting import fitted
 from pendular_control.recording import types
-from pendular_control.recording.collector import MODE, TIMINGS
+from pendular_control.recording.catalogue import TIMINGS
+from pendular_control.recording.collector import Event
 from pendular_control.recording.run import Run
 from pendular_control.studies import html
 from pendular_control.studies.csv_file import write_csv
 from pendular_control.studies.plotting import pdf_bytes, png_bytes
 from pendular_control.studies.report import plots
+from pendular_control.studies.report.fault import AFTER, BEFORE, FaultView, the_fault
 from pendular_control.studies.report.ground import CAPTION, ground_figure
 from pendular_control.studies.report.summary import moving, summary
 
@@ -70,35 +72,50 @@ def missing_topics(run: Run) -> list[str]:
 
 
 def close_up(run: Run, start: float | None = None) -> plots.Window:
-    """From `start`; or else the time before the first fault, or the middle of the stepping."""
+    """From `start`; or else the time before the fault, or the middle of the stepping."""
     if start is not None and not 0 <= start < run.duration:
         raise InputError(f"--at {start:g} is not within the run's {run.duration:.2f} s")
     if start is None:
-        faults = [event.time for event in run.events if event.level == types.ERROR]
+        fault = the_fault(run)
         times = np.linspace(0, run.duration, 1000)
         stepping = times[moving(run, times)]
-        end = faults[0] + 0.1 * CLOSE_UP if faults else stepping[len(stepping) // 2] + CLOSE_UP / 2
+        end = fault.time + 0.1 * CLOSE_UP if fault else stepping[len(stepping) // 2] + CLOSE_UP / 2
         start = max(min(end, run.duration) - CLOSE_UP, 0.0)
     return start, min(start + CLOSE_UP, run.duration)
 
 
+def fault_view(run: Run, at: float | None = None) -> FaultView | None:
+    """Of the close-up that starts `at`, or else of the seconds around the fault, if any."""
+    fault = the_fault(run)
+    if at is not None:
+        return FaultView(run, close_up(run, at), fault)
+    if fault is None:
+        return None
+    return FaultView(
+        run,
+        (max(fault.time - BEFORE, 0), min(fault.time + AFTER, run.duration + 0.1 * AFTER)),
+        fault,
+    )
+
+
 def report_page(
-    run: Run, window: plots.Window, replayed: Mapping[str, object] | None = None
+    run: Run, at: float | None = None, replayed: Mapping[str, object] | None = None
 ) -> str:
-    """The HTML. `replayed` holds the settings that a replay changed."""
-    return html.page(f"Run {run.name}", _blocks(run, window, replayed))
+    """The HTML. `at` starts the close-up, and `replayed` has the settings that a replay changed."""
+    return html.page(f"Run {run.name}", _blocks(run, at, replayed))
 
 
-def _blocks(run: Run, window: plots.Window, replayed: Mapping[str, object] | None) -> Iterator[str]:
+def _blocks(run: Run, at: float | None, replayed: Mapping[str, object] | None) -> Iterator[str]:
+    window, fault = close_up(run, at), the_fault(run)
     for warning in run.warnings:
         yield html.paragraph(html.badge("Warning", "bad") + " " + warning)
     if missing := missing_topics(run):
         yield html.paragraph(html.badge("Not recorded", "neutral") + " " + ", ".join(missing))
+    if view := fault_view(run, at):
+        yield from _limits(run, view, fault if at is None else None)
     yield html.heading("Summary")
     robot = "Robot", f"{run.robot.name}, {run.robot.mass:.3g} kg"
-    yield html.table(
-        ("Figure", "Value"), [robot, ("First fault", _first_fault(run)), *summary(run)]
-    )
+    yield html.table(("Figure", "Value"), [robot, ("Fault", _verdict(run, fault)), *summary(run)])
     if replayed is not None:
         changes = ", ".join(f"{key} = {value}" for key, value in replayed.items()) or "no changes"
         basis = "recorded" if run.settings else "default"
@@ -120,13 +137,21 @@ def _figure(run: Run, panels: plots.Panels | None, window: plots.Window) -> Figu
     return plots.line_figure(run, panels, window) if panels else plots.gait_figure(run, window)
 
 
-def _first_fault(run: Run) -> str:
-    faults = [event for event in run.events if event.level == types.ERROR]
-    if faults:
-        # A change of mode gives no reason, so a node's word just after it is the better one.
-        soon = [fault for fault in faults if fault.time < faults[0].time + CLOSE_UP]
-        first = min(soon, key=lambda fault: fault.source == MODE)
-        return html.badge(f"at {first.time:.2f} s", "bad") + f" {first.source}: {first.text}"
+def _limits(run: Run, view: FaultView, fault: Event | None) -> Iterator[str]:
+    yield html.heading("Why it stopped" if fault else "Limits")
+    if fault:
+        yield html.paragraph(_verdict(run, fault))
+    if not run.settings:
+        yield html.paragraph("The file does not hold the settings, so most limits are unknown.")
+    if rows := [(*row, html.badge("reached", "bad") * reached) for *row, reached in view.rows()]:
+        yield html.table(("Nearest to its limit", "Value", "Limit", "Set by", "Time (s)", ""), rows)
+    for _, figure, caption in view.figures():
+        yield html.image(png_bytes(figure), caption)
+
+
+def _verdict(run: Run, fault: Event | None) -> str:
+    if fault:
+        return html.badge(f"at {fault.time:.2f} s", "bad") + f" {fault.source}: {fault.text}"
     if run.counts.keys() & {topics.DIAGNOSTICS, topics.CONTROL_STATUS}:
         return html.badge("none", "good")
     return html.badge("not recorded", "neutral")
@@ -164,8 +189,11 @@ def _settings(run: Run) -> Iterator[str]:
         yield html.table(("Setting", "Value", "Default"), rows)
 
 
-def export_pdf(run: Run, window: plots.Window, folder: Path) -> None:
+def export_pdf(run: Run, at: float | None, folder: Path) -> None:
     """Each of the page's plots as a vector drawing."""
+    window, view = close_up(run, at), fault_view(run, at)
+    for stem, drawing, _ in view.figures() if view else ():
+        (folder / f"{stem}.pdf").write_bytes(pdf_bytes(drawing))
     for name, (_, panels, _, _) in zip(_STEMS, _SECTIONS, strict=True):
         if figure := _figure(run, panels, window):
             (folder / f"{name}.pdf").write_bytes(pdf_bytes(figure))
@@ -173,9 +201,9 @@ def export_pdf(run: Run, window: plots.Window, folder: Path) -> None:
         (folder / "ground.pdf").write_bytes(pdf_bytes(figure))
 
 
-def export_csv(run: Run, folder: Path) -> None:
+def export_csv(run: Run, folder: Path, full_rate: bool = False) -> None:
     """A file for each series, named for its topic, and the events and settings."""
-    for topic, series in run.series.items():
+    for topic, series in (run.series | run.samples if full_rate else run.series).items():
         table = np.column_stack((series.time, series.values))
         rows = ([None if value != value else value for value in row.tolist()] for row in table)
         write_csv(folder / f"{topic.replace('/', '_')}.csv", ("time", *series.labels), rows)

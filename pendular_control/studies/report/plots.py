@@ -13,7 +13,8 @@ from scipy.ndimage import uniform_filter1d
 from pendular_control.core.constants import LEGS
 from pendular_control.core.types import Array
 from pendular_control.messages import topics
-from pendular_control.recording.collector import REPLAY, TIMINGS, is_shove
+from pendular_control.recording.catalogue import TIMINGS, VELOCITY_COMMANDS
+from pendular_control.recording.collector import REPLAY, is_shove
 from pendular_control.recording.run import Run
 from pendular_control.studies.plotting import (
     BLACK,
@@ -22,6 +23,7 @@ from pendular_control.studies.plotting import (
     GREEN,
     GREY,
     ORANGE,
+    PURPLE,
     VERMILION,
     new_figure,
     plot_style,
@@ -32,7 +34,7 @@ Window = tuple[float, float]
 _MAX_POINTS = 1500  # more than this in a panel are drawn as a mean and a range
 _BINS = 400
 _GAP = 0.25  # s without data, across which no line is drawn
-_WIDTH = 9.6  # inches
+WIDTH = 9.6  # inches
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ Panels = dict[str, Sequence[Line]]  # by the label of the vertical axis
 
 
 def _motion(column: str, with_commands: bool = False, scale: float = 1.0) -> list[Line]:
-    sources = [(topics.CMD_VEL, "cmd_vel", GREY), (topics.PLAN, "ramped", BLACK)] * with_commands
+    asked = zip(VELOCITY_COMMANDS, ("cmd_vel", "operator"), (GREY, PURPLE), strict=True)
+    sources = [*asked, (topics.PLAN, "ramped", BLACK)] * with_commands
     sources += [(topics.GROUND_TRUTH, "true", GREEN), (topics.ODOM, "estimated", BLUE)]
     sources += [(REPLAY, "replayed", VERMILION)]
     return [Line(topic, column, label, colour, scale) for topic, label, colour in sources]
@@ -95,7 +98,7 @@ def _figure(
 ) -> Figure:
     height = 0.5 + (1.35 * rows if rows > 1 else 2.1)
     figure, axes = new_figure(
-        rows, 2, height=height, width=_WIDTH, squeeze=False, sharex="col", width_ratios=(3, 2)
+        rows, 2, height=height, width=WIDTH, squeeze=False, sharex="col", width_ratios=(3, 2)
     )
     shoves = [event.time for event in run.events if is_shove(event.source)]
     for row, (whole, close) in enumerate(axes):
@@ -150,7 +153,7 @@ def line_figure(run: Run, panels: Panels, window: Window) -> Figure | None:
 
 def _draw_line(axes: Any, time: Array, values: Array, line: Line) -> None:
     style = {"color": line.colour, "label": line.label, "linewidth": 1.0}
-    if line.topic == topics.CMD_VEL:  # it may be sent rarely, and holds until the next
+    if line.topic in VELOCITY_COMMANDS:  # it may be sent rarely, and holds until the next
         axes.step(time, values, where="post", linestyle="--", **style)
     elif len(time) <= _MAX_POINTS:
         gaps = np.flatnonzero(np.diff(time) > _GAP) + 1
