@@ -14,7 +14,7 @@ from launch_ros.actions import Node
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
 unknown_arguments = run_path(str(Path(__file__).with_name("arguments.py")))["unknown_arguments"]
 BAD_INPUT = 2  # a node's exit status
-ARGUMENTS = ("robot", "namespace", "config", "record", "camera")
+ARGUMENTS = ("robot", "namespace", "config", "record", "camera", "composed")
 SIGHTED = ("gaps", "stones")  # the scenes that turn the camera on
 SHORTCUTS = {
     "sim": {
@@ -55,6 +55,12 @@ def generate_launch_description():
                 choices=["true", "false"],
                 description="true walks by the depth camera on the topic `points`.",
             ),
+            DeclareLaunchArgument(
+                "composed",
+                default_value="true",
+                choices=["true", "false"],
+                description="false gives each node a process of its own.",
+            ),
             OpaqueFunction(function=nodes),
         ]
     )
@@ -84,14 +90,17 @@ def nodes(context):
             package="pendular_control",
             executable=name,
             namespace=given["namespace"] or None,
-            arguments=[*words, *options],
+            arguments=[*options, *words],
             output="screen",
             on_exit=on_exit,
         )
 
     if unknown:  # one node is enough to refuse it, and to name the nearest setting
         return [node(f"{robot}_bridge", bridge_ended)]
-    actions = [node(f"{robot}_bridge", bridge_ended), *map(node, STAGES)]
+    if given["composed"] == "true":
+        actions = [node(f"{robot}_bridge", bridge_ended, STAGES)]
+    else:
+        actions = [node(f"{robot}_bridge", bridge_ended), *map(node, STAGES)]
     if given["camera"] == "true":
         actions.append(node("terrain_mapper"))
     elif robot == "sim" and may_see:  # only a node can read the settings, and so tell

@@ -1,6 +1,7 @@
 import os
 import runpy
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 # Before NumPy or rclpy load: one BLAS thread, and no ROS traffic beyond this computer.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -9,9 +10,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
-from pendular_control.ros.middleware import confine
+from pendular_control.ros.middleware import isolate
 
-confine(os.environ)
+isolate(os.environ)
+_HOME = TemporaryDirectory()  # for ROS's logs and the black box
+os.environ["ROS_HOME"] = _HOME.name
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

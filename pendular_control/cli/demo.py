@@ -13,10 +13,9 @@ from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Value
 from pendular_control.core.types import Command
 from pendular_control.ros import processes
-from pendular_control.ros.middleware import confine
+from pendular_control.ros.middleware import isolate
 from pendular_control.studies.tour import SCORED, Phase, TourStopped, tour_in_process
 
-_BRIDGE = "sim_bridge"
 _MAX_DURATION = 3600.0  # s
 
 
@@ -37,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         Phase("stop", None, 5.0),
     ]
     overrides = {**settings_from(args), "ros.viewer": not args.no_viewer and _has_display()}
-    settings = processes.graph_settings(_BRIDGE, overrides)
+    settings = processes.graph_settings("sim", overrides)
     try:
         if problem := processes.missing_ros():
             print(f"Running in one process without ROS, because {problem}.", flush=True)
@@ -59,11 +58,12 @@ def _has_display() -> bool:
 
 
 def _tour_on_ros(tour: list[Phase], settings: Mapping[str, Value]) -> None:
-    confine(os.environ)
+    isolate(os.environ)
     namespace = f"demo_{os.getpid()}"  # in case a robot's graph on this computer drew that domain
     domain = os.environ["ROS_DOMAIN_ID"]
     print(f"Starting four ROS 2 nodes, in domain {domain} on this computer only.", flush=True)
-    with processes.Graph(_BRIDGE, settings, namespace) as graph:
+    with processes.Processes("sim", settings, namespace) as graph:
+        graph.start("sim_bridge", *processes.STAGES)
         from pendular_control.ros.pilot import tour_on_ros
 
         tour_on_ros(tour, graph, namespace, bool(settings.get("ros.cmd_vel_stamped")))

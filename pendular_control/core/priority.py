@@ -4,27 +4,34 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
 import resource
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
-_MCL_CURRENT = 1  # of Linux's mlockall
+_MCL_CURRENT, _MCL_ONFAULT = 1, 4  # of Linux's mlockall
+# Fast DDS names its receivers after their ports, of which RTPS gives the odd ones to users' data.
+_RECEIVER = re.compile(r"dds\.udp\.\d*[13579]|recvUC")  # the second is Cyclone's
 
 
-def own_threads() -> list[int]:
-    """The ids of this process's threads."""
-    try:
-        return [int(name) for name in os.listdir("/proc/self/task")]
-    except OSError:
-        return []
+def receiver_threads() -> list[int]:
+    """The ids of the middleware's threads that receive messages, as far as their names tell.
+
+    Those that discover other nodes are left out: they can work for tens of milliseconds on end.
+    """
+    found = []
+    for name in Path("/proc/self/task").glob("*/comm"):
+        with suppress(OSError):  # it has ended since
+            if _RECEIVER.fullmatch(name.read_text(encoding="utf-8").strip()):
+                found.append(int(name.parent.name))
+    return found
 
 
 def prioritise(threads: Iterable[int], priority: int) -> str:
     """Put `threads` under SCHED_FIFO. Returns why that cannot be done, or an empty string."""
     if not hasattr(os, "sched_setscheduler"):
         return "this system has no real-time scheduler"
-    if len(os.sched_getaffinity(0)) < 2:
-        return "on a single core it would starve everything else"
     policy = os.SCHED_FIFO | os.SCHED_RESET_ON_FORK  # a viewer's thread must not inherit it
     try:
         for thread in threads:
@@ -36,7 +43,7 @@ def prioritise(threads: Iterable[int], priority: int) -> str:
 
 
 def lock_memory() -> None:
-    """Where that is allowed, keep code that seldom runs from being paged out, and then awaited."""
+    """Where that is allowed, keep each page that has been used from being paged out."""
     unlimited = resource.getrlimit(resource.RLIMIT_MEMLOCK)[0] == resource.RLIM_INFINITY
     if unlimited or os.geteuid() == 0:
-        ctypes.CDLL(None).mlockall(_MCL_CURRENT)
+        ctypes.CDLL(None).mlockall(_MCL_CURRENT | _MCL_ONFAULT)

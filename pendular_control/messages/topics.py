@@ -4,7 +4,7 @@ JOINT_STATES = "joint_states"
 IMU = "imu/data"
 FOOT_FORCES = "foot_forces"
 JOINT_COMMANDS = "joint_commands"
-CMD_VEL = "cmd_vel"
+CMD_VEL, CMD_VEL_OPERATOR = "cmd_vel", "cmd_vel_operator"
 BODY_POSE = "body_pose"
 HDOT_TASK = "hdot_task"
 ODOM = "odom"
@@ -39,6 +39,7 @@ TYPES = {
     FOOT_FORCES: "sensor_msgs/msg/JointState",
     JOINT_COMMANDS: "sensor_msgs/msg/JointState",
     CMD_VEL: "geometry_msgs/msg/Twist",
+    CMD_VEL_OPERATOR: "geometry_msgs/msg/Twist",
     HDOT_TASK: "geometry_msgs/msg/Vector3",
     BODY_POSE: "geometry_msgs/msg/Pose",
     ODOM: "nav_msgs/msg/Odometry",

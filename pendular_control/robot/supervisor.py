@@ -16,7 +16,6 @@ from pendular_control.robot.guard import Guard
 from pendular_control.robot.health import HealthWatch
 
 NO_ANSWER = "whole_body_controller does not answer"
-PLANNING = 2.0  # s that a jump's request may age while the planner works on it
 REMINDER = 0.25  # s between attempts to stop a controller, or to make it lie down
 Steps = Generator[str, str, None]  # yields what to ask of the controller, and gets its refusal
 
@@ -25,6 +24,7 @@ class Host(Protocol):
     """What the supervisor needs of its bridge."""
 
     guard: Guard
+    patience: float  # s that a jump's request may age while the planner works on it
 
     def prepare_stand(self) -> None:
         """Raise `RefusedError` if the robot must not get up."""
@@ -175,7 +175,7 @@ class Supervisor:
             raise RefusedError(f"a {service} needs the robot standing; call stand first")
         if refusal := (yield f"plan_{service}"):
             raise RefusedError(refusal)
-        self._rule.check(made, max(self._clock() - PLANNING, made))
+        self._rule.check(made, max(self._clock() - self._host.patience, made))
         self._require_fit()
 
     def _clear(self, made: float) -> Steps:

@@ -12,19 +12,18 @@ from pendular_control.core.seams import Backend
 from pendular_control.core.types import JointCommand, Sensors
 from pendular_control.robot.backends import build_backend
 from pendular_control.robot.simulation import CONTROL_PERIOD
-from pendular_control.ros.bridge import Bridge
-from pendular_control.ros.node import SILENCE, run_node
+from pendular_control.ros.node import SILENCE
+from pendular_control.ros.real_bridge import RealBridge
 
 _GOODBYE = 25  # commands to damp on closing, in case some are lost
 
 
-class BackendBridge(Bridge):
+class BackendBridge(RealBridge):
     """Calls `sense` and `step` in turn, by the wall clock. It only damps until `stand`."""
 
     def __init__(self) -> None:
         super().__init__("backend_bridge")
         self._backend: Backend = self.load(build_backend)
-        self.guard.armed = False
         self._sensors: Sensors | None = None
         self._due = self._sensed_at = time.monotonic() - SILENCE
         self._stepped = False
@@ -63,17 +62,10 @@ class BackendBridge(Bridge):
         silent = time.monotonic() - self._sensed_at >= SILENCE
         return "a sample from the back end" if silent else super().waiting_for()
 
-    def summary(self) -> str:
-        return super().summary() if self.guard.armed else "damping until stand is called"
-
     def close(self) -> None:
         self.guard.trip("the bridge is shutting down")
         for _ in range(_GOODBYE):
             self._call(self._backend.step, self.guard.output(self._sensors, self.now()))
             time.sleep(CONTROL_PERIOD)
         self._call(self._backend.close)
-
-
-def main() -> int:
-    """Run the node."""
-    return run_node(BackendBridge)
+        super().close()

@@ -1,8 +1,10 @@
-"""What the simulator's bridge and the robot's share: the topics, the services and the guard."""
+"""What all bridges share: the robot's topics, its services and the guard."""
 
 from __future__ import annotations
 
+import math
 import os
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
 from time import monotonic
@@ -19,48 +21,51 @@ from pendular_control.messages.cdr import to_stamp
 from pendular_control.messages.records import STATUS_CODEC, ControlReport
 from pendular_control.robot.guard import Guard
 from pendular_control.robot.supervisor import NO_ANSWER, Supervisor
-from pendular_control.ros.commands import twist_message
+from pendular_control.ros.commands import twist_message, twist_type
 from pendular_control.ros.middleware import is_confined
 from pendular_control.ros.node import SILENCE, ControlNode
-from pendular_control.ros.priority import Throttle
-from pendular_control.ros.services import CALL_TIMEOUT, Calls, finished, serve_dated
+from pendular_control.ros.services import Calls, finished, serve_dated
 from pendular_control.ros.timing import Timing
+from pendular_control.ros.transport import Publisher
 
 PLANNER = "centroidal_planner"
-_STILL_SEARCHING = f" within {CALL_TIMEOUT:g} s; the goal may be out of reach, or the computer busy"
 _REMEMBERED_SAMPLES = 64  # an answer that is later than this is not timed
 
 
 class Bridge(ControlNode):
     """Serves `estop` and the rest, so that a stop needs no other node, and tells the controller."""
 
-    chore_period = 0.01  # so the longest that `estop` waits
+    place = 3
+    deadline = math.inf  # s from a sample's arrival, after which its answer counts as late
+    patience = 2.0  # s for another node to answer a request; only a jump's search takes long
 
-    def __init__(self, name: str, base: Config | None = None) -> None:
-        super().__init__(name, "latency", base)
+    def __init__(
+        self, name: str, configured: Callable[[Mapping[str, object]], Config] | None = None
+    ) -> None:
+        super().__init__(name, "latency", configured)
         self.guard = Guard(self.config, self.model)
-        self.calls = Calls()
+        self.calls = Calls(self)
         self.answered = 0  # stamp of the newest sample that has a command
         self.samples = self.missed_deadlines = 0  # since the motors were first driven
-        self._joint_states = self.outlet(topics.JOINT_STATES)
-        self._imu = self.outlet(topics.IMU)
-        self._foot_forces = self.outlet(topics.FOOT_FORCES)
-        self._commands = self.inbox(topics.JOINT_COMMANDS)
-        self.sleep_on(self._commands)
-        self._statuses, self.status = self.inbox(topics.CONTROL_STATUS), ControlReport()
-        self._cmd_vel: Any = None
-        self._sensed = 0  # stamp of the newest sample, published or not
-        self._throttle = Throttle()
-        self._sent: dict[int, float] = {}
+        codec = self.codec
+        self._joint_states = self.advertise(topics.JOINT_STATES, codec.encode_joint_states)
+        self._imu = self.advertise(topics.IMU, codec.encode_imu)
+        self._foot_forces = self.advertise(topics.FOOT_FORCES, codec.encode_foot_forces)
+        self._operator = Publisher(self, topics.CMD_VEL_OPERATOR, kind=twist_type(self.config))
+        self.trigger = self.subscribe(topics.JOINT_COMMANDS, self._decode_command)
+        self._statuses = self.subscribe(topics.CONTROL_STATUS, STATUS_CODEC.decode_stamped)
+        self.status = ControlReport()
+        self.command: JointCommand | None = None  # the newest
+        self.arrivals: dict[int, float] = {}  # of the samples that await an answer, by stamp
         self._superseded = 0  # samples that got no answer of their own, since a newer was there
         self._commanded_at = -SILENCE
         self.confined = is_confined(get_rmw_implementation_identifier(), os.environ)
-        self._supervisor = Supervisor(self, monotonic, one_clock=self.confined)
+        self.supervisor = Supervisor(self, monotonic, one_clock=self.confined)
         self._controller: dict[str, Any] = {}
         for service in (f"plan_{name}" for name in JUMPS):
             self._controller[service] = self.create_client(Trigger, f"{PLANNER}/{service}")
         for service in (*topics.SERVICES, *SKILLS):
-            serve_dated(self, service, partial(self._supervisor.request, service))
+            serve_dated(self, service, partial(self.supervisor.request, service))
             self._controller[service] = self.create_client(
                 Trigger, f"{topics.CONTROLLER}/{service}"
             )
@@ -85,55 +90,55 @@ class Bridge(ControlNode):
 
     # Topics
 
-    def publish_sensors(self, sensors: Sensors, received: float | None = None) -> None:
-        """Send one sample to the estimator. It misses a deadline if the last is unanswered.
+    def publish_sensors(self, sensors: Sensors, ages: Sequence[float] = (0.0,)) -> None:
+        """Send one sample to the estimator. The last misses its deadline if it is unanswered.
 
-        The latency counts from `received`, by `time.monotonic()`, or else from now.
+        `ages` are the seconds since any samples arrived that this one supersedes, and since it did.
         """
-        stamp, last = to_stamp(sensors.time), self._sensed
-        self._sensed = stamp
         if self.guard.driving:
             if not self.samples:
                 self.timing = Timing()  # forget the start-up
-            self.samples += 1
-            self.missed_deadlines += self.answered != last
-            if self.real_time and self._throttle.leaves_out(late=self.answered != self.stamp):
-                return
-        self.stamp = stamp
-        self._sent[stamp] = received or monotonic()
-        if len(self._sent) > _REMEMBERED_SAMPLES:
-            del self._sent[next(iter(self._sent))]
+            *skipped, _ = ages
+            self.samples += len(ages)
+            self._superseded += len(skipped)
+            self.missed_deadlines += self.answered != self.stamp
+            self.missed_deadlines += sum(age > self.deadline for age in skipped)
+        self.stamp = stamp = to_stamp(sensors.time)
+        self.arrivals[stamp] = monotonic() - ages[-1]
+        if len(self.arrivals) > _REMEMBERED_SAMPLES:
+            del self.arrivals[next(iter(self.arrivals))]
         if sensors.foot_force is not None:
-            self._foot_forces.publish(self.codec.encode_foot_forces(stamp, sensors))
-        self._imu.publish(self.codec.encode_imu(stamp, sensors))
-        self._joint_states.publish(
-            self.codec.encode_joint_states(stamp, sensors)
-        )  # wakes the estimator
+            self._foot_forces.send(stamp, sensors)
+        self._imu.send(stamp, sensors)
+        self._joint_states.send(stamp, sensors)  # last, since it wakes the estimator
+
+    def _decode_command(self, data: bytes) -> tuple[int, JointCommand]:
+        stamp, command = self.codec.decode_joint_commands(data)
+        command.tilt, command.effort = self.status.tilt, self.status.effort
+        return stamp, command
 
     def receive(self) -> None:
-        taken = self.read(self._commands, self.codec.decode_joint_commands)
+        taken = self.trigger.take()
         if taken is None:
             return
         self.answered, command = taken
-        self._commanded_at = monotonic()
-        command.tilt, command.effort = self.status.tilt, self.status.effort
+        self.command = command
         self.guard.submit(command, self.now())
         self.on_command(command)
-        self._supervisor.controller_drives = any(command.kp.tolist() + command.torque.tolist())
-        if self.answered in self._sent:
-            while (oldest := next(iter(self._sent))) != self.answered:
-                del self._sent[oldest]
+        self._commanded_at = monotonic()
+        self.supervisor.controller_drives = any(command.kp.tolist() + command.torque.tolist())
+        if self.answered in self.arrivals:
+            while (oldest := next(iter(self.arrivals))) != self.answered:
+                del self.arrivals[oldest]
                 self._superseded += self.guard.driving
-            self.timing.add(self._commanded_at - self._sent.pop(self.answered))
+            self.timing.add(latency := self._commanded_at - self.arrivals.pop(self.answered))
+            if latency > self.deadline and self.answered == self.stamp:  # else it has been counted
+                self.missed_deadlines += self.guard.driving
 
     def drive(self, vx: float, vy: float, yaw_rate: float) -> None:
-        """Publish on `cmd_vel`, for a remote or a keyboard."""
-        message = twist_message(
-            Command(vx, vy, yaw_rate), self.config.ros.cmd_vel_stamped, self.frames.base
-        )
-        if self._cmd_vel is None:
-            self._cmd_vel = self.create_publisher(type(message), topics.CMD_VEL, 1)
-        self._cmd_vel.publish(message)
+        """Publish on `cmd_vel_operator`, for a remote or a keyboard."""
+        command, stamped = Command(vx, vy, yaw_rate), self.config.ros.cmd_vel_stamped
+        self._operator.publish(twist_message(command, stamped, self.frames.base))
 
     # Services
 
@@ -142,8 +147,8 @@ class Bridge(ControlNode):
 
         `made` is the `time.monotonic()` at which it was asked, if that was not just now.
         """
-        self._supervisor.poll()
-        return self._supervisor.request(service, monotonic() if made is None else made)
+        self.supervisor.poll()
+        return self.supervisor.request(service, monotonic() if made is None else made)
 
     def tell_controller(self, service: str) -> Future[str]:
         """Pass a request on, for the supervisor."""
@@ -152,20 +157,24 @@ class Bridge(ControlNode):
         refusal: Future[str] = Future()
         client, silent = self._controller[service], NO_ANSWER
         if service.startswith("plan_"):
-            silent = f"{PLANNER} does not answer" + _STILL_SEARCHING * client.service_is_ready()
+            silent = f"{PLANNER} does not answer"
+            if client.service_is_ready():
+                silent += f" within {self.patience:g} s; the goal may be out of reach"
+                silent += ", or the computer busy"
 
-        def done(response: Any) -> None:
-            refusal.set_result(silent if response is None else response.message)
+        def done(call: Future[Any]) -> None:
+            refusal.set_result(silent if call.result() is None else call.result().message)
 
-        self.calls.call(client, Trigger.Request(), done)
+        self.calls.call(client, Trigger.Request(), self.patience).add_done_callback(done)
         return refusal
 
     # The node's own hooks
 
-    def chores(self) -> None:
-        self.status = self.read(self._statuses, STATUS_CODEC.decode) or self.status
+    def on_timer(self) -> None:
+        if status := self._statuses.take():
+            self.status = status[1]
         self.calls.poll()
-        self._supervisor.poll()
+        self.supervisor.poll()
 
     def configure(self, config: Config) -> None:
         self.guard.configure(config)
@@ -186,5 +195,4 @@ class Bridge(ControlNode):
             "samples": self.samples,
             "missed_deadlines": self.missed_deadlines,
             "superseded": self._superseded,
-            "left_out": self._throttle.left_out,
         }

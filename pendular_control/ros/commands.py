@@ -10,18 +10,23 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import TwistStamped
 
+from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import Command
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
 from pendular_control.numerics.rotations import matrix_from_xyzw, roll_pitch_yaw
-from pendular_control.ros.loop import Inbox
 from pendular_control.ros.node import ControlNode
 
 _STAMPED = "geometry_msgs/msg/TwistStamped"
 _TYPE_CHECK_PERIOD = 5.0  # s
 _SHORTEST_QUATERNION = 1e-3
 _STILL = Command()
+
+
+def twist_type(config: Config) -> str:
+    """That of `cmd_vel` and `cmd_vel_operator`."""
+    return _STAMPED if config.ros.cmd_vel_stamped else topics.TYPES[topics.CMD_VEL]
 
 
 def twist_message(command: Command, stamped: bool, frame: str = "base_link") -> Any:
@@ -52,53 +57,67 @@ def _task_of(vector: Any) -> Command:
     return Command(hdot=(vector.x, vector.y, vector.z))
 
 
+class _Velocities:
+    """One topic on which the robot is asked for a velocity."""
+
+    def __init__(self, node: ControlNode, topic: str) -> None:
+        self._node, self._type = node, twist_type(node.config)
+        self._twists = node.subscribe(topic, _twist_of, kind=self._type, raw=False)
+        self.twist = _STILL
+        self.heard_at = self.moved_at = -math.inf
+
+    def listen(self, time: float) -> None:
+        if twist := self._twists.take():
+            self.twist, self.heard_at = twist, time
+            self.moved_at = time if twist != _STILL else self.moved_at
+        elif self._node.every(f"type of {self._twists.topic}", _TYPE_CHECK_PERIOD):
+            self._check_type()
+
+    def _check_type(self) -> None:
+        """DDS drops a publisher of the other type without a word."""
+        for publisher in self._node.get_publishers_info_by_topic(self._twists.name):
+            if publisher.topic_type != self._type:
+                problem = f"it is a {publisher.topic_type}; see the setting ros.cmd_vel_stamped"
+                self._node.refuse(self._twists.topic, InputError(problem))
+
+
 class Commands:
-    """A velocity or a task lapses unless it is repeated. A posture holds until it is changed."""
+    """A velocity or a task lapses unless it is repeated. A posture holds until it is changed.
+
+    `cmd_vel` counts only while `cmd_vel_operator` has lapsed.
+    """
 
     def __init__(self, node: ControlNode) -> None:
         self._node = node
-        self._type = _STAMPED if node.config.ros.cmd_vel_stamped else topics.TYPES[topics.CMD_VEL]
-        self._twists = Inbox(node, topics.CMD_VEL, self._type, raw=False)
+        self._sources = [
+            _Velocities(node, each) for each in (topics.CMD_VEL_OPERATOR, topics.CMD_VEL)
+        ]
         # A posture is sent only once, so it must not be lost.
-        kind = topics.TYPES[topics.BODY_POSE]
-        self._poses = Inbox(node, topics.BODY_POSE, kind, raw=False, reliable=True)
-        self._tasks = Inbox(node, topics.HDOT_TASK, topics.TYPES[topics.HDOT_TASK], raw=False)
+        self._poses = node.subscribe(topics.BODY_POSE, _posture_of, raw=False, reliable=True)
+        self._tasks = node.subscribe(topics.HDOT_TASK, _task_of, raw=False)
         self._posture = Command(gait="stand")
-        self._twist = self._task = Command()
-        self._twist_at = self._task_at = self._moved_at = -math.inf
+        self._task, self._task_at = _STILL, -math.inf
 
     def listen(self, time: float) -> None:
         """Take what has arrived. `time` is the robot's, so a slow simulator ages nothing early."""
-        node = self._node
-        if twist := node.read(self._twists, _twist_of):
-            self._twist, self._twist_at = twist, time
-            self._moved_at = time if twist != _STILL else self._moved_at
-        if task := node.read(self._tasks, _task_of):
+        for source in self._sources:
+            source.listen(time)
+        if task := self._tasks.take():
             self._task, self._task_at = task, time
-        self._posture = node.read(self._poses, _posture_of) or self._posture
-        if not self._is_fresh(self._twist_at, time) and node.every(
-            "cmd_vel type", _TYPE_CHECK_PERIOD
-        ):
-            self._check_type()
+        self._posture = self._poses.take() or self._posture
 
     def at(self, time: float) -> Command:
         """What the user wants now."""
-        gait, twist, command = self._node.config.planner.gait, self._twist, self._posture
+        gait, command = self._node.config.planner.gait, self._posture
         if self._is_fresh(self._task_at, time):
             command = replace(command, hdot=self._task.hdot)
-        patience = self._node.config.ros.cmd_vel_idle
-        idle = patience and twist == _STILL and not 0 <= time - self._moved_at <= patience
-        if gait == "stand" or idle or not self._is_fresh(self._twist_at, time):
+        source = next((each for each in self._sources if self._is_fresh(each.heard_at, time)), None)
+        if gait == "stand" or source is None:
+            return command
+        twist, patience = source.twist, self._node.config.ros.cmd_vel_idle
+        if patience and twist == _STILL and not 0 <= time - source.moved_at <= patience:
             return command
         return replace(command, vx=twist.vx, vy=twist.vy, yaw_rate=twist.yaw_rate, gait=gait)
 
     def _is_fresh(self, heard: float, time: float) -> bool:
         return 0 <= time - heard <= self._node.config.ros.cmd_vel_timeout
-
-    def _check_type(self) -> None:
-        """DDS drops a publisher of the other type without a word."""
-        node = self._node
-        for publisher in node.get_publishers_info_by_topic(node.resolve_topic_name(topics.CMD_VEL)):
-            if publisher.topic_type != self._type:
-                problem = f"it is a {publisher.topic_type}; see the setting ros.cmd_vel_stamped"
-                node.refuse(topics.CMD_VEL, InputError(problem))

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import os
 import select
 import time
 from concurrent.futures import Future
 from dataclasses import asdict, fields
 from functools import partial
 
-from rclpy.utilities import get_rmw_implementation_identifier
+from rclpy.serialization import serialize_message
 from sensor_msgs.msg import BatteryState
 
 from pendular_control.core.config import Config
@@ -24,17 +23,15 @@ from pendular_control.robot.go1 import remote
 from pendular_control.robot.go1.codec import Battery
 from pendular_control.robot.go1.driver import RESEND, Driver
 from pendular_control.robot.go1.health import battery_fault, motor_fault
-from pendular_control.robot.go1.limits import load_go1_config, loosened_limits
+from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.go1.link import LinkQuality
 from pendular_control.robot.go1.preflight import explain_silence
-from pendular_control.ros.bridge import Bridge
-from pendular_control.ros.middleware import why_not_applied
-from pendular_control.ros.node import run_node
+from pendular_control.ros.real_bridge import RealBridge
+from pendular_control.ros.transport import Publisher
 
 _STATUS_PERIOD = 0.5  # s between messages on the battery, the temperatures and the link
-_STICK_PERIOD = 0.05  # s between messages on cmd_vel
+_STICK_PERIOD = 0.05  # s between messages on cmd_vel_operator
 _WARNING_PERIOD = 20.0  # s
-_SAMPLE_PERIOD = 0.002  # s in which a sample is to be answered
 _ANSWER_SLICE = 0.001  # s of waiting for a late command, between looks at the socket
 _CHORDS = {"stand": remote.STAND, "lie_down": remote.LIE_DOWN}
 _BATTERY_STATUS = {
@@ -43,46 +40,32 @@ _BATTERY_STATUS = {
 }
 
 
-class Go1Bridge(Bridge):
-    """Starts from the conservative limits, and sends only damping until `stand`."""
+class Go1Bridge(RealBridge):
+    """Also follows the remote, and publishes the robot's health."""
 
     def __init__(self) -> None:
-        super().__init__("go1_bridge", load_go1_config())
+        super().__init__("go1_bridge", partial(load_go1_config, None))
         self._temperature_codec = MonitorCodec(JOINT_NAMES)
         self._link_codec = MonitorCodec(tuple(item.name for item in fields(LinkQuality)))
-        self._battery = self.outlet(topics.BATTERY, "sensor_msgs/msg/BatteryState")
-        self._temperatures = self.outlet(topics.TEMPERATURES, self._temperature_codec.type)
-        self._link = self.outlet(topics.LINK, self._link_codec.type)
+        self._battery = self.advertise(topics.BATTERY, kind="sensor_msgs/msg/BatteryState")
+        self._temperatures = self.advertise(topics.TEMPERATURES, kind=self._temperature_codec.type)
+        self._link = self.advertise(topics.LINK, kind=self._link_codec.type)
         self._remote: remote.Remote | None = None
         self._steering = False
-        self.drive(0, 0, 0)  # making the publisher takes too long to do while the robot is up
-        for limit in loosened_limits(self.config):
-            self.get_logger().warning(f"a limit is looser than the default: {limit}")
-        middleware = get_rmw_implementation_identifier()
-        if not self.confined:
-            self.get_logger().warning(
-                "other computers may be able to command the robot. With Fast DDS or Cyclone DDS, "
-                "set ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST (Humble: ROS_LOCALHOST_ONLY=1)"
-            )
-        if reason := why_not_applied(middleware, os.environ):
-            self.get_logger().warning(
-                f"the middleware settings that protect the loop are left out, because {reason}"
-            )
         self._driver = Driver(self.config, epoch=time.time() - time.monotonic())
         self.guard = self._driver.guard
 
     def tick(self) -> float:
-        # No call sleeps on both a socket and DDS, and a thread would cost more than it saves. The
-        # loop sleeps on the one whose turn it is: here on the socket, and in `wait` on DDS.
-        # So the chores follow an answer, and do not hold up a sample that has just come.
+        # No call sleeps on both a socket and DDS, and a thread would cost more than it saves. So
+        # the loop sleeps here on the socket, unless another process owes the last sample an answer.
+        link = self._driver.link
         if self.answered == self.stamp:
-            select.select([self._driver.link.socket], [], [], RESEND / 2)
-        now = time.monotonic()
-        if sensors := self._driver.poll(now):
-            self.publish_sensors(sensors, now)
+            select.select([link.socket], [], [], 0 if self.loop.busy else RESEND / 2)
+        if sensors := self._driver.poll(time.monotonic()):
+            self.publish_sensors(sensors, link.take_ages())
         if self.answered == self.stamp:
             return 0.0
-        due = self._sent.get(self.stamp, 0.0) + _SAMPLE_PERIOD - time.monotonic()
+        due = self.arrivals.get(self.stamp, 0.0) + self.deadline - time.monotonic()
         return max(due, _ANSWER_SLICE)
 
     def on_command(self, command: JointCommand) -> None:
@@ -104,14 +87,13 @@ class Go1Bridge(Bridge):
     def prepare_clear(self) -> None:
         if self.guard.fault and (reason := self._driver.lasting_fault(time.monotonic())):
             raise RefusedError(reason)
-        if self.real_time:
-            self.take_rank(self.rank)  # the keeper may be a new one
+        self.loop.take_priority()  # the keeper may be a new one
 
-    def helpers(self) -> list[int]:
+    def keepers(self) -> list[int]:
         return [self._driver.keeper.pid] if self._driver.keeper else []
 
-    def chores(self) -> None:
-        super().chores()
+    def on_timer(self) -> None:
+        super().on_timer()
         if not self._driver.states:
             return
         self._follow_remote(self._driver.states[-1].remote)
@@ -120,15 +102,13 @@ class Go1Bridge(Bridge):
 
     def configure(self, config: Config) -> None:
         self._driver.configure(config)
+        super().configure(config)
 
     def waiting_for(self) -> str:
         link, now = self._driver.link, time.monotonic()
         return (
             super().waiting_for() if link.is_up(now) else f"the robot: {explain_silence(link, now)}"
         )
-
-    def summary(self) -> str:
-        return super().summary() if self.guard.armed else "damping until stand is called"
 
     def report(self) -> dict[str, object]:
         driver = self._driver
@@ -147,6 +127,7 @@ class Go1Bridge(Bridge):
 
     def close(self) -> None:
         self._driver.close()
+        super().close()
 
     def _follow_remote(self, held: remote.Remote) -> None:
         # A chord that is already down at the first state is no press.
@@ -159,7 +140,7 @@ class Go1Bridge(Bridge):
         if steering and self.every("sticks", _STICK_PERIOD):
             self.drive(*held.velocity(self.config.command))
         elif self._steering and not steering:
-            self.drive(0, 0, 0)  # once, so that centred sticks leave cmd_vel to others
+            self.drive(0, 0, 0)  # once, so that centred sticks leave the robot to cmd_vel
         self._steering = steering
 
     def _log_refusal(self, service: str, refusal: Future[str]) -> None:
@@ -168,20 +149,23 @@ class Go1Bridge(Bridge):
 
     def _publish_status(self) -> None:
         state, link, now = self._driver.states[-1], self._driver.link, time.monotonic()
-        if self._link.wanted:
-            quality = list(asdict(link.quality(now)).values())
-            self._link.publish(self._link_codec.encode(self.stamp, quality))
+        quality = list(asdict(link.quality(now)).values())
+        self._tell(topics.LINK, self._link, self._link_codec.encode(self.stamp, quality))
         if not link.is_up(now):
             return
-        if self._battery.wanted:
-            self._battery.publish(_battery_message(self.stamp, state.battery))
-        if self._temperatures.wanted:
-            degrees = state.motor_temperature.astype(float)
-            self._temperatures.publish(self._temperature_codec.encode(self.stamp, degrees))
+        battery = serialize_message(_battery_message(self.stamp, state.battery))
+        self._tell(topics.BATTERY, self._battery, battery)
+        degrees = self._temperature_codec.encode(self.stamp, state.motor_temperature.astype(float))
+        self._tell(topics.TEMPERATURES, self._temperatures, degrees)
         settings = self.config.go1
         near = motor_fault(state, settings, True) or battery_fault(state.battery, settings, True)
         if near and self.guard.driving and self.every("near a limit", _WARNING_PERIOD):
             self.log.warning(f"call lie_down soon, or the guard will stop the robot: {near}")
+
+    def _tell(self, topic: str, publisher: Publisher, message: bytes) -> None:
+        self.black_box.keep(topic, 0, message)
+        if publisher.wanted:
+            publisher.publish(message)
 
 
 def _battery_message(stamp: int, battery: Battery) -> BatteryState:
@@ -201,8 +185,3 @@ def _battery_message(stamp: int, battery: Battery) -> BatteryState:
     )
     message.header.stamp.sec, message.header.stamp.nanosec = divmod(stamp, NANOSECONDS)
     return message
-
-
-def main() -> int:
-    """Run the node."""
-    return run_node(Go1Bridge)

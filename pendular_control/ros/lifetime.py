@@ -1,60 +1,93 @@
-"""Starting ROS, and running a node until a signal asks it to stop."""
+"""Starting ROS, and running the nodes of a process until a signal asks them to stop."""
 
 from __future__ import annotations
 
 import os
 import signal
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryFile
 from typing import Any
 
 import rclpy
+from rclpy.logging import get_logger, get_logging_directory
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import get_rmw_implementation_identifier
 
 from pendular_control.core.errors import InputError
-from pendular_control.ros.middleware import apply_settings
+from pendular_control.ros.loop import Loop
+from pendular_control.ros.middleware import set_up
 
-_BAD_INPUT = 2
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def start_ros(arguments: list[str] | None = None) -> None:
-    """Initialise rclpy with the shipped middleware settings, and leave signals to the caller."""
-    apply_settings(get_rmw_implementation_identifier(), os.environ)
+def start_ros(arguments: Sequence[str] = (), network: str = "local") -> None:
+    """Initialise rclpy to reach as far as `network` says, and leave signals to the caller."""
+    notes = set_up(get_rmw_implementation_identifier(), os.environ, network)
+    no_file = [] if _can_log() else ["--ros-args", "--disable-external-lib-logs", "--"]
     try:
-        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=[*no_file, *arguments], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise InputError(f"ROS cannot start: {error}") from None
+    for note in notes:
+        get_logger("pendular").warning(note)
 
 
-def run_node(build: Callable[[], Any]) -> int:
-    """Build a node, run it until a signal asks it to stop, and return the exit status.
+def _can_log() -> bool:
+    """ROS would not start without its log file, which no robot needs."""
+    try:
+        os.makedirs(folder := get_logging_directory(), exist_ok=True)
+        with TemporaryFile(dir=folder, buffering=0) as file:
+            return bool(file.write(b"\n"))
+    except (OSError, RuntimeError):
+        return False
 
-    The node needs `spin`, `close`, `stopping` and `exit_status`, as a `ControlNode` has them.
+
+@contextmanager
+def running_ros(arguments: Sequence[str], network: str) -> Iterator[Callable[[Any], None]]:
+    """Yields a function that names the object whose `stopping` a signal is to set.
+
+    Until it is called, a signal ends the process at once.
     """
-    node: Any = None
+    runners: list[Any] = []
 
     def stop(*_: object) -> None:
-        if node is None:  # an exception would be lost inside the compiler's callbacks
+        if not runners:  # an exception would be lost inside the compiler's callbacks
             rclpy.try_shutdown()
             os._exit(0)
-        node.stopping = True
+        runners[0].stopping = True
 
     for number in _STOP_SIGNALS:
         signal.signal(number, stop)
     try:
-        start_ros()
-        node = build()
-        node.spin()
-    except InputError as error:
-        print(f"pendular: {error}", file=sys.stderr)
-        return _BAD_INPUT
+        start_ros(arguments, network)
+        yield runners.append
     finally:
         for number in _STOP_SIGNALS:  # launch repeats the Ctrl-C that the terminal has sent
             signal.signal(number, signal.SIG_IGN)
-        if node is not None:
-            node.close()
-            node.destroy_node()
         rclpy.try_shutdown()
-    return int(node.exit_status)
+
+
+def run_nodes(
+    builders: Sequence[Callable[[], Any]],
+    arguments: Sequence[str] = (),
+    network: str = "local",
+    watch: Callable[[], Iterable[str]] = tuple,
+) -> None:
+    """Build `ControlNode`s and run them on one control thread. The first is the first to close.
+
+    `arguments` are for ROS. `watch` is called with the nodes' timers, and gives lines to log.
+    """
+    with running_ros(arguments, network) as on_signal, ExitStack() as cleanup:
+        nodes: list[Any] = []
+        cleanup.callback(lambda: [node.destroy_node() for node in nodes])
+        try:
+            for build in builders:
+                nodes.append(build())
+            loop = Loop(nodes, watch)
+            cleanup.callback(loop.close)
+            on_signal(loop)
+            loop.spin()
+        finally:
+            for node in nodes:
+                node.close()

@@ -16,8 +16,8 @@ from pendular_control.messages import robot, topics
 from pendular_control.messages.cdr import to_time
 from pendular_control.ros.commands import twist_message
 from pendular_control.ros.lifetime import start_ros
-from pendular_control.ros.loop import Inbox
-from pendular_control.ros.processes import Graph, describe_exit
+from pendular_control.ros.processes import STAGES, Processes, describe_exit
+from pendular_control.ros.transport import Subscription
 from pendular_control.studies.tour import Phase, TourStopped
 
 _BRIDGE = "sim_bridge"
@@ -30,9 +30,9 @@ Of {samples} samples, {missed_deadlines} missed their deadline and {superseded} 
 Sensor to command: {latency_p50_ms} ms at p50, {latency_p99_ms} at p99, {latency_max_ms} at most."""
 
 
-def tour_on_ros(tour: list[Phase], graph: Graph, namespace: str, stamped: bool) -> None:
+def tour_on_ros(tour: list[Phase], graph: Processes, namespace: str, stamped: bool) -> None:
     """Follow the tour through `cmd_vel`, and print what the robot and the nodes did."""
-    start_ros([])
+    start_ros(network="auto")
     node = Node("demo", namespace=namespace, start_parameter_services=False)
     try:
         _Pilot(node, graph, stamped).drive(tour)
@@ -42,25 +42,21 @@ def tour_on_ros(tour: list[Phase], graph: Graph, namespace: str, stamped: bool) 
 
 
 class _Pilot:
-    def __init__(self, node: Node, graph: Graph, stamped: bool) -> None:
+    def __init__(self, node: Node, graph: Processes, stamped: bool) -> None:
         self._graph, self._stamped = graph, stamped
         kind = type(twist_message(Command(), stamped))
         self._cmd_vel = node.create_publisher(kind, topics.CMD_VEL, 1)
-        self._truth = Inbox(node, topics.GROUND_TRUTH, topics.TYPES[topics.GROUND_TRUTH])
-        self._diagnostics = Inbox(
-            node,
-            topics.DIAGNOSTICS,
-            topics.TYPES[topics.DIAGNOSTICS],
-            _DIAGNOSTICS_QUEUE,
-            raw=False,
+        self._truth = Subscription(node, topics.GROUND_TRUTH)
+        self._diagnostics = Subscription(
+            node, topics.DIAGNOSTICS, depth=_DIAGNOSTICS_QUEUE, raw=False
         )
         self._prefix = node.get_namespace().lstrip("/") + "/"
-        self._figures: dict[str, dict[str, Any]] = {name: {} for name in graph.processes}
+        self._figures: dict[str, dict[str, Any]] = {name: {} for name in (_BRIDGE, *STAGES)}
 
     def drive(self, tour: list[Phase]) -> None:
         now = first = self._next_sample(_START_TIMEOUT, self._is_standing)[0]
         began = time.monotonic()
-        cpu: dict[str, list[float]] = {name: [] for name in self._figures}
+        cpu = []
         fastest = max(tour, key=lambda phase: abs(phase.command.vx) if phase.command else 0)
         for phase in tour:
             start = now
@@ -69,15 +65,14 @@ class _Pilot:
                     self._cmd_vel.publish(twist_message(phase.command, self._stamped))
                 now, velocity, spin = self._next_sample(_STALL_TIMEOUT)
                 phase.observe(now - start, velocity, spin)
-                for name in cpu if phase is fastest else ():
-                    cpu[name].append(float(self._figures[name].get("cpu_percent", "nan")))
+                if phase is fastest:
+                    cpu.append(float(self._figures[_BRIDGE].get("cpu_percent", "nan")))
             phase.print_result()
         pace = (now - first) / (time.monotonic() - began)
         self._next_sample(_STALL_TIMEOUT, self._is_standing)
         print(f"The robot stands. The graph ran at {pace:.3f} of real time.")
         print(_BRIDGE_FIGURES.format(**self._figures[_BRIDGE]))
-        shares = ", ".join(f"{name} {np.mean(values):.0f}%" for name, values in cpu.items())
-        print(f"Share of a core at speed: {shares}.")
+        print(f"At speed, the nodes and the simulator took {np.mean(cpu):.0f}% of a core.")
 
     def _is_standing(self) -> bool:
         return self._figures[topics.CONTROLLER].get("mode") == "standing"

@@ -1,4 +1,4 @@
-"""The nodes as child processes, for where `ros2 launch` is not installed. Imports no ROS."""
+"""The graph's settings, and its nodes as child processes. Imports no ROS."""
 
 from __future__ import annotations
 
@@ -14,12 +14,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pendular_control.core.config import Config
-from pendular_control.core.config_file import read_settings
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Value
 from pendular_control.core.settings.robot import RobotSettings
-from pendular_control.robot.go1.limits import LIMITS_FILE, require_go1
+from pendular_control.model.profiles import model_of
+from pendular_control.robot.go1.limits import require_go1
 from pendular_control.robot.go1.link import parse_address
+from pendular_control.robot.limits import base_settings
 
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
 RECORDER, MAPPER = "recorder", "terrain_mapper"
@@ -48,21 +49,27 @@ def missing_ros() -> str:
     return ""
 
 
-def graph_settings(bridge: str, chosen: Mapping[str, object]) -> dict[str, Value]:
+def graph_settings(robot: str, chosen: Mapping[str, object]) -> dict[str, Value]:
     """The checked values that every node is started with: a real robot's limits, then `chosen`."""
-    given = {**(read_settings(LIMITS_FILE) if bridge == "go1_bridge" else {}), **chosen}
-    config = Config().updated(given)
+    config = Config().updated(chosen)
     if config.robot.controller != RobotSettings.controller:
         raise InputError("robot.controller is for trials; the nodes run only our own controller")
-    if bridge == "backend_bridge" and config.robot.backend == RobotSettings.backend:
+    if robot == "backend" and config.robot.backend == RobotSettings.backend:
         raise InputError("name your robot's class with --set robot.backend=module:Class")
-    if bridge == "go1_bridge":
+    if robot == "go1":
         require_go1(config)
         if not config.go1.address:
             raise InputError("the robot's address has no default; give it as HOST:PORT")
         parse_address(config.go1.address)
     values = config.as_dict()
-    return {key: values[key] for key in given}
+    limits = {} if robot == "sim" else base_settings(model_of(config))
+    return limits | {key: values[key] for key in chosen}
+
+
+def network_of(robot: str | None, settings: Mapping[str, Value]) -> str:
+    """How far a node reaches. A stage that is not told its robot may serve a real one."""
+    network = str(settings.get("ros.network", "auto"))
+    return "local" if network == "auto" and robot != "sim" else network
 
 
 def absolute_namespace(namespace: str) -> str:
@@ -86,7 +93,7 @@ def parameter_arguments(settings: Mapping[str, Value]) -> list[str]:
 def start_node(
     name: str, settings: Mapping[str, Value], namespace: str = "", options: Sequence[str] = ()
 ) -> subprocess.Popen[bytes]:
-    """Start one node. On Linux it is told to stop if this process is killed."""
+    """Start a node, and any that `options` name first. On Linux they end with this process."""
     words = [sys.executable, "-m", "pendular_control.cli.node", name, *options, "--ros-args"]
     words += ["-r", f"__ns:={absolute_namespace(namespace)}"]
     words += parameter_arguments(settings)
@@ -98,20 +105,21 @@ def start_node(
     )
 
 
-class Graph:
-    """A context in which a bridge and the three stages run."""
+class Processes:
+    """A context in which nodes of one graph run as child processes."""
 
-    def __init__(self, bridge: str, settings: Mapping[str, Value], namespace: str = "") -> None:
-        self.processes = {name: start_node(name, settings, namespace) for name in (bridge, *STAGES)}
-        self._settings, self._namespace = settings, namespace
+    def __init__(self, robot: str, settings: Mapping[str, Value], namespace: str = "") -> None:
+        self.processes: dict[str, subprocess.Popen[bytes]] = {}  # by the name of the first node
+        self._robot, self._settings, self._namespace = f"--robot={robot}", settings, namespace
 
-    def map_terrain(self) -> None:
-        """Also start the mapper."""
-        self.processes[MAPPER] = start_node(MAPPER, self._settings, self._namespace)
+    def start(self, name: str, *others: str) -> None:
+        """Start one process for these nodes."""
+        options = [*others, self._robot]
+        self.processes[name] = start_node(name, self._settings, self._namespace, options)
 
     def record(self, path: Path, overwrite: bool) -> None:
-        """Also start the recorder."""
-        options = [f"--set={key}={value}" for key, value in self._settings.items()]
+        """Start the recorder."""
+        options = [self._robot, *(f"--set={key}={value}" for key, value in self._settings.items())]
         options += [f"--record={path}"] + ["--overwrite"] * overwrite
         self.processes[RECORDER] = start_node(RECORDER, {}, self._namespace, options)
 
@@ -120,7 +128,7 @@ class Graph:
         codes = {name: process.poll() for name, process in self.processes.items()}
         return {name: code for name, code in codes.items() if code is not None}
 
-    def __enter__(self) -> Graph:
+    def __enter__(self) -> Processes:
         return self
 
     def __exit__(self, *_: object) -> None:

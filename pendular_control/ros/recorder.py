@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -17,10 +17,10 @@ from pendular_control.messages.cdr import read_stamp, to_stamp
 from pendular_control.messages.monitor import TIMING_LABELS, type_for
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC
 from pendular_control.recording.collector import PARAMETER_EVENTS, SHARED_TOPICS, TIMINGS
-from pendular_control.recording.types import TWIST_STAMPED
 from pendular_control.recording.writer import Recorder, Stamped
-from pendular_control.ros.lifetime import run_node
-from pendular_control.ros.loop import Inbox
+from pendular_control.ros.commands import twist_type
+from pendular_control.ros.lifetime import running_ros
+from pendular_control.ros.transport import Subscription
 
 _PERIOD = 0.1  # s between looks at the topics
 _FLUSH_EVERY = 5  # looks
@@ -52,21 +52,20 @@ class RecorderNode(Node):
     def __init__(self, path: Path, config: Config, overwrite: bool) -> None:
         super().__init__("recorder", start_parameter_services=False)
         self.stopping = False
-        self.exit_status = 0
-        twist = TWIST_STAMPED if config.ros.cmd_vel_stamped else topics.TYPES[topics.CMD_VEL]
-        self._types = topics.TYPES | _OTHERS | {topics.CMD_VEL: twist}
-        self._inboxes = [
-            *(self._inbox(topic) for topic in (*_STAMPED, *_OTHERS, topics.CMD_VEL)),
-            self._inbox(topics.DIAGNOSTICS, reliable=True),  # it holds the reason for a fault
+        self._types = topics.TYPES | _OTHERS | {topics.CMD_VEL: twist_type(config)}
+        self._inputs = [
+            *(self._subscribe(topic) for topic in (*_STAMPED, *_OTHERS, topics.CMD_VEL)),
+            self._subscribe(topics.DIAGNOSTICS, reliable=True),  # it holds the reason for a fault
         ]
         self._truth_at = 0
         self._recorder = Recorder(path, config, overwrite=overwrite)
 
-    def _inbox(self, topic: str, **policy: bool) -> Inbox:
-        return Inbox(self, topic, self._types[topic], _QUEUE, **policy)
+    def _subscribe(self, topic: str, reliable: bool = False) -> Subscription:
+        kind = self._types[topic]
+        return Subscription(self, topic, depth=_QUEUE, kind=kind, reliable=reliable)
 
-    def spin(self) -> None:
-        """Record until `stopping`, or until the disk fails."""
+    def spin(self) -> int:
+        """Record until `stopping`, or until the disk fails. Returns the exit status."""
         self.get_logger().info(f"recording to {self._recorder.path}")
         try:
             with closing(self._recorder):
@@ -77,19 +76,17 @@ class RecorderNode(Node):
                     self._recorder.flush()
         except InputError as error:
             print(f"recorder: {error}; the robot runs on", file=sys.stderr)
-            self.exit_status = _CUT_SHORT
-
-    def close(self) -> None:
-        """Nothing is left open once `spin` has returned."""
+            return _CUT_SHORT
+        return 0
 
     def _write_what_has_come(self) -> None:
         """A message without the robot's stamp is given zero, and so the newest time."""
         messages: list[Stamped] = []
-        for inbox in self._inboxes:
-            topic = topics.STATE if inbox.topic == topics.PLANNER_STATE else inbox.topic
-            for data in inbox.take_all():
+        for source in self._inputs:
+            topic = topics.STATE if source.topic == topics.PLANNER_STATE else source.topic
+            for data in source.take_all():
                 with suppress(InputError):  # the node that reads it says what is wrong
-                    stamp = _STAMPED[inbox.topic](data) if inbox.topic in _STAMPED else 0
+                    stamp = _STAMPED[source.topic](data) if source.topic in _STAMPED else 0
                     if topic != topics.GROUND_TRUTH or self._truth_is_due(stamp):
                         messages.append((topic, self._types[topic], stamp, data))
         self._recorder.write_all(messages)
@@ -101,6 +98,13 @@ class RecorderNode(Node):
         return True
 
 
-def main(path: Path, config: Config, overwrite: bool) -> int:
-    """Run the node."""
-    return run_node(lambda: RecorderNode(path, config, overwrite))
+def record(
+    path: Path, config: Config, overwrite: bool, arguments: Sequence[str], network: str
+) -> int:
+    """Run the node, and return its exit status."""
+    with running_ros(arguments, network) as on_signal:
+        on_signal(node := RecorderNode(path, config, overwrite))
+        try:
+            return node.spin()
+        finally:
+            node.destroy_node()

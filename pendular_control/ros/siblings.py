@@ -14,8 +14,8 @@ from pendular_control.core.errors import InputError
 from pendular_control.messages import topics
 from pendular_control.model.published import published_text
 from pendular_control.model.robot_model import RobotModel
-from pendular_control.ros.loop import LATCHED, Inbox
 from pendular_control.ros.parameters import PREFIXES
+from pendular_control.ros.transport import Publisher, Subscription
 
 _QUEUE = 20
 _PRIORITY = "ros.priority"  # followed once, since a real robot's bridge has one by default
@@ -28,9 +28,10 @@ class Siblings:
     def __init__(self, node: Node, role: str, config: Config, model: RobotModel) -> None:
         self.strangers: set[str] = set()  # the nodes that were started for another robot
         self._role, self._start = role, config.as_dict()
-        self._publisher = node.create_publisher(String, topics.SETTINGS, LATCHED)
-        kind = topics.TYPES[topics.SETTINGS]
-        self.inbox = Inbox(node, topics.SETTINGS, kind, _QUEUE, raw=False, latched=True)
+        self._publisher = Publisher(node, topics.SETTINGS, latched=True)
+        self.subscription = Subscription(
+            node, topics.SETTINGS, depth=_QUEUE, raw=False, latched=True
+        )
         self._own: dict[str, object] = {_ROBOT: zlib.crc32(published_text(model).encode())}
         self._heard: dict[str, dict[str, object]] = {}
         self.announce(config.chosen())

@@ -20,10 +20,9 @@ from pendular_control.robot.sim.sensing import imu_errors
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.robot.simulation import CONTROL_PERIOD
 from pendular_control.ros.bridge import Bridge
-from pendular_control.ros.node import run_node
-from pendular_control.ros.outlet import Outlet
 from pendular_control.ros.services import finished, serve_dated
 from pendular_control.ros.sim_topics import SimTopics
+from pendular_control.ros.transport import Publisher
 
 if TYPE_CHECKING:
     from pendular_control.ros.sim_window import SimWindow
@@ -36,39 +35,25 @@ _RETRY = 0.2  # s between requests to stand
 _RESET_GAP = LONGEST_GAP + 0.1  # s without samples, after which every stage starts afresh
 
 
-def _runs_ahead(config: Config) -> bool:
-    """Whether the next step can be taken while the controller still works on the last sample.
-
-    It can if `sim.delay` keeps the answer out of that step anyway. The step then gets the previous
-    answer, and the simulator one period less of delay, which is the same motion on two cores.
-    """
-    return config.sim.delay >= CONTROL_PERIOD
-
-
-def _simulator_config(config: Config) -> Config:
-    return config.updated({"sim.delay": config.sim.delay - CONTROL_PERIOD * _runs_ahead(config)})
-
-
 class SimBridge(Bridge):
     """Holds the world still until the other nodes are there, then asks the robot to stand."""
 
     def __init__(self) -> None:
         super().__init__("sim_bridge")
-        backend = self.load(lambda config, model: build_backend(_simulator_config(config), model))
-        self._simulator = as_simulation(backend, self.config, self.model)
+        backend = self.load(build_backend)
+        self.simulator = as_simulation(backend, self.config, self.model)
         self._window: SimWindow | None = None
         if self.config.ros.viewer:
             from pendular_control.ros import sim_window
 
-            self._window = sim_window.SimWindow(self, in_mujoco(self._simulator, "the viewer"))
-        self._topics = SimTopics(self, self._simulator)
-        self._note_imu_errors()
-        self._last_reset = Outlet(self, topics.LAST_RESET, topics.TYPES[topics.LAST_RESET], True)
+            self._window = sim_window.SimWindow(self, in_mujoco(self.simulator, "the viewer"))
+        self._topics = SimTopics(self, self.simulator)
+        self._last_reset = Publisher(self, topics.LAST_RESET, latched=True)
         serve_dated(self, topics.RESET, self._reset)
         self._resetting: Future[str] | None = None
         self._trips_seen = 0  # of the guard, when it was last free of faults
         self._stand_at_trips: int | None = 0  # any other count of trips forbids standing unasked
-        self._promises = self.inbox(topics.PLANNED_UNTIL)
+        self._promises = self.subscribe(topics.PLANNED_UNTIL, lambda data: (read_stamp(data), None))
         # rqt_plot subtracts the wall time from stamps, even with use_sim_time, so they start there.
         self._epoch = 0.0 if self.config.sim.clock_start else round(time.time(), 3)
         self._began = self._due = self._stepped_at = time.monotonic()
@@ -76,14 +61,13 @@ class SimBridge(Bridge):
         self._started = False
         self._standing: Future[str] | None = None
         self._sensors: Sensors | None = None  # the last that was published
-        self._fresh: Sensors | None = None  # the next, unless it is lost
-        self._ahead = False  # whether that is ready
         self._in_step = False  # whether the controller is worth waiting for
         self._planned_until: int | None = None  # None while the planner is not
         self._pace = (self._began, 0.0)
+        self._follow(self.config)
 
     def now(self) -> float:
-        return self._simulator.elapsed
+        return self.simulator.elapsed
 
     def on_command(self, command: JointCommand) -> None:
         self._in_step = True
@@ -117,7 +101,8 @@ class SimBridge(Bridge):
         return False
 
     def _hear_planner(self) -> None:
-        self._planned_until = self.read(self._promises, read_stamp) or self._planned_until
+        if promise := self._promises.take():
+            self._planned_until = promise[0]
 
     def _advance(self, now: float) -> None:
         """Publish the next sample."""
@@ -128,36 +113,34 @@ class SimBridge(Bridge):
             self._started = guard.driving or guard.trips != self._stand_at_trips
         if not self._started:  # only the stamps move
             self._held_periods = int((now - self._began) / CONTROL_PERIOD)
-        if not self._ahead:
-            self._prepare()
+        fresh = self._step()
         stamp = to_stamp(self._time())
         self._topics.publish_clock(stamp)
         if self._resetting:
             if now < self._began + _RESET_GAP:
                 return
-            self._end_reset(self._resetting)
-        if self._fresh:
-            self.publish_sensors(self._fresh)
-            self._sensors = self._fresh
+            self._end_reset(self._resetting, fresh)
+        if fresh:
+            self.publish_sensors(fresh)
+            self._sensors = fresh
         self._topics.publish(stamp)
-        self._ahead = self._started and _runs_ahead(self.config)
-        if self._ahead:
-            self._prepare()
 
-    def _prepare(self) -> None:
-        simulator = self._simulator
+    def _step(self) -> Sensors | None:
+        """The next sample, unless it is lost."""
+        simulator = self.simulator
         if self._started:
             simulator.step(self.guard.output(self._sensors, self.now()))
-        self._fresh = None if simulator.sample_lost() else simulator.sense()
-        if self._fresh:
-            self._fresh.time = self._time()
+        fresh = None if simulator.sample_lost() else simulator.sense()
+        if fresh:
+            fresh.time = self._time()
             if not (self._started or self._in_step):
                 # A controller that outlived the last simulator may be driving, unheard. It would
                 # take the torques of the held pose for those of motors that obey it only in part.
-                self._fresh.joint_torque = np.zeros(12)
+                fresh.joint_torque = np.zeros(12)
+        return fresh
 
     def _time(self) -> float:
-        return self._epoch + self._simulator.time + self._held_periods * CONTROL_PERIOD
+        return self._epoch + self.simulator.time + self._held_periods * CONTROL_PERIOD
 
     def _reset(self, made: float) -> Future[str]:
         """Put the robot back and hold the world, as at the start."""
@@ -165,14 +148,14 @@ class SimBridge(Bridge):
             return self._resetting
         try:
             StopRule().check(made, time.monotonic())
-            self._simulator.reset()
+            self.simulator.reset()
         except (InputError, RefusedError) as error:
             return finished(str(error))
         self._allow_standing(made)
         self._last_reset.publish(pack_stamp(self.stamp))
         self._epoch += self._held_periods * CONTROL_PERIOD
         self._began, self._held_periods = time.monotonic(), 0
-        self._started = self._ahead = False
+        self._started = False
         self._resetting = Future()
         return self._resetting
 
@@ -185,19 +168,22 @@ class SimBridge(Bridge):
         if allowed:
             self.request("clear_fault", made)
 
-    def _end_reset(self, outcome: Future[str]) -> None:
+    def _end_reset(self, outcome: Future[str], fresh: Sensors | None) -> None:
         """The guard must forget the last command and sample, which were of another place."""
         self.guard.submit(JointCommand(), self.now())
-        self.guard.output(self._fresh, self.now())
+        self.guard.output(fresh, self.now())
         self._resetting = None
         outcome.set_result("")
 
-    def _note_imu_errors(self) -> None:
-        if isinstance(self._simulator, Simulator):
-            self.codec.set_imu_errors(*imu_errors(self._simulator.settings))
+    def _follow(self, config: Config) -> None:
+        ros = config.ros
+        self.patience = ros.lockstep_timeout if ros.lockstep else Bridge.patience
+        self.deadline = Bridge.deadline if ros.lockstep else CONTROL_PERIOD
+        if isinstance(self.simulator, Simulator):
+            self.codec.set_imu_errors(*imu_errors(self.simulator.settings))
 
-    def chores(self) -> None:
-        super().chores()
+    def on_timer(self) -> None:
+        super().on_timer()
         self._hear_planner()
         self._topics.check_clock()
         if self._window:
@@ -209,9 +195,9 @@ class SimBridge(Bridge):
             self._standing = self.request("stand")
 
     def configure(self, config: Config) -> None:
+        self.simulator.configure(config)
         super().configure(config)
-        self._simulator.configure(_simulator_config(config))
-        self._note_imu_errors()
+        self._follow(config)
 
     def waiting_for(self) -> str:
         lacking = super().waiting_for()
@@ -223,16 +209,11 @@ class SimBridge(Bridge):
         return f"the robot to stand: {refusal}" if refusal else "the robot to stand"
 
     def report(self) -> dict[str, object]:
-        (wall, simulated), self._pace = self._pace, (time.monotonic(), self._simulator.elapsed)
+        (wall, simulated), self._pace = self._pace, (time.monotonic(), self.simulator.elapsed)
         factor = (self._pace[1] - simulated) / (self._pace[0] - wall)
         return {"real_time_factor": f"{factor:.3f}", **super().report()}
 
     def close(self) -> None:
         if self._window:
             self._window.close()
-        self._simulator.close()
-
-
-def main() -> int:
-    """Run the node."""
-    return run_node(SimBridge)
+        self.simulator.close()

@@ -18,7 +18,7 @@ from pendular_control.robot.sim.camera import Camera
 from pendular_control.robot.sim.lidar import Lidar
 from pendular_control.robot.simulation import Simulation
 from pendular_control.ros.node import ControlNode
-from pendular_control.ros.outlet import Outlet, publish_static
+from pendular_control.ros.transport import Publisher, publish_static
 from pendular_control.terrain.mounting import Mountings
 
 _CLOCK_PERIOD = to_stamp(0.01)  # every node that uses the clock wakes for each tick
@@ -30,21 +30,24 @@ class SimTopics:
 
     def __init__(self, node: ControlNode, simulation: Simulation) -> None:
         self._node, self._simulation = node, simulation
-        self._truth = node.outlet(topics.GROUND_TRUTH)
-        self._notes, self._shoved = node.outlet(topics.DIAGNOSTICS), False
-        self._clock: Outlet | None = None
+        self._truth = node.advertise(topics.GROUND_TRUTH)
+        self._notes, self._shoved = node.advertise(topics.DIAGNOSTICS), False
+        self._clock: Publisher | None = None
         self.check_clock()
         self._clock_slot = self._scan_slot = 0
         self._lidar: Lidar | None = None
         mounts = {}  # by frame, its place and its quaternion
         if node.config.sim.lidar:
             self._lidar = lidar = Lidar(in_mujoco(simulation, "sim.lidar"))
-            self._scan, self._codec = node.outlet(topics.SCAN), ScanCodec(lidar, node.frames.lidar)
+            self._scan, self._codec = (
+                node.advertise(topics.SCAN),
+                ScanCodec(lidar, node.frames.lidar),
+            )
             mounts[node.frames.lidar] = np.r_[lidar.mount, 0, 0, 0, 1]
         self._camera: Camera | None = None
         if node.config.sim.has_camera:
             self._camera = Camera(in_mujoco(simulation, "sim.camera"), node.config)
-            self._points, frame = node.outlet(topics.POINTS), node.config.terrain.camera_frame
+            self._points, frame = node.advertise(topics.POINTS), node.config.terrain.camera_frame
             self._camera_frame = node.frames.of(frame)
             self._camera_pose = pose = Mountings(node.config.terrain, node.model).pose(frame)
             if frame not in node.model.skeleton.trunk.poses:
@@ -90,7 +93,7 @@ class SimTopics:
         """Offer the clock once it is asked for. Two on one topic make time leap to and fro."""
         node = self._node
         if node.config.ros.use_sim_time and not self._clock:
-            self._clock = node.outlet(topics.CLOCK)
+            self._clock = node.advertise(topics.CLOCK)
         if not (self._clock and node.every("clock", _CLOCK_CHECK_PERIOD)):
             return
         if node.count_publishers(topic := node.resolve_topic_name(topics.CLOCK)) > 1:

@@ -26,9 +26,9 @@ class SimWindow:
 
     def __init__(self, bridge: Bridge, simulator: Simulator) -> None:
         self._bridge, self._simulator = bridge, simulator
-        self._states = bridge.inbox(topics.STATE)
-        self._plans = bridge.inbox(topics.PLAN)
-        self._maps, self._map = bridge.inbox(topics.HEIGHT_MAP), HeightMap.blank()
+        self._states = bridge.subscribe(topics.STATE, STATE_CODEC.decode_stamped)
+        self._plans = bridge.subscribe(topics.PLAN, PLAN_CODEC.decode_stamped)
+        self._maps, self._map = bridge.subscribe(topics.HEIGHT_MAP, decode_map), HeightMap.blank()
         self._planner: Any = bridge.create_client(
             SetParameters, "centroidal_planner/set_parameters"
         )
@@ -42,23 +42,23 @@ class SimWindow:
         bridge, viewer = self._bridge, self._viewer
         if not (viewer.due and viewer.is_open):
             return
-        self._state = state = bridge.read(self._states, STATE_CODEC.decode) or self._state
-        self._plan = bridge.read(self._plans, PLAN_CODEC.decode) or self._plan
+        self._state = state = (self._states.take() or (0, self._state))[1]
+        self._plan = (self._plans.take() or (0, self._plan))[1]
         anchor = self._simulator.data.qpos[:3]
-        self._map = bridge.read(self._maps, decode_map) or self._map
+        self._map = self._maps.take() or self._map
         shapes = overlay(bridge.model, state, self._plan, bridge.status.forces, anchor)
         viewer.show(shapes + ground_shapes(self._map, state.position, anchor=anchor))
         if skill := viewer.keys.take_skill():
             bridge.request(skill).add_done_callback(partial(self._log_refusal, skill))
         command = viewer.keys.command
-        if command.gait == "stand":  # silence stands the robot, and leaves `cmd_vel` to others
+        if command.gait == "stand":  # silence stands the robot, and leaves it to `cmd_vel`
             return
         bridge.drive(command.vx, command.vy, command.yaw_rate)
         if command.gait != self._gait:
             self._gait = command.gait
             change = Parameter("planner.gait", value=command.gait).to_parameter_msg()
             request = SetParameters.Request(parameters=[change])
-            bridge.calls.call(self._planner, request, lambda _: None)
+            bridge.calls.call(self._planner, request, bridge.patience)
 
     def _log_refusal(self, skill: str, refusal: Future[str]) -> None:
         if refusal.result():

@@ -3,125 +3,96 @@
 from __future__ import annotations
 
 from functools import partial
-from time import monotonic, perf_counter, sleep
+from time import monotonic, perf_counter
 
 from std_msgs.msg import String
 
 from pendular_control.core.config import Config
 from pendular_control.core.constants import LONGEST_GAP
-from pendular_control.core.errors import InputError
 from pendular_control.core.plan import Plan
-from pendular_control.core.types import State
+from pendular_control.core.types import Sensors, State
 from pendular_control.estimation.estimator import StateEstimator
 from pendular_control.estimation.uncertainty import Uncertainty
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import read_stamp, to_stamp, to_time
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
-from pendular_control.messages.synchroniser import DEPTH, Readings, Synchroniser
 from pendular_control.messages.transforms import RobotTransforms
 from pendular_control.model.published import published_text
-from pendular_control.ros.loop import LATCHED, Inbox
-from pendular_control.ros.node import SILENCE, ControlNode, run_node
-from pendular_control.ros.outlet import publish_static
+from pendular_control.ros.node import SILENCE, ControlNode
+from pendular_control.ros.samples import Samples
+from pendular_control.ros.transport import Publisher, publish_static
 from pendular_control.stages import build_stage
 
-_IMU_GRACE = (0.0, 1e-4, 2e-4, 4e-4)  # s of pauses, for a bridge that sends the IMU second
 _STAMP_JITTER = 5e-4  # s
 _TF_PERIOD = to_stamp(0.02)
 _LONGEST_GAP = to_stamp(LONGEST_GAP)
 
 
 class StateEstimatorNode(ControlNode):
-    """Filters every `joint_states` with the nearest IMU and foot readings, and sends the newest."""
+    """Filters every sample, and sends the newest state."""
+
+    place = 1
 
     def __init__(self) -> None:
         super().__init__("state_estimator", "estimator")
         self._estimator: StateEstimator = self.load(partial(build_stage, "estimator"))
-        self._state_out = self.outlet(topics.STATE)
-        self._planner_state = self.outlet(topics.PLANNER_STATE)
-        self._planner_stamp, self._state_bytes = 0, b""
-        self._odom = self.outlet(topics.ODOM)
+        self._states = self.advertise(topics.STATE, STATE_CODEC.encode)
+        self._planner_states = self.advertise(topics.PLANNER_STATE, STATE_CODEC.encode)
+        self._odom = self.advertise(topics.ODOM)
         self._uncertainty = Uncertainty(self.config, self.model)
         self._transforms = RobotTransforms(self.model, self.frames, self.config.ros.odom_tf)
         has_tf = publish_static(self, self._transforms.encode_static(self.ros_time()))
-        self._tf, self._tf_slot = self.outlet(topics.TF) if has_tf else None, 0
-        self._resets = Inbox(self, topics.LAST_RESET, topics.TYPES[topics.LAST_RESET], latched=True)
-        description = self.create_publisher(String, topics.ROBOT_DESCRIPTION, LATCHED)
+        self._tf, self._tf_slot = self.advertise(topics.TF) if has_tf else None, 0
+        description = Publisher(self, topics.ROBOT_DESCRIPTION, latched=True)
         description.publish(String(data=published_text(self.model)))
-        self._plans = self.inbox(topics.PLAN)
-        self._imu_inbox = self.inbox(topics.IMU, DEPTH)
-        self._feet_inbox = self.inbox(topics.FOOT_FORCES, DEPTH)
-        self._joints = self.inbox(topics.JOINT_STATES, DEPTH)
-        self.sleep_on(self._joints)
-        self._synchroniser = Synchroniser(self.codec)
-        self._imu, self._feet = self._synchroniser.imu, self._synchroniser.feet
-        self._imu_shares_stamps = True
+        self._resets = self.subscribe(topics.LAST_RESET, read_stamp, latched=True)
+        self._plans = self.subscribe(topics.PLAN, PLAN_CODEC.decode_stamped)
+        self._samples = Samples(self)
+        self.trigger = self._samples.joints
         self._plan: Plan | None = None
-        self._state = State()
-        self._joints_at = self._imu_at = self._state_at = -SILENCE
+        self._state = self._posed = State()
+        self._planner_stamp, self._state_at = 0, -SILENCE
 
     def receive(self) -> None:
         began, before = perf_counter(), self._state
-        for joints in self._joints.take_all():
-            try:
-                self._update(joints)
-            except InputError as error:
-                self.refuse(topics.JOINT_STATES, error)
-                self._state = self._estimator.skip()
-        state = self._state
-        if state is before or not state.valid:
-            return
+        if plan := self._plans.take():
+            self._plan = plan[1]
+        for sample in self._samples.take_all():
+            self._update(*sample or (self.stamp, None))
         # After a hold-up the filter has seen every sample, but only the newest is worth answering.
-        self._state_bytes = STATE_CODEC.encode(self.stamp, state)
-        self._state_out.publish(self._state_bytes)
-        self.timing.add(perf_counter() - began)
-        self._feed_planner()
-        self._state_at = self._joints_at
-        self._publish_pose(state)
-        self._plan = self.read(self._plans, PLAN_CODEC.decode) or self._plan
+        if self._state is not before:
+            self._states.send(self.stamp, self._state)
+            self.timing.add(perf_counter() - began)
+            self._state_at = self._samples.joints_at
+            self._feed_planner()
 
-    def _feed_planner(self) -> None:
-        """A planner that woke for every state would take a core when the controller needs it."""
-        since = to_time(self.stamp - self._planner_stamp)
-        if not 0 <= since < 1 / self.config.planner.rate - _STAMP_JITTER:
-            self._planner_stamp = self.stamp
-            self._planner_state.publish(self._state_bytes)
-
-    def chores(self) -> None:
-        self._feed_planner()  # after a rise of `planner.rate`, lockstep sends nothing until then
-
-    def _update(self, joints: bytes) -> None:
-        stamp, self._joints_at = read_stamp(joints), monotonic()
+    def _update(self, stamp: int, sensors: Sensors | None) -> None:
         if stamp - self.stamp > _LONGEST_GAP:
             self._follow_reset(stamp)
-        for pause in _IMU_GRACE:
-            if pause:
-                sleep(pause)
-            self._collect(self._imu_inbox, self._imu, stamp)
-            if self._imu.has(stamp) or not self._imu_shares_stamps:
-                break
-        self._imu_shares_stamps = self._imu.has(stamp)
-        self._collect(self._feet_inbox, self._feet, stamp)
-        sensors = self._synchroniser.sample(stamp, joints)
-        if self._synchroniser.matched:
-            self._imu_at = self._joints_at
         state = self._estimator.update(sensors, self._plan) if sensors else self._estimator.skip()
         if state.valid and state is not self._state:
             self._state, self.stamp = state, stamp
 
     def _follow_reset(self, stamp: int) -> None:
         """If the simulator put the robot back during this gap, `odom` goes back with it."""
-        reset = self.read(self._resets, read_stamp)
+        reset = self._resets.take()
         if reset is not None and self.stamp <= reset < stamp:
             self._estimator.reset()
             self._uncertainty.reset()
 
-    def _collect(self, inbox: Inbox, readings: Readings, stamp: int) -> None:
-        """Read up to the message with `stamp`, or all that there are."""
-        while not readings.has(stamp) and self.read(inbox, readings.add):
-            pass
+    def _feed_planner(self) -> None:
+        since = to_time(self.stamp - self._planner_stamp)
+        if not 0 <= since < 1 / self.config.planner.rate - _STAMP_JITTER:
+            self._planner_stamp = self.stamp
+            self._planner_states.send(self.stamp, self._state)
 
-    def _publish_pose(self, state: State) -> None:
+    def on_timer(self) -> None:
+        self._feed_planner()  # after a rise of `planner.rate`, lockstep sends nothing until then
+
+    def follow_up(self) -> None:
+        if (state := self._state) is self._posed:
+            return
+        self._posed = state
         self._uncertainty.follow(state)
         if self._odom.wanted:
             covariances = self._uncertainty.covariances(state, self._estimator.covariance)
@@ -136,9 +107,9 @@ class StateEstimatorNode(ControlNode):
 
     def waiting_for(self) -> str:
         since = monotonic() - SILENCE
-        if self._joints_at < since:
-            return f"{topics.JOINT_STATES} from sim_bridge or go1_bridge"
-        if self._imu_at < since:
+        if self._samples.joints_at < since:
+            return f"{topics.JOINT_STATES} from a bridge"
+        if self._samples.imu_at < since:
             return f"{topics.IMU} with stamps within 20 ms of those of {topics.JOINT_STATES}"
         return "a usable sample" if self._state_at < since else ""
 
@@ -147,8 +118,3 @@ class StateEstimatorNode(ControlNode):
             "skipped_samples": self._estimator.skipped,
             "payload_kg": f"{self._state.payload:.2f}",
         }
-
-
-def main() -> int:
-    """Run the node."""
-    return run_node(StateEstimatorNode)

@@ -13,8 +13,7 @@ from pendular_control.messages.cloud import decode_cloud
 from pendular_control.messages.height_map import encode_map
 from pendular_control.messages.markers import encode_markers
 from pendular_control.messages.records import STATE_CODEC
-from pendular_control.ros.loop import Inbox
-from pendular_control.ros.node import SILENCE, ControlNode, run_node
+from pendular_control.ros.node import SILENCE, ControlNode
 from pendular_control.telemetry.overlay import ground_shapes
 from pendular_control.terrain.height_map import HeightMap
 from pendular_control.terrain.mapper import Mapper
@@ -33,18 +32,16 @@ class TerrainMapperNode(ControlNode):
         super().__init__(topics.MAPPER, "mapper")
         self._mapper: Mapper = self.load(Mapper)
         self._mountings = Mountings(self.config.terrain, self.model, self.frames.prefix)
-        self._maps = self.outlet(topics.HEIGHT_MAP)
-        self._markers = self.outlet(topics.TERRAIN_MARKERS)
-        self._states = self.inbox(topics.PLANNER_STATE, _STATES)
+        self._maps = self.advertise(topics.HEIGHT_MAP)
+        self._markers = self.advertise(topics.TERRAIN_MARKERS)
+        self._states = self.subscribe(topics.PLANNER_STATE, STATE_CODEC.decode_stamped, _STATES)
         # A full image is far larger than a socket's buffer, so by best effort few arrive whole.
-        kind, reliable = topics.TYPES[topics.POINTS], self.config.terrain.camera_reliable
-        self._clouds = Inbox(self, topics.POINTS, kind, reliable=reliable)
-        self.sleep_on(self._clouds)
+        self.trigger = self.subscribe(topics.POINTS, reliable=self.config.terrain.camera_reliable)
         self._map = self._mapper.map
         self._state_at = self._cloud_at = -SILENCE
 
     def receive(self) -> None:
-        began, data = perf_counter(), self._clouds.take()
+        began, data = perf_counter(), self.trigger.take()
         if data is None:
             return
         self._cloud_at = monotonic()
@@ -65,11 +62,11 @@ class TerrainMapperNode(ControlNode):
         return Scan(time=to_time(stamp), points=points @ pose[:3, :3].T + origin, origin=origin)
 
     def _take_states(self) -> None:
-        while taken := self.read(self._states, STATE_CODEC.decode_stamped):
+        while taken := self._states.take():
             (self.stamp, self._state), self._state_at = taken, monotonic()
             self._mapper.remember(self._state)
 
-    def chores(self) -> None:
+    def on_timer(self) -> None:
         self._take_states()
         if self._cloud_at < monotonic() - SILENCE and self.every("silence", SILENCE):
             # Even a map of nothing tells the planner that there should be a camera.
@@ -91,8 +88,3 @@ class TerrainMapperNode(ControlNode):
 
     def summary(self) -> str:
         return "mapping"
-
-
-def main() -> int:
-    """Run the node."""
-    return run_node(TerrainMapperNode)

@@ -16,7 +16,7 @@ from pendular_control.core.types import Mode
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import to_stamp
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC, ControlReport
-from pendular_control.ros.node import SILENCE, ControlNode, run_node
+from pendular_control.ros.node import SILENCE, ControlNode
 from pendular_control.ros.services import finished, serve_dated
 from pendular_control.stages import build_stage
 
@@ -26,14 +26,15 @@ _STATUS_PERIOD = 0.02  # s of the robot's time; a change of mode goes out at onc
 class WholeBodyControllerNode(ControlNode):
     """Passive until the bridge passes on `stand`."""
 
+    place = 2
+
     def __init__(self) -> None:
         super().__init__(topics.CONTROLLER, "whole_body")
         self._controller: WholeBodyController = self.load(partial(build_stage, "whole_body"))
-        self._commands = self.outlet(topics.JOINT_COMMANDS)
-        self._status = self.outlet(topics.CONTROL_STATUS)
-        self._plans = self.inbox(topics.PLAN)
-        self._states = self.inbox(topics.STATE)
-        self.sleep_on(self._states)
+        self._commands = self.advertise(topics.JOINT_COMMANDS, self.codec.encode_joint_commands)
+        self._status = self.advertise(topics.CONTROL_STATUS, STATUS_CODEC.encode)
+        self._plans = self.subscribe(topics.PLAN, PLAN_CODEC.decode_stamped)
+        self.trigger = self.subscribe(topics.STATE, STATE_CODEC.decode_stamped)
         for service in (*topics.SERVICES, *SKILLS):
             serve_dated(self, f"{self.role}/{service}", partial(self._serve, service))
         self._requests = Requests(self._controller)
@@ -43,15 +44,15 @@ class WholeBodyControllerNode(ControlNode):
 
     def receive(self) -> None:
         began = perf_counter()
-        taken = self.read(self._states, STATE_CODEC.decode_stamped)
+        taken = self.trigger.take()
         if taken is None:
             return
         self.stamp, state = taken
         self._state_at = monotonic()
-        if plan := self.read(self._plans, PLAN_CODEC.decode):
-            self._plan, self._plan_at = plan, self._state_at
+        if plan := self._plans.take():
+            self._plan, self._plan_at = plan[1], self._state_at
         command = self._controller.update(state, self._plan)
-        self._commands.publish(self.codec.encode_joint_commands(self.stamp, command))
+        self._commands.send(self.stamp, command)
         self.timing.add(perf_counter() - began)
         status = self._controller.status
         due = (status.mode, command.tilt, self.stamp // to_stamp(_STATUS_PERIOD))
@@ -59,7 +60,7 @@ class WholeBodyControllerNode(ControlNode):
             self._reported = due
             report = ControlReport(state.time, status.mode, status.latency, self._controller.forces)
             report.tilt, report.effort = command.tilt, command.effort
-            self._status.publish(STATUS_CODEC.encode(self.stamp, report))
+            self._status.send(self.stamp, report)
 
     def _serve(self, service: str, made: float) -> Future[str]:
         try:
@@ -89,8 +90,3 @@ class WholeBodyControllerNode(ControlNode):
 
     def report(self) -> dict[str, object]:
         return {"mode": self.summary(), "failed_solves": self._controller.failures}
-
-
-def main() -> int:
-    """Run the node."""
-    return run_node(WholeBodyControllerNode)

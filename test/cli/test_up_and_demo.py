@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from pendular_control.cli.main import main
+from pendular_control.cli.node import early_settings
 from pendular_control.core.config_file import NODES, read_settings
-from pendular_control.robot.go1.limits import LIMITS_FILE
+from pendular_control.robot.limits import LIMITS_FILE
 from pendular_control.ros import middleware, processes
 
 ROOT = Path(__file__).parents[2]
@@ -25,6 +26,7 @@ def assert_tour_was_followed(output):
     ("words", "message"),
     [
         ("up --set planner.alpha=-1", "planner.alpha: '-1' is refused"),
+        ("up --set ros.network=lan", "ros.network: 'lan' is refused"),
         ("up --robot go1", "address has no default"),
         ("up --robot go1 --address 127.0.0.1", "must be HOST:PORT"),
         ("up --address 127.0.0.1:9", "--address needs --robot go1"),
@@ -47,21 +49,36 @@ def test_bad_input_starts_nothing(words, message, capsys, monkeypatch):
 def test_a_real_robot_gets_its_limits_under_the_users_settings():
     chosen = {"guard.max_power": 123, "go1.address": "127.0.0.1:9", "planner.alpha": "3e1"}
     expected = {"guard.max_power": 123.0, "planner.alpha": 30.0, "go1.address": "127.0.0.1:9"}
-    settings = processes.graph_settings("go1_bridge", chosen)
-    assert settings == read_settings(LIMITS_FILE) | expected
-    assert processes.graph_settings("sim_bridge", {}) == {}
+    settings = processes.graph_settings("go1", chosen)
+    assert settings == read_settings(LIMITS_FILE) | expected | {"ros.priority": 20}
+    assert processes.graph_settings("sim", {}) == {}
 
 
 def test_confinement_leaves_no_way_to_another_machine():
     for _ in range(500):
         environment = {"ROS_DOMAIN_ID": "42", "ROS_STATIC_PEERS": "robot", "ROS_DISTRO": "humble"}
-        middleware.confine(environment)
+        middleware.isolate(environment)
         assert environment.pop("ROS_DOMAIN_ID") not in ("0", "42")
         assert environment == {
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
             "ROS_LOCALHOST_ONLY": "1",
             "ROS_DISTRO": "humble",
+            "SKIP_DEFAULT_XML_FILE": "1",
         }
+
+
+def test_a_node_reads_what_it_needs_before_ros_from_the_arguments_for_ros(tmp_path):
+    (file := tmp_path / "robot.yaml").write_text(
+        "/**:\n  ros__parameters:\n    ros.network: subnet"
+    )
+    words = [
+        "--ros-args",
+        "--params-file",
+        str(file),
+        "-p",
+        "go1_bridge:go1.address:='127.0.0.1:9'",
+    ]
+    assert early_settings(words, "") == {"ros.network": "subnet", "go1.address": "127.0.0.1:9"}
 
 
 @pytest.mark.parametrize("node", NODES)

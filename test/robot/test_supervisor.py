@@ -37,6 +37,8 @@ class Graph:
         self.heard = []  # (made, service), of those that have reached the bridge
         self.replies, self.told = [], []
 
+    patience = 2.0
+
     def prepare_stand(self):
         pass
 

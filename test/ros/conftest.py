@@ -1,14 +1,16 @@
 """An outside client of the graph, written with nothing but rclpy and the standard messages."""
 
 import os
+import runpy
 import signal
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from unittest import mock
 
 import pytest
 
-from pendular_control.ros.middleware import confine
+from pendular_control.ros.middleware import isolate
 
 PATIENCE = 600  # s of wall time, since the first start on a computer compiles the controller
 
@@ -72,7 +74,7 @@ class Client:
 def _outside_client(namespace):
     pytest.importorskip("rclpy")
     with mock.patch.dict(os.environ):
-        confine(os.environ)
+        isolate(os.environ)
         client = Client(f"{namespace}_{os.getpid()}")
         try:
             yield client
@@ -90,3 +92,10 @@ def _outside_client(namespace):
 def outside_client():
     """A context manager. Processes started inside it share the client's private domain."""
     return _outside_client
+
+
+@pytest.fixture(scope="session")
+def stepped_graph():
+    """A context manager, for any test whose outcome depends on when things happen to the robot."""
+    pytest.importorskip("rclpy")
+    return runpy.run_path(str(Path(__file__).with_name("stepped_graph.py")))["stepped_graph"]

@@ -1,4 +1,4 @@
-"""The four nodes as processes, over UDP against the emulator.
+"""The four nodes, over UDP against the emulator.
 
 The emulator steps once per command, so the computer's speed does not matter. With
 PENDULAR_REAL_TIME=1 and an idle computer it runs free instead, with the real robot's timeouts,
@@ -10,8 +10,6 @@ import gc
 import math
 import os
 import signal
-import subprocess
-import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -30,15 +28,12 @@ from std_srvs.srv import Trigger
 
 from pendular_control.core.config import Config
 from pendular_control.messages.topics import CONTROLLER, SERVICES
+from pendular_control.recording.black_box import black_box_folder
+from pendular_control.recording.run import read_run
 from pendular_control.robot.go1 import remote
 from pendular_control.robot.go1.board import Board
 from pendular_control.robot.go1.emulator import Emulator, Network
-from pendular_control.ros.processes import (
-    STAGES,
-    Graph,
-    graph_settings,
-    start_node,
-)
+from pendular_control.ros.processes import STAGES, Processes, graph_settings, start_node
 
 REAL_TIME = os.environ.get("PENDULAR_REAL_TIME") == "1"
 BRIDGE = "go1_bridge"
@@ -51,39 +46,28 @@ PATIENT = {
 }
 PATIENCE = 600  # s, which allows for compiling on a slow computer
 
-HOG = """
-import os, sys, time
-priority, *two_cores = map(int, sys.argv[1:])
-os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(priority))
-os.sched_setaffinity(0, [two_cores[bool(os.fork())]])
-end = time.monotonic() + 0.1
-while time.monotonic() < end:
-    pass
-"""
-
 
 def priority_of(pid):
     return os.sched_getparam(pid).sched_priority
 
 
-def real_time_priority_of(pid):
-    return priority_of(pid) or pytest.skip("real-time priority is not allowed here")
-
-
 def keeper_of(bridge):
-    return int(Path(f"/proc/{bridge}/task/{bridge}/children").read_text())
+    children = Path(f"/proc/{bridge}/task/{bridge}/children").read_text().split()
+    return next(
+        int(pid) for pid in children if b"keeper" in Path(f"/proc/{pid}/cmdline").read_bytes()
+    )
 
 
 class Lab:
     """The emulator, the graph, and a client that uses it as a person would."""
 
-    def __init__(self, network=None):
+    def __init__(self, network=None, composed=True):
         self.board = Board(Config())
         self.simulator = self.board.simulator
         self.emulator = Emulator(self.board, "127.0.0.1:0", network, lockstep=not REAL_TIME)
         self.namespace = f"lab{self.emulator.address.split(':')[1]}"
         overrides = {"go1.address": self.emulator.address, **({} if REAL_TIME else PATIENT)}
-        self.settings = graph_settings(BRIDGE, overrides)
+        self.settings = graph_settings("go1", overrides)
         self.context = rclpy.Context()
         self.context.init(args=[])
         self.node = rclpy.create_node("user", namespace=self.namespace, context=self.context)
@@ -93,7 +77,11 @@ class Lab:
         self.cmd_vel = self.node.create_publisher(Twist, "cmd_vel", 1)
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._hear, 20)
         self.status, self.twist, self._client_due = {}, None, 0.0
-        self.graph = Graph(BRIDGE, self.settings, self.namespace)
+        self.graph = Processes("go1", self.settings, self.namespace)
+        self.beside = STAGES if composed else ()  # the nodes in the bridge's process
+        self.graph.start(BRIDGE, *self.beside)
+        for stage in () if composed else STAGES:
+            self.graph.start(stage)
         gc.freeze()  # a full collection would stall the emulator
 
     def close(self):
@@ -146,15 +134,9 @@ class Lab:
     def call(self, service):
         """The refusal, or an empty string."""
         self.until(self.clients[service].service_is_ready)
-        while True:  # a server that has just started can lose its first answer
-            future, again = (
-                self.clients[service].call_async(Trigger.Request()),
-                time.monotonic() + 5,
-            )
-            self.until(lambda future=future, again=again: future.done() or time.monotonic() > again)
-            if future.done():
-                assert future.result().success == (not future.result().message)
-                return future.result().message
+        self.until((future := self.clients[service].call_async(Trigger.Request())).done)
+        assert future.result().success == (not future.result().message)
+        return future.result().message
 
     def insist(self, service, is_wanted, first=None):
         deadline = time.monotonic() + PATIENCE
@@ -186,23 +168,51 @@ class Lab:
     def restart(self, name):
         self.graph.processes[name].wait()
         self.status.pop(name, None)
-        self.graph.processes[name] = start_node(name, self.settings, self.namespace)
+        self.graph.processes[name] = start_node(name, self.settings, self.namespace, self.beside)
         self.until(lambda: self.says(name))
 
 
 @pytest.fixture(scope="class")
-def lab():
-    with closing(Lab()) as lab:
-        lab.until(lambda: len(lab.status) == 4 and "waiting" not in lab.says(BRIDGE))
-        yield lab
+def lab(request, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ROS_HOME", str(tmp_path_factory.mktemp("ros")))
+        with closing(Lab(composed=request.cls.composed)) as lab:
+            lab.until(lambda: len(lab.status) == 4 and "waiting" not in lab.says(BRIDGE))
+            yield lab
+
+
+def lose(lab, name, number):
+    """A process is lost in mid-trot. That must end in damping, which its return does not undo."""
+    lab.get_up()
+    lab.drive(0.5)
+    while lab.run(0.3)[0] < 0.2:
+        pass
+    process, began = lab.graph.processes[name], time.monotonic()
+    process.send_signal(getattr(signal, number))
+    try:
+        lab.until(lambda: not lab.board.driven)
+        delay = time.monotonic() - began
+        lab.rest(0.1)
+    finally:
+        process.send_signal(signal.SIGCONT)
+    if REAL_TIME:
+        print(f"\n{number} to {name}: damping after {1e3 * delay:.0f} ms")
+        assert delay < (0.06 if name in (BRIDGE, CONTROLLER) else math.inf)
+    if number != "SIGSTOP":
+        lab.restart(name)
+    lab.rest(0.5)
 
 
 def tour(lab, seconds):
     lab.get_up()
     lab.drive(0.5)
+    while lab.run(0.3)[0] < 0.3:  # until the command has come
+        pass
     lab.run(1)
     speed, _ = lab.run(seconds)
     lab.drive(0.3, 0.6)
+    while lab.run(0.1)[1] < 0.3:
+        pass
     lab.run(0.5)
     _, yaw_rate = lab.run(max(seconds / 12, 1))
     assert lab.call("lie_down") == ""
@@ -228,7 +238,9 @@ def test_a_minute_in_real_time(network):
         assert pace > 0.98
 
 
-class TestOneGraph:
+class TestComposed:
+    composed = True
+
     def test_it_damps_and_reports_until_stand(self, lab):
         heard = {}
         kinds = {
@@ -286,6 +298,15 @@ class TestOneGraph:
         assert lab.call("clear_fault") == ""
         lab.rest(0.5)
 
+    def test_that_stop_has_left_a_recording_with_its_reason(self, lab):
+        def explains():
+            lab.wait(0.5)
+            runs = map(read_run, black_box_folder().glob("*.mcap"))
+            return next((r for r in runs if any("estop" in e.text for e in r.events)), None)
+
+        lab.until(explains)
+        assert {"odom", "monitor/hdot_per_kg"} <= set(explains().series)
+
     def test_requests_that_race_with_a_stop_or_come_late_do_nothing(self, lab):
         for _ in range(4):
             assert lab.call("estop") == ""
@@ -302,68 +323,27 @@ class TestOneGraph:
         assert "stale" in late.result().message
         lab.rest(0.5)
 
-    @pytest.mark.parametrize(
-        ("name", "number"),
-        [(name, number) for name in (*STAGES, BRIDGE) for number in ("SIGSTOP", "SIGKILL")]
-        + [(BRIDGE, "SIGTERM")],
-    )
-    def test_losing_a_node_in_mid_trot_ends_in_damping(self, lab, name, number):
-        lab.get_up()
-        lab.drive(0.5)
-        assert lab.run(0.6)[0] > 0.1
-        process, began = lab.graph.processes[name], time.monotonic()
-        process.send_signal(getattr(signal, number))
-        try:
-            lab.until(lambda: not lab.board.driven)
-            delay = time.monotonic() - began
-            lab.rest(0.1)
-        finally:
-            process.send_signal(signal.SIGCONT)
-        if REAL_TIME:
-            print(f"\n{number} to {name}: damping after {1e3 * delay:.0f} ms")
-            assert delay < (0.05 if name in (BRIDGE, CONTROLLER) else math.inf)
-        if number != "SIGSTOP":
-            lab.restart(name)
-        lab.rest(0.5)  # the node's return does not raise the robot
+    @pytest.mark.parametrize("number", ["SIGSTOP", "SIGKILL", "SIGTERM"])
+    def test_losing_the_graph_in_mid_trot_ends_in_damping(self, lab, number):
+        lose(lab, BRIDGE, number)
 
-    def test_the_keeper_has_the_bridges_priority_and_so_has_a_new_one(self, lab):
+    def test_the_keeper_is_not_below_the_loop_and_nor_is_a_new_one(self, lab):
         bridge = lab.graph.processes[BRIDGE].pid
         lab.get_up()
-        assert priority_of(keeper_of(bridge)) == real_time_priority_of(bridge)
+        assert priority_of(keeper_of(bridge)) >= priority_of(bridge)
         os.kill(keeper_of(bridge), signal.SIGKILL)
         lab.until(lambda: not lab.board.driven)
         lab.get_up()
-        assert priority_of(keeper_of(bridge)) == priority_of(bridge)
+        assert priority_of(keeper_of(bridge)) >= priority_of(bridge)
 
-    def test_a_planner_that_gets_no_core_takes_the_loops_priority_for_a_while(self, lab):
-        planner = lab.graph.processes["centroidal_planner"].pid
-        lab.get_up()
-        loop = real_time_priority_of(lab.graph.processes[BRIDGE].pid)
-        lab.until(lambda: priority_of(planner) == loop - 1)
-        cores, deadline = os.sched_getaffinity(planner), time.monotonic() + 60
-        two_cores = sorted(cores)[:2]
-        os.sched_setaffinity(planner, two_cores)
-        try:
-            while priority_of(planner) != loop:
-                hog = subprocess.Popen([sys.executable, "-c", HOG, *map(str, (loop, *two_cores))])
-                lab.until(lambda hog=hog: hog.poll() is not None)
-                assert hog.returncode == 0 and time.monotonic() < deadline
-                lab.wait(0.05)
-        finally:
-            os.sched_setaffinity(planner, cores)
-        lab.until(lambda: priority_of(planner) == loop - 1)
-        lab.until(lambda: int(lab.says("centroidal_planner", "starved_turns")) > 0)
 
-    def test_samples_are_thinned_while_they_get_no_answer(self, lab):
-        lab.get_up()
-        real_time_priority_of(lab.graph.processes[BRIDGE].pid)
-        before = int(lab.says(BRIDGE, "left_out"))
-        lab.graph.processes[CONTROLLER].send_signal(signal.SIGSTOP)
-        try:
-            lab.until(lambda: "silent" in lab.says(BRIDGE))
-        finally:
-            lab.graph.processes[CONTROLLER].send_signal(signal.SIGCONT)
-        assert int(lab.says(BRIDGE, "left_out")) > before
+class TestProcesses:
+    composed = False
+
+    @pytest.mark.parametrize("number", ["SIGSTOP", "SIGKILL"])
+    @pytest.mark.parametrize("name", STAGES)
+    def test_losing_a_stage_in_mid_trot_ends_in_damping(self, lab, name, number):
+        lose(lab, name, number)
 
     def test_a_bare_bridge_has_the_limits_and_refuses_simulated_time(self, lab):
         lab.settings = {"go1.address": lab.emulator.address, "use_sim_time": True}

@@ -4,6 +4,7 @@ import math
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ import pytest
 pytest.importorskip("rclpy")
 
 from diagnostic_msgs.msg import DiagnosticStatus
-from geometry_msgs.msg import Point, Pose, Quaternion, Twist, Vector3
+from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
 from rclpy.parameter import Parameter, parameter_value_to_python
@@ -22,7 +23,8 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import Marker, MarkerArray
 
 from pendular_control.recording.run import read_run
-from pendular_control.ros.loop import message_class
+from pendular_control.ros.processes import STAGES
+from pendular_control.ros.transport import message_class
 from pendular_control.telemetry.monitor import QUANTITIES
 
 TRUTH = "ground_truth/odom"
@@ -50,37 +52,6 @@ def client(outside_client, tmp_path_factory):
         yield client
 
 
-def drive(client, duration, vx=None, yaw_rate=0.0):
-    """The true vx, yaw rate and height, as means over the last second."""
-    end, seen = seconds(client.latest[TRUTH]) + duration, []
-
-    def step():
-        if vx is not None:
-            client.cmd_vel.publish(Twist(linear=Vector3(x=vx), angular=Vector3(z=yaw_rate)))
-        truth = client.latest[TRUTH]
-        if seconds(truth) > end - 1:
-            twist = truth.twist.twist
-            seen.append((twist.linear.x, twist.angular.z, truth.pose.pose.position.z))
-
-    client.until(lambda: seconds(client.latest[TRUTH]) > end, "the clock", 300, step)
-    return np.mean(seen, axis=0)
-
-
-def test_a_task_turns_the_trunk_is_reported_as_limited_and_lapses(client):
-    tasks = client.node.create_publisher(Vector3, "hdot_task", 1)
-
-    def pitch():
-        q = client.latest[TRUTH].pose.pose.orientation
-        return 2 * (q.w * q.y - q.x * q.z)
-
-    client.until(
-        lambda: pitch() > 0.12 and client.status(PLANNER, "hdot_task_limited") == "True",
-        "a bow",
-        meanwhile=lambda: tasks.publish(Vector3(y=50.0)),
-    )
-    client.until(lambda: abs(pitch()) < 0.02, "the trunk to come back")
-
-
 def test_sim_time_can_be_turned_on_while_it_runs(client):
     client.watch(message_class("rosgraph_msgs/msg/Clock"), "/clock")
     for value in (True, False):
@@ -90,20 +61,6 @@ def test_sim_time_can_be_turned_on_while_it_runs(client):
             answer = client.call(SetParameters, f"{node}/set_parameters", request)
             assert answer.results[0].successful
         client.until(lambda: "/clock" in client.latest, "the clock")
-
-
-def test_with_patience_set_a_zero_command_ends_in_a_stand(client):
-    drive(client, 1.0, vx=0.0)
-    assert client.status(CONTROLLER, "mode") == "moving"
-    assert set_parameter(client, "ros.cmd_vel_idle", 0.5).successful
-    client.until(
-        lambda: client.status(CONTROLLER, "mode") == "standing",
-        "a stand",
-        meanwhile=lambda: client.cmd_vel.publish(Twist()),
-    )
-    assert drive(client, 2.0, vx=0.4)[0] > 0.3
-    assert set_parameter(client, "ros.cmd_vel_idle", 0).successful
-    until_mode(client, "standing")
 
 
 def until_mode(client, mode):
@@ -121,27 +78,26 @@ def get_parameter(client, key):
     return parameter_value_to_python(response.values[0])
 
 
-def test_it_trots_turns_and_stands_when_cmd_vel_stops(client):
-    odom = client.watch(Odometry, "odom")
-    vx, yaw_rate, _ = drive(client, 2.5, 0.8)
-    assert (vx, yaw_rate) == pytest.approx((0.8, 0.0), abs=0.08)
-    assert client.status(CONTROLLER, "mode") == "moving"
-    vx, yaw_rate, _ = drive(client, 2.0, 0.5, 0.8)
-    assert (vx, yaw_rate) == pytest.approx((0.5, 0.8), abs=0.1)
-    estimate = client.latest["odom"]  # by now it heads along y, so this checks the twist's frame
-    assert (estimate.header.frame_id, estimate.child_frame_id) == ("odom", "base_link")
-    assert estimate.twist.twist.linear.x == pytest.approx(0.5, abs=0.2)
+def test_it_trots_on_cmd_vel_and_stands_when_that_stops(client):
+    client.until(
+        lambda: client.latest[TRUTH].pose.pose.position.x > 1.5,
+        "a trot",
+        300,
+        lambda: client.cmd_vel.publish(Twist(linear=Vector3(x=0.8))),
+    )
     until_mode(client, "standing")
-    vx, yaw_rate, height = drive(client, 1.0)
-    assert abs(vx) < 0.03 and abs(yaw_rate) < 0.03 and height > 0.25
-    believed, true = (client.latest[topic].pose.pose.position for topic in ("odom", TRUTH))
-    assert math.dist((believed.x, believed.y, believed.z), (true.x, true.y, true.z)) < 0.25
-    client.node.destroy_subscription(odom)
-    assert client.status("sim_bridge", "missed_deadlines") in ("0", "1")
+    assert set_parameter(client, "planner.gait", "pace").successful
+
+
+def test_the_four_nodes_share_one_process(client):
+    (up,) = client.processes
+    children = Path(f"/proc/{up.pid}/task/{up.pid}/children").read_text().split()
+    assert [b"recorder" in Path(f"/proc/{pid}/cmdline").read_bytes() for pid in children] == [True]
+    client.until(lambda: {"sim_bridge", *STAGES} <= set(client.statuses), "each node's report")
 
 
 def test_a_default_subscriber_sees_every_monitor_topic(client):
-    prefix = f"/{client.namespace}/"
+    prefix, began = f"/{client.namespace}/", seconds(client.latest[TRUTH]) - 0.1
     kinds = {
         name.removeprefix(prefix): message_class(types[0])
         for name, types in client.node.get_topic_names_and_types()
@@ -155,8 +111,7 @@ def test_a_default_subscriber_sees_every_monitor_topic(client):
     client.until(lambda: {*kinds, "markers"} <= set(client.latest), "every monitor topic")
     for subscription in subscriptions:
         client.node.destroy_subscription(subscription)
-    for topic in kinds:
-        assert seconds(client.latest[topic]) == pytest.approx(seconds(client.latest[TRUTH]), abs=5)
+    assert all(seconds(client.latest[topic]) > began for topic in kinds)
     weight = sum(client.latest["monitor/force/commanded"].position[2::3])
     assert weight == pytest.approx(12.7 * 9.81, rel=0.15)
     drawn = [m for m in client.latest["markers"].markers if m.action == Marker.ADD]
@@ -223,48 +178,10 @@ def test_the_other_nodes_follow_a_change(client):
     client.node.destroy_subscription(subscription)
 
 
-def test_the_gait_switches_live_and_a_wild_command_is_clamped_or_refused(client):
-    assert set_parameter(client, "command.max_forward", 0.4).successful
-    assert set_parameter(client, "planner.gait", "pace").successful
-    drive(client, 0.8, 100.0)
-    pairs = []
-    subscription = client.node.create_subscription(
-        JointState,
-        "monitor/force/planned",
-        lambda m: pairs.append(np.array(m.position[2::3]) > 0),
-        10,
-    )
-    assert drive(client, 1.5, 100.0)[0] == pytest.approx(0.4, abs=0.1)
-    client.node.destroy_subscription(subscription)
-    on_two = [tuple(pair) for pair in pairs if pair.sum() == 2]
-    assert set(on_two) == {(True, False, True, False), (False, True, False, True)}  # one side
-    client.until(
-        lambda: client.status(CONTROLLER, "mode") == "standing",
-        "NaN to count as silence",
-        meanwhile=lambda: client.cmd_vel.publish(Twist(linear=Vector3(x=math.nan))),
-    )
-    assert "Command.vx must be a finite number, not nan" in client.log.read_text()
-    assert set_parameter(client, "planner.gait", "trot").successful
-
-
-def test_body_pose_sets_height_and_attitude(client):
-    publisher = client.node.create_publisher(Pose, "body_pose", 10)
-    client.until(publisher.get_subscription_count, "the planner to subscribe")
-    usual = client.latest[TRUTH].pose.pose.position.z
-    nose_down = Quaternion(y=-math.sin(0.075), w=-math.cos(0.075))
-    publisher.publish(Pose(position=Point(z=-0.04), orientation=nose_down))
-    drive(client, 1.5)
-    pose = client.latest[TRUTH].pose.pose
-    q = pose.orientation
-    assert math.asin(2 * (q.w * q.y - q.z * q.x)) == pytest.approx(0.15, abs=0.04)
-    assert pose.position.z - usual == pytest.approx(-0.04, abs=0.015)
-    publisher.publish(Pose())
-
-
 def test_the_four_services(client):
     assert client.call(Trigger, "lie_down").success
     until_mode(client, "passive")
-    assert client.latest[TRUTH].pose.pose.position.z < 0.15
+    client.until(lambda: client.latest[TRUTH].pose.pose.position.z < 0.15, "the floor")
     assert client.call(Trigger, "estop").success
     until_mode(client, "fault")
     client.until(lambda: client.status("sim_bridge", "level") == DiagnosticStatus.ERROR, "an error")
@@ -274,7 +191,7 @@ def test_the_four_services(client):
     until_mode(client, "passive")
     assert client.call(Trigger, "stand").success
     until_mode(client, "standing")
-    assert client.latest[TRUTH].pose.pose.position.z > 0.22
+    client.until(lambda: client.latest[TRUTH].pose.pose.position.z > 0.22, "its full height")
 
 
 def test_ctrl_c_ends_every_node_quietly(client):

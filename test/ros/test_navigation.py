@@ -1,4 +1,4 @@
-"""The graph as a base for other programs: clock, frames, covariances, lidar and reset."""
+"""The graph as a base for other programs: clock, frames, covariances and lidar."""
 
 import math
 import subprocess
@@ -11,14 +11,10 @@ import pytest
 
 pytest.importorskip("rclpy")
 
-from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
-from rcl_interfaces.srv import SetParameters
-from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState, LaserScan
-from std_srvs.srv import Trigger
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "go_to_goal.py"
 TRUTH, CONTROLLER = "ground_truth/odom", "whole_body_controller"
@@ -47,26 +43,9 @@ def look(client, kind, topic):
     return client.latest[topic]
 
 
-def drive(client, duration, vx=None, yaw_rate=0.0):
-    end, twist = now(client) + duration, Twist(angular=Vector3(z=yaw_rate))
-    twist.linear.x = vx or 0.0
-    send = (lambda: None) if vx is None else (lambda: client.cmd_vel.publish(twist))
-    client.until(lambda: now(client) > end, "the clock", 300, send)
-
-
-def until_mode(client, mode):
-    client.until(lambda: client.status(CONTROLLER, "mode") == mode, f"the mode {mode}", 120)
-
-
-def reset(client):
-    assert client.call(Trigger, "reset").success
-    drive(client, 0.2)
-    assert math.hypot(*place(client)) < 0.05
-
-
-def set_parameter(client, key, value):
-    request = SetParameters.Request(parameters=[Parameter(key, value=value).to_parameter_msg()])
-    return client.call(SetParameters, "sim_bridge/set_parameters", request).results[0]
+def wait(client, duration):
+    end = now(client) + duration
+    client.until(lambda: now(client) > end, "the clock", 300)
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +54,6 @@ def client(outside_client):
     with outside_client("base") as client:
         words = [*UP, f"--namespace={client.namespace}", *(f"--set={x}" for x in settings)]
         client.processes.append(subprocess.Popen(words))
-        client.cmd_vel = client.node.create_publisher(Twist, "cmd_vel", 1)
         client.watch(Odometry, TRUTH)
         client.until_started(lambda: client.status(CONTROLLER) == "standing", "the robot to stand")
         client.until(lambda: TRUTH in client.latest, TRUTH)
@@ -85,7 +63,7 @@ def client(outside_client):
 def test_the_stamps_follow_the_clock_which_none_of_our_nodes_listens_to(client):
     assert client.node.count_subscribers("/clock") == 0
     before = seconds(look(client, Clock, "/clock").clock)
-    drive(client, 0.1)
+    wait(client, 0.1)
     stamp = seconds(look(client, JointState, "joint_states").header.stamp)
     after = seconds(look(client, Clock, "/clock").clock)
     assert 0 < before < stamp <= after + 0.011
@@ -130,46 +108,6 @@ def test_the_transforms_make_one_tree(client):
     client.until(lambda: {"dog/sim_lidar", "dog/imu_link"} <= set(parents), "the static frames")
     assert set(parents.values()) - set(parents) == {"dog/odom"}
     assert parents["dog/base_footprint"] == "dog/base_link"
-
-
-def test_it_drives_is_reset_in_mid_trot_and_drives_again(client):
-    for _ in range(2):
-        drive(client, 1.5, 0.6, 0.4)
-        look(client, Odometry, "odom")
-        assert place(client)[0] > 0.5 and math.dist(place(client), place(client, "odom")) < 0.05
-        before = now(client)
-        reset(client)
-        assert now(client) > before
-        until_mode(client, "standing")
-
-
-def test_a_reset_ends_a_fall_and_a_trip_of_the_guard(client):
-    assert set_parameter(client, "sim.push_period", 0.2).successful
-    for tilt, words in ((3.0, "the robot fell"), (0.3, "stopped by the bridge")):
-        assert set_parameter(client, "guard.max_tilt", tilt).successful
-        assert set_parameter(client, "sim.push_impulse", 100).successful
-        until_mode(client, "fault")
-        assert client.status(CONTROLLER) == words
-        assert set_parameter(client, "sim.push_impulse", 0).successful
-        reset(client)
-        until_mode(client, "standing")
-
-
-def test_a_reset_does_not_undo_a_stop(client):
-    heights = []  # all of them, since a robot that is put back without power stands only briefly
-    subscription = client.node.create_subscription(
-        Odometry, TRUTH, lambda truth: heights.append(truth.pose.pose.position.z), 1000
-    )
-    assert client.call(Trigger, "estop").success
-    client.until(lambda: heights and heights[-1] < 0.15, "the robot to sink")
-    for service in ("clear_fault", "stand"):
-        heights.clear()
-        assert client.call(Trigger, "reset").success
-        client.until(lambda: heights and max(heights) > 0.25, "the reset")
-        client.until(lambda: heights[-1] < 0.15, "the robot to sink")
-        assert client.call(Trigger, service).success
-    client.node.destroy_subscription(subscription)
-    until_mode(client, "standing")
 
 
 def test_the_example_finds_its_way_through_a_doorway(client):

@@ -37,11 +37,11 @@ from pendular_control.ros.parameters import PREFIXES, settings_of
 from pendular_control.ros.processes import STAGES, start_node
 
 TRUTH, CONTROLLER = "ground_truth/odom", "whole_body_controller"
+PATIENCE = 600  # s
 
 
-def clock(client):
-    stamp = client.latest[TRUTH].header.stamp
-    return stamp.sec + 1e-9 * stamp.nanosec
+def place(client):
+    return client.latest[TRUTH].pose.pose.position.x
 
 
 def pause(client, duration):
@@ -69,7 +69,11 @@ def test_a_bad_parameter_at_start_up_is_one_line(outside_client):
 
 
 def test_any_start_order_then_lockstep_then_free_running(outside_client):
-    settings = {"ros.cmd_vel_stamped": True, "ros.lockstep_timeout": 60.0}
+    settings = {
+        "ros.cmd_vel_stamped": True,
+        "ros.lockstep_timeout": 60.0,
+        "ros.cmd_vel_timeout": 10,
+    }
     with outside_client("order") as client:
         nodes = {}
 
@@ -94,39 +98,35 @@ def test_any_start_order_then_lockstep_then_free_running(outside_client):
         cmd_vel, forward = client.node.create_publisher(TwistStamped, "cmd_vel", 1), TwistStamped()
         forward.twist.linear.x = 0.5
 
-        def trot(duration):
-            end = clock(client) + duration
-            client.until(
-                lambda: clock(client) > end, "a trot", 120, lambda: cmd_vel.publish(forward)
-            )
-            assert client.latest[TRUTH].twist.twist.linear.x > 0.25
-            assert client.status(CONTROLLER) == "moving"
+        def trot(distance):
+            def has_arrived():
+                return place(client) > end and client.status(CONTROLLER) == "moving"
 
-        trot(1.5)
+            end = place(client) + distance
+            client.until(has_arrived, "a trot", 120, lambda: cmd_vel.publish(forward))
+
+        trot(0.4)
         for name in STAGES:  # in lockstep a slow node slows the clock, and trips nothing
             nodes[name].send_signal(signal.SIGSTOP)
-            pause(client, 0.3)
-            before = clock(client)
-            pause(client, 0.3)
-            assert clock(client) - before < 0.03
+            pause(client, 0.5)  # ten times what the guard allows
             nodes[name].send_signal(signal.SIGCONT)
-            trot(0.2)
+            trot(0.1)
 
         def restart_simulator(ending, *options):
             nodes["sim_bridge"].send_signal(ending)
             nodes["sim_bridge"].wait(60)
             start("sim_bridge", options=options)
-            until_says(CONTROLLER, "standing")
+            client.until(lambda: place(client) < 0.1, "the new world", PATIENCE)
 
         def stands_and_trots():
-            client.until(lambda: client.status(CONTROLLER, "mode") == "standing", "the rise to end")
-            trot(1.5)
+            trot(0.4)
 
         restart_simulator(signal.SIGKILL)
         stands_and_trots()
 
         # A new simulator may be slow to find the controller. Its motors are not dead meanwhile.
         restart_simulator(signal.SIGTERM, "--ros-args", "-r", "joint_commands:=unheard", "--")
+        until_says(CONTROLLER, "standing_up")
         pause(client, 2.5)
         assert client.status(CONTROLLER, "mode") == "standing_up"
         restart_simulator(signal.SIGTERM)
@@ -226,9 +226,9 @@ def test_a_plan_from_a_later_state_stops_nothing(outside_client):
         assert client.call(Trigger, f"{CONTROLLER}/stand").success
         client.until(lambda: client.status(CONTROLLER) == "standing", "a stand", meanwhile=exchange)
         exchange(plan_ahead=0.002)
-        pause(client, 0.5)
+        awaited = to_stamp(state.time) % 10**9
+        client.until(lambda: client.latest["joint_commands"].header.stamp.nanosec == awaited, "it")
         answer = client.latest["joint_commands"]
-        assert answer.header.stamp.nanosec == to_stamp(state.time) % 10**9
         assert any(answer.effort) and client.status(CONTROLLER, "mode") == "standing"
 
 

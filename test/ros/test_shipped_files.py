@@ -109,6 +109,7 @@ def launched(monkeypatch, **arguments):
     for name in ("launch", "launch.actions", "launch_ros", "launch_ros.actions"):
         monkeypatch.setitem(sys.modules, name, Mock(Node=dict))
     given = {"robot": "sim", "namespace": "", "config": "", "record": "", "camera": "false"}
+    given["composed"] = "true"
     nodes = runpy.run_path(str(ROOT / "launch" / "graph.launch.py"))["nodes"]
     started = nodes(SimpleNamespace(launch_configurations=given | arguments))
     return {each["executable"]: each["arguments"] for each in started}
@@ -128,11 +129,16 @@ def launched(monkeypatch, **arguments):
 def test_launch_maps_whenever_the_simulator_has_a_camera(arguments, maps, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("stones.yaml").write_text("/**:\n  ros__parameters:\n    sim.scene: stones\n")
-    mapper = Mock(**{"main.return_value": 0})
+    mapper = Mock()
     if words := launched(monkeypatch, **arguments).get("terrain_mapper"):
         monkeypatch.setattr(sys, "argv", ["pendular-node", "terrain_mapper", *words])
-        monkeypatch.setattr(node, "import_module", lambda _: mapper)
+        monkeypatch.setitem(sys.modules, "pendular_control.ros.composition", mapper)
         monkeypatch.setattr(node, "signal", Mock())
         monkeypatch.setattr(processes, "missing_ros", lambda: "")
         assert node.main() == 0
-    assert mapper.main.called == maps
+    assert mapper.run_named.called == maps
+
+
+def test_launch_composes_the_nodes_unless_it_is_told_not_to(monkeypatch):
+    assert launched(monkeypatch) == {"sim_bridge": [*STAGES, "--robot", "sim"]}
+    assert list(launched(monkeypatch, composed="false")) == ["sim_bridge", *STAGES]

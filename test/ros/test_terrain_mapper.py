@@ -5,24 +5,18 @@ import pytest
 
 pytest.importorskip("rclpy")
 
-from diagnostic_msgs.msg import DiagnosticStatus
-from geometry_msgs.msg import Twist, Vector3
-from nav_msgs.msg import Odometry
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import UInt8MultiArray
-from visualization_msgs.msg import MarkerArray
 
 from pendular_control import InputError
 from pendular_control.core.scan import USED_POINTS
 from pendular_control.messages.cloud import Cloud, decode_cloud, encode_cloud
 from pendular_control.messages.height_map import decode_map, encode_map
-from pendular_control.ros.processes import start_node
+from pendular_control.ros.terrain_mapper import TerrainMapperNode
 from pendular_control.terrain.height_map import HeightMap
 
-TRUTH, MAPPER, PLANNER = "ground_truth/odom", "terrain_mapper", "centroidal_planner"
-SETTINGS = {"sim.stair_rise": 0.17, "sim.camera": True, "ros.lockstep_timeout": 60.0}
-NODES = ("sim_bridge", "state_estimator", PLANNER, "whole_body_controller", MAPPER)
+SETTINGS = {"sim.stair_rise": 0.17, "sim.camera": True}
 
 
 def image(rows=480, columns=640, kind=">f8"):
@@ -72,35 +66,19 @@ def test_ros_reads_our_clouds_and_maps():
         decode_map(serialize_message(message))
 
 
-def test_it_climbs_and_descends_and_stands_when_the_mapper_is_killed(outside_client):
-    with outside_client("stairs") as client:
-        client.processes += [start_node(name, SETTINGS, client.namespace) for name in NODES]
-        cmd_vel = client.node.create_publisher(Twist, "cmd_vel", 1)
-        client.until_started(lambda: client.status(MAPPER) == "mapping", "the map")
-        client.until_started(lambda: client.status(NODES[3]) == "standing", "the robot to stand")
-        markers = client.watch(MarkerArray, "terrain_markers")
-        client.watch(Odometry, TRUTH)
-        client.until(lambda: len(client.latest) == 2, "the markers and the truth")
-        client.node.destroy_subscription(markers)
-        safe = client.latest["terrain_markers"].markers[0].points
+def test_it_climbs_and_descends_and_stands_when_the_mapper_dies(stepped_graph):
+    with stepped_graph(SETTINGS, [TerrainMapperNode]) as graph:
+        mapper, forward = graph.nodes["terrain_mapper"], graph.twist(0.5)
+        markers = graph.listen("terrain_markers")
+        graph.run(0.5)
+        assert not mapper.warning()
+        safe = markers.take().markers[0].points
         assert {round(point.z / 0.17) for point in safe} == {0, 1}
-
-        def place():
-            return client.latest[TRUTH].pose.pose.position
-
-        def drive(condition, what):
-            def go():
-                assert client.status(NODES[3], "level") != DiagnosticStatus.ERROR, place()
-                cmd_vel.publish(Twist(linear=Vector3(x=0.5)))
-
-            client.until(condition, what, 300, go)
-
-        drive(lambda: place().z > 6 * 0.17 + 0.25, "the top")
-        drive(lambda: place().x > 4.8, "the way down")
-        mapper = client.processes.pop()
-        mapper.kill()
-        mapper.wait()
-        drive(lambda: "stopped" in client.status(PLANNER), "the end of the map")
-        drive(lambda: client.status(NODES[3]) == "standing", "the robot to stand")
-        assert "silent" in client.status(PLANNER)
-        assert abs(client.latest[TRUTH].pose.pose.orientation.w) > 0.9
+        graph.user.destroy_subscription(markers.ros)
+        graph.until(lambda: graph.truth.position[2] > 6 * 0.17 + 0.25, 20, forward)
+        graph.until(lambda: graph.truth.position[0] > 4.8, 20, forward)
+        mapper.receive = mapper.on_timer = mapper.trigger.take
+        graph.until(lambda: "stopped" in graph.planner.warning(), 20, forward)
+        graph.until_mode("standing", 20, forward)
+        assert "silent" in graph.planner.warning()
+        assert graph.truth.rotation[2, 2] > 0.7

@@ -14,6 +14,7 @@ SETTINGS = """\
 /**:
   ros__parameters:
     ros.lockstep_timeout: 60.0
+    ros.cmd_vel_timeout: 10.0
 /dog1/**:
   ros__parameters:
     ros.frame_prefix: dog1/

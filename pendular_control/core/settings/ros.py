@@ -35,6 +35,12 @@ class RosSettings:
     lockstep_timeout: float = number(
         2.0, 0.1, 3600, "s", "Wall time after which lockstep gives up on a silent node."
     )
+    network: str = choice(
+        "auto",
+        ("auto", "local", "subnet"),
+        "Who can reach the nodes. `auto` is `local`, but a simulator's graph follows the shell.",
+        live=False,
+    )
     priority: int = number(
         0,
         0,

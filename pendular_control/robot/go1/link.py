@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import socket
+import struct
 import sys
+import time
 from collections import deque
 from dataclasses import dataclass
 
@@ -20,6 +22,9 @@ MAX_DATAGRAM = 2048  # bytes read of each; only the start of a longer one matter
 _MAX_BATCH = 256  # datagrams per call, so that a flood cannot hold up the watchdog
 _HISTORY = 4096  # events kept, enough for WINDOW at 1 kHz
 _TICKS = 2**32
+_SO_TIMESTAMP = 29  # Linux then says when each datagram came, by the wall clock
+_TIMEVAL = struct.Struct("ll")
+_NOTE_SIZE = socket.CMSG_SPACE(_TIMEVAL.size)
 
 
 def parse_address(text: str, lowest_port: int = 1) -> tuple[str, int]:
@@ -75,6 +80,9 @@ class Link:
             self.close()
             raise
         self.socket.setblocking(False)
+        if sys.platform == "linux":
+            self.socket.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)
+        self._came: deque[float] = deque(maxlen=_HISTORY)  # wall times, since `take_ages`
         self._datagrams()  # anyone could have sent these, before the socket was connected
         self._tick: int | None = None
         self._milliseconds = 0
@@ -112,7 +120,7 @@ class Link:
     def receive(self, now: float) -> list[Go1State]:
         """The sound states that are newer than all before, oldest first. Never waits."""
         states = []
-        for datagram in self._datagrams():
+        for datagram, came in self._datagrams():
             try:
                 state = decode_state(datagram)
             except wire.DatagramError as error:
@@ -122,10 +130,17 @@ class Link:
             if self._advance(state.tick, now):
                 self._arrivals.append(now)
                 self.problem = ""
+                self._came.append(came)
                 states.append(state)
             else:
                 self._out_of_order.append(now)
         return states
+
+    def take_ages(self) -> list[float]:
+        """Seconds since every second state came, and since the newest did. They start afresh."""
+        now, came = time.time(), list(self._came)
+        self._came.clear()
+        return [max(now - each, 0.0) for each in came[1:-1:2] + came[-1:]]
 
     def is_up(self, now: float) -> bool:
         """Whether a new state has come within WINDOW."""
@@ -143,8 +158,8 @@ class Link:
         start = now - WINDOW
         arrivals = np.array(self._arrivals)
         arrivals = arrivals[arrivals > start]
-        corrupt = sum(time > start for time in self._corrupt)
-        out_of_order = sum(time > start for time in self._out_of_order)
+        corrupt = sum(each > start for each in self._corrupt)
+        out_of_order = sum(each > start for each in self._out_of_order)
         total = max(len(arrivals) + corrupt + out_of_order, 1)
         since = max(start, self._first_arrival) if len(arrivals) else start
         gaps = np.sort(np.diff(arrivals, prepend=since, append=now))
@@ -156,11 +171,13 @@ class Link:
             out_of_order=out_of_order / total,
         )
 
-    def _datagrams(self) -> list[bytes]:
+    def _datagrams(self) -> list[tuple[bytes, float]]:
         datagrams = []
         for _ in range(_MAX_BATCH):
             try:
-                datagrams.append(self.socket.recv(MAX_DATAGRAM))
+                data, notes, _, _ = self.socket.recvmsg(MAX_DATAGRAM, _NOTE_SIZE)
+                seconds, microseconds = _TIMEVAL.unpack(notes[0][2]) if notes else (time.time(), 0)
+                datagrams.append((data, seconds + 1e-6 * microseconds))
             except BlockingIOError:
                 break
             except OSError as error:  # an ICMP reply to something that was sent earlier

@@ -1,0 +1,39 @@
+"""Running any of the package's nodes, by name, in this process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from pkgutil import resolve_name
+
+from pendular_control.numerics.second_core import compiling_beside
+from pendular_control.ros.lifetime import run_nodes
+
+# In the order of building: a bridge refuses bad input at once, and the planner compiles longest.
+_CLASSES = {
+    "sim_bridge": "SimBridge",
+    "go1_bridge": "Go1Bridge",
+    "backend_bridge": "BackendBridge",
+    "state_estimator": "StateEstimatorNode",
+    "whole_body_controller": "WholeBodyControllerNode",
+    "centroidal_planner": "CentroidalPlannerNode",
+    "terrain_mapper": "TerrainMapperNode",
+}
+_BUILD_PLANNER = "from pendular_control.planning.planner import Planner; Planner()"
+
+
+def run_named(
+    names: Sequence[str],
+    arguments: Sequence[str],
+    network: str,
+    watch: Callable[[], Iterable[str]] = tuple,
+) -> None:
+    """As `run_nodes`. At the first start on a computer, a second core compiles the planner."""
+    classes = [
+        resolve_name(f"pendular_control.ros.{name}:{kind}")
+        for name, kind in _CLASSES.items()
+        if name in names
+    ]
+    beside = len(names) > 1 and "centroidal_planner" in names
+    with compiling_beside(_BUILD_PLANNER) if beside else nullcontext():
+        run_nodes(classes, arguments, network, watch)
