@@ -21,7 +21,7 @@ from pendular_control.messages.cdr import NANOSECONDS
 from pendular_control.messages.monitor import MonitorCodec
 from pendular_control.robot.go1 import remote
 from pendular_control.robot.go1.codec import Battery
-from pendular_control.robot.go1.driver import RESEND, Driver
+from pendular_control.robot.go1.driver import RESEND, SAMPLE_SPACING, Driver
 from pendular_control.robot.go1.health import battery_fault, motor_fault
 from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.go1.link import LinkQuality
@@ -62,7 +62,7 @@ class Go1Bridge(RealBridge):
         if self.answered == self.stamp:
             select.select([link.socket], [], [], 0 if self.loop.busy else RESEND / 2)
         if sensors := self._driver.poll(time.monotonic()):
-            self.publish_sensors(sensors, link.take_ages())
+            self.publish_sensors(sensors, link.take_ages(SAMPLE_SPACING))
         if self.answered == self.stamp:
             return 0.0
         due = self.arrivals.get(self.stamp, 0.0) + self.deadline - time.monotonic()

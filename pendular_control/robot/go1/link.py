@@ -82,7 +82,8 @@ class Link:
         self.socket.setblocking(False)
         if sys.platform == "linux":
             self.socket.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)
-        self._came: deque[float] = deque(maxlen=_HISTORY)  # wall times, since `take_ages`
+        self._came: deque[tuple[float, float]] = deque(maxlen=_HISTORY)  # by its clock and ours
+        self._sampled = -math.inf  # by its clock
         self._datagrams()  # anyone could have sent these, before the socket was connected
         self._tick: int | None = None
         self._milliseconds = 0
@@ -130,17 +131,21 @@ class Link:
             if self._advance(state.tick, now):
                 self._arrivals.append(now)
                 self.problem = ""
-                self._came.append(came)
+                self._came.append((self.time, came))
                 states.append(state)
             else:
                 self._out_of_order.append(now)
         return states
 
-    def take_ages(self) -> list[float]:
-        """Seconds since every second state came, and since the newest did. They start afresh."""
-        now, came = time.time(), list(self._came)
-        self._came.clear()
-        return [max(now - each, 0.0) for each in came[1:-1:2] + came[-1:]]
+    def take_ages(self, spacing: float) -> list[float]:
+        """Seconds since each state came that was due as a sample, the last being the newest."""
+        now, ages = time.time(), []
+        while self._came:
+            sent, came = self._came.popleft()
+            if sent - self._sampled > spacing or not self._came:
+                self._sampled = sent
+                ages.append(max(now - came, 0.0))
+        return ages
 
     def is_up(self, now: float) -> bool:
         """Whether a new state has come within WINDOW."""

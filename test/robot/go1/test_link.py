@@ -90,3 +90,14 @@ def test_one_robot_gets_one_link(peer, link):
         Link(peer.address)
     link.close()
     Link(peer.address).close()
+
+
+@pytest.mark.parametrize(
+    ("ticks", "due"), [((2,), 1), ((1, 2), 1), ((2, 4, 6), 3), (range(1, 7), 3)]
+)
+def test_samples_that_waited_for_a_late_loop_are_counted(link, deliver, ticks, due):
+    deliver(0.0, 0)
+    link.take_ages(0.0015)
+    deliver(0.006, *ticks)
+    ages = link.take_ages(0.0015)
+    assert len(ages) == due and ages == sorted(ages, reverse=True) and ages[-1] > 0
