@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pkgutil import resolve_name
 
 from pendular_control.numerics.second_core import compiling_beside
@@ -34,6 +34,12 @@ def run_named(
         for name, kind in _CLASSES.items()
         if name in names
     ]
-    beside = len(names) > 1 and "centroidal_planner" in names
-    with compiling_beside(_BUILD_PLANNER) if beside else nullcontext():
-        run_nodes(classes, arguments, network, watch)
+    with ExitStack() as building:
+        if len(names) > 1 and "centroidal_planner" in names:
+            building.enter_context(compiling_beside(_BUILD_PLANNER))
+
+        def build_last() -> object:
+            with building:
+                return classes[-1]()
+
+        run_nodes([*classes[:-1], build_last], arguments, network, watch)
