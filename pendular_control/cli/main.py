@@ -6,6 +6,7 @@ import argparse
 import os
 import re
 import sys
+import warnings
 from collections.abc import Sequence
 from difflib import get_close_matches
 from importlib import import_module
@@ -48,6 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # The matrices are tiny, so BLAS threads would only fight the other nodes for cores.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="pendular", description="Make a Unitree Go1 walk and run.")
     parser.add_argument("--version", action="version", version=__version__)

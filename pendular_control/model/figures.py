@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from pendular_control.core.arguments import finite_array, positive, vector
-from pendular_control.core.errors import InputError
+from pendular_control.core.constants import GRAVITY
+from pendular_control.core.errors import InputError, InputWarning
 from pendular_control.core.scale import Scale
 from pendular_control.core.types import Array
-from pendular_control.model import poses
+from pendular_control.model import inertias, poses
 from pendular_control.model.leg_frames import leg_frame
 from pendular_control.model.skeleton import find_skeleton
 from pendular_control.model.urdf import parse_urdf
@@ -30,7 +32,11 @@ _PER_JOINT = (
     "command_lower",
     "command_upper",
 )
-KEYWORDS = (*_PER_JOINT, "foot_radius", "foot_position", "payload_height", "imu", "locked")
+TEXT_KEYWORDS = ("imu", "locked", "inertias")
+KEYWORDS = (*_PER_JOINT, "foot_radius", "foot_position", "payload_height", *TEXT_KEYWORDS)
+# Radians that a joint turns in the pendulum's time √(h/g). Vendors' joints have 1.6 or more. A Go1
+# trots at 0.5 m/s with 0.49, and trips its guard with 0.33.
+_DOUBTFUL_SPEED, _LEAST_SPEED = 1.0, 0.45
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -46,6 +52,10 @@ def _checked(name: str, value: Any) -> Any:
         return np.resize(array, 12).tolist()
     if name == "foot_position":
         return vector(name, value).tolist()
+    if name == "inertias":
+        if not (isinstance(value, str) and value in inertias.CHOICES):
+            raise InputError(f"inertias must be {' or '.join(inertias.CHOICES)}, not {value!r}")
+        return value
     if name == "locked":
         return [str(item) for item in np.ravel(value)]
     return str(value) if name == "imu" else positive(name, value)
@@ -60,6 +70,17 @@ def _rating(keyword: str, attribute: str, values: Array, names: tuple[str, ...])
     return values
 
 
+def _check_speeds(speed: Array, drop: float, names: tuple[str, ...]) -> None:
+    """CAD exporters and templates leave a placeholder, such as 1 rad/s."""
+    usual, slowest = math.sqrt(GRAVITY / drop), speed.argmin()
+    flaw = f"joint {names[slowest]} has a velocity limit of {speed[slowest]:g} rad/s"
+    cure = "give the motor's speed as the keyword speed_limit"
+    if speed[slowest] < _LEAST_SPEED * usual:
+        raise InputError(f"{flaw}, and a step needs {_LEAST_SPEED * usual:.2g} or more; {cure}")
+    if speed[slowest] < _DOUBTFUL_SPEED * usual:
+        warnings.warn(f"{flaw}, which allows only a slow walk; {cure}", InputWarning, stacklevel=1)
+
+
 def read_figures(text: bytes | str, keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of a `RobotModel`."""
     told = {name: _checked(name, value) for name, value in keywords.items() if value is not None}
@@ -67,6 +88,7 @@ def read_figures(text: bytes | str, keywords: Mapping[str, Any]) -> dict[str, An
     skeleton = find_skeleton(
         urdf, told.get("locked", ()), told.get("imu"), told.get("foot_position")
     )
+    skeleton = inertias.with_sound_inertias(skeleton, told.get("inertias"))
     joints = [joint for leg in skeleton.legs for joint in leg.joints]
     names = tuple(joint.name for joint in joints)
     mass = skeleton.trunk.mass + sum(part.mass for leg in skeleton.legs for part in leg.parts)
@@ -99,6 +121,8 @@ def read_figures(text: bytes | str, keywords: Mapping[str, Any]) -> dict[str, An
     poses.check_home(legs, home, (lower, upper, torque), mass, names)
 
     drop = (legs["hip"][:, 2] - poses.feet_at(legs, home)[:, 2]).mean()
+    if "speed_limit" not in told:
+        _check_speeds(speed, drop, names)
     length = (legs["thigh"] + legs["calf"]).mean()
     ratios = length / REFERENCE_LEG, math.sqrt(drop / REFERENCE_DROP), mass / REFERENCE_MASS
     scale = Scale(*(float(f"{ratio:.3g}") for ratio in ratios))

@@ -14,13 +14,13 @@ from pendular_control.core.errors import InputError
 from pendular_control.core.files import read_text
 from pendular_control.core.parameter_file import compose_yaml
 from pendular_control.core.settings.robot import SHIPPED
-from pendular_control.model.figures import KEYWORDS
+from pendular_control.model.figures import KEYWORDS, TEXT_KEYWORDS
 from pendular_control.model.robot_model import RobotModel
 
 _ROBOTS = Path(__file__).with_name("robots")
 _MAX_PROFILE_BYTES = 100_000
 _MAX_ITEMS = 64  # of a list, so that aliases cannot make it vast
-_NAMES = ("urdf", "imu", "locked")  # the keys whose values are text
+_NAMES = ("urdf", *TEXT_KEYWORDS)  # the keys whose values are text
 
 
 def model_of(config: Config, model: RobotModel | None = None) -> RobotModel:

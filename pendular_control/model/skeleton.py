@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from textwrap import shorten
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _CORNERS = {
 }
 _SHORTEST_CALF = 0.3  # thigh lengths; what lies nearer to the knee is no foot
 _AT_THE_END = 0.8  # share of the calf's length from which a ball is the foot
+_LISTED = 400  # characters of joints' names in a message
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class Part:
     mass: float
     com: Array
     inertia: Array  # about that
+    link_inertias: dict[str, Array]  # of each link with a mass, about its own centre
     shapes: list[Shape]
     joints: list[Joint]  # those that move, and hang on it
 
@@ -102,28 +105,38 @@ def _part(urdf: Urdf, name: str, pose: Array, locked: Collection[str]) -> Part:
     mass = sum(link.mass for link in links)
     com = sum(link.mass * frame[:3, 3] for link, frame in zip(links, frames, strict=True))
     com, inertia = np.asarray(com) / (mass or 1.0), np.zeros((3, 3))
+    own = {}
     for link, frame in zip(links, frames, strict=True):
         turn, arm = frame[:3, :3], frame[:3, 3] - com
-        inertia += turn @ link.inertia @ turn.T * (link.mass > 0)
-        inertia += link.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
+        if link.mass > 0:
+            own[link.name] = turn @ link.inertia @ turn.T
+            inertia += own[link.name]
+            inertia += link.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
     shapes = [replace(s, pose=poses[link.name] @ s.pose) for link in links for s in link.shapes]
-    return Part(name, poses, mass, com, inertia, shapes, joints)
+    return Part(name, poses, mass, com, inertia, own, shapes, joints)
 
 
 def _chain(
     urdf: Urdf, on: Part, joint: Joint, locked: Collection[str]
 ) -> Iterator[tuple[Joint, Part]]:
     """Every moving joint from `joint` outwards, with the part that it carries."""
-    part = _part(urdf, joint.child, on.poses[joint.parent] @ joint.pose, locked)
-    yield joint, part
-    for further in part.joints:
-        yield from _chain(urdf, part, further, locked)
+    queue = [(on, joint)]
+    for above, each in queue:
+        part = _part(urdf, each.child, above.poses[each.parent] @ each.pose, locked)
+        yield each, part
+        queue += [(part, further) for further in part.joints]
 
 
 def _check_chains(trunk: Part, chains: list[list[tuple[Joint, Part]]]) -> None:
     for chain in chains:
-        names = ", ".join(joint.name for joint, _ in chain)
+        names = shorten(", ".join(joint.name for joint, _ in chain), _LISTED)
         cure = "if one is no part of a leg, name it in the keyword locked"
+        for joint in (joint for joint, _ in chain if joint.mimics is not None):
+            raise InputError(
+                f"joint {joint.name} has a <mimic> of {joint.mimics!r}, but each joint of a leg "
+                "needs a motor of its own; remove the <mimic> if it has one, or name the joint in "
+                "the keyword locked if it is no part of a leg"
+            )
         if len(chain) != 3 or any(len(part.joints) > 1 for _, part in chain):
             raise InputError(f"a leg must be three joints in a row, and {names} are not; {cure}")
         for joint, _ in chain:
@@ -132,7 +145,7 @@ def _check_chains(trunk: Part, chains: list[list[tuple[Joint, Part]]]) -> None:
                     f"joint {joint.name} is {joint.kind or 'of no type'}, not revolute; {cure}"
                 )
     if len(chains) != 4:
-        hips = ", ".join(joint.name for joint in trunk.joints) or "no moving joint"
+        hips = shorten(", ".join(j.name for j in trunk.joints), _LISTED) or "no moving joint"
         cure = "; name the joints of any other limb in the keyword locked" * (len(chains) > 4)
         raise InputError(f"link {trunk.name} has {len(chains)} legs, not four ({hips}){cure}")
 

@@ -13,6 +13,8 @@ from scipy.spatial.transform import Rotation
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import Array
 
+# Published robots have up to 130 links and 4,000 elements, 7 deep.
+MAX_LINKS, MAX_SHAPES, MAX_ELEMENTS, MAX_DEPTH = 1_000, 2_000, 100_000, 100
 _GREY = (0.72, 0.74, 0.78, 1.0)
 _SIZES = {"box": {"size": 3}, "cylinder": {"radius": 1, "length": 1}, "sphere": {"radius": 1}}
 
@@ -53,6 +55,7 @@ class Joint:
     speed: float
     damping: float
     friction: float
+    mimics: str | None  # the joint that it follows
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,7 @@ def parse_urdf(data: bytes | str) -> Urdf:
         raise InputError(f"is not well-formed XML: {error}") from None
     if robot.tag != "robot":
         raise InputError(f"is no URDF: it starts with <{robot.tag}>, not <robot>")
+    _check_size(robot)
     for element in robot.iter():
         if "xacro" in element.tag or any("${" in value for value in element.attrib.values()):
             tag = element.tag.rpartition("}")[2]
@@ -88,6 +92,22 @@ def parse_urdf(data: bytes | str) -> Urdf:
     text = ElementTree.tostring(robot, encoding="unicode")
     by_name = {link.name: link for link in links}
     return Urdf(robot.get("name", "robot"), text, _root(links, joints), by_name, joints)
+
+
+def _check_size(robot: Element) -> None:
+    for kind, count, limit in (
+        ("links", len(robot.findall("link")), MAX_LINKS),
+        ("joints", len(robot.findall("joint")), MAX_LINKS),
+        ("shapes", len(robot.findall("link/*/geometry/*")), MAX_SHAPES),
+        ("elements", sum(1 for _ in robot.iter()), MAX_ELEMENTS),
+    ):
+        if count > limit:
+            raise InputError(f"has {count:,} {kind}, and the limit is {limit:,}")
+    level = [robot]
+    for _ in range(MAX_DEPTH):
+        level = [child for element in level for child in element]
+    if level:
+        raise InputError(f"its elements are nested too deeply: the limit is {MAX_DEPTH}")
 
 
 def _root(links: list[Link], joints: list[Joint]) -> str:
@@ -179,6 +199,6 @@ def _joint(element: Element) -> Joint:
         _numbers(dynamics, key, 0, where).item() for key in ("damping", "friction")
     )
     pose, unit = _pose(element, where), axis / np.linalg.norm(axis)
-    return Joint(
-        name, kind, ends[0], ends[1], pose, unit, lower, upper, effort, speed, damping, friction
-    )
+    mimics = next((mimic.get("joint", "") for mimic in element.findall("mimic")), None)
+    limits = lower, upper, effort, speed
+    return Joint(name, kind, ends[0], ends[1], pose, unit, *limits, damping, friction, mimics)

@@ -1,12 +1,14 @@
 import pickle
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pinocchio as pin
 import pytest
 
 from pendular_control import Command, InputError, RobotModel, load_config
+from pendular_control.core.errors import InputWarning
 from pendular_control.model.dynamics import Dynamics
 from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import load_model
@@ -103,3 +105,87 @@ def test_another_robot_gets_up_and_trots_untuned(name, odd_urdf):
     result = run_trial(Command(vx=1, yaw_rate=0.3), 6, load_config(overrides=settings))
     assert not result.fell and result.figures["failed_solves"] == 0
     assert result.figures["velocity_error"] < 0.06 and result.figures["estimate_error"] < 0.04
+
+
+def edited(odd_urdf, pattern, replacement, count=0, **keywords):
+    text = re.sub(pattern, replacement, odd_urdf.read_text(), count=count)
+    return RobotModel.from_text(text, keywords)
+
+
+MOMENTS = r'(ixx|iyy|izz)="[^"]*"'
+MIMIC = '(<joint name="lf_kfe" type="revolute">)', r'\1<mimic joint="lf_hfe" multiplier="-2"/>'
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        ((MOMENTS, r'\1="1"'), r"link rf1 has an inertia of 1 kg m².*keyword inertias"),
+        ((MOMENTS, r'\1="2e5"', 1), r"link body has an inertia of 2e\+05"),
+        (('iyy="0.02"', 'iyy="-0.02"'), "link rf2.*negative.*keyword inertias"),
+        (('ixy="0"', 'ixy="3"', 1), "link body.*negative"),
+        (('velocity="18"', 'velocity="1"'), "joint rf_haa.*1 rad/s.*keyword speed_limit"),
+        (('velocity="18"', 'velocity="1.5"', 1), "joint lh_haa.*keyword speed_limit"),
+        (MIMIC, "joint lf_kfe has a <mimic> of 'lf_hfe'.*keyword locked"),
+    ],
+)
+def test_what_no_walking_robot_has_is_refused(odd_urdf, edit, words):
+    with pytest.raises(InputError, match=words):
+        edited(odd_urdf, *edit)
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (('izz="0.9"', 'izz="1.5"'), "link body.*exceed the other two.*keyword inertias"),
+        (('velocity="18"', 'velocity="3.14"'), "slow walk.*keyword speed_limit"),
+    ],
+)
+def test_what_is_doubtful_but_walks_draws_a_warning(odd_urdf, edit, words):
+    with pytest.warns(InputWarning, match=words):
+        edited(odd_urdf, *edit)
+
+
+@pytest.mark.filterwarnings("error")
+def test_harmless_placeholders_and_given_keywords_pass_in_silence(odd_urdf):
+    imu = '<link name="nav_imu"><inertial><mass value="1e-6"/><inertia izz="1e-3"/></inertial>'
+    assert edited(odd_urdf, '<link name="nav_imu">', imu).mass == pytest.approx(35)
+    assert edited(odd_urdf, '(name="bolt" type="fixed">)', r'\1<mimic joint="lf_hfe"/>').mass
+    assert edited(odd_urdf, 'velocity="18"', 'velocity="1"', speed_limit=1).speed_limit.max() == 1
+    kept = edited(odd_urdf, MOMENTS, r'\1="1"', inertias="urdf")
+    np.testing.assert_allclose(kept.skeleton.legs[0].parts[2].inertia, np.eye(3), atol=1e-12)
+
+
+def test_a_robot_with_estimated_inertias_walks(go1, tmp_path):
+    (tmp_path / "ones.urdf").write_text(re.sub(MOMENTS, r'\1="1"', go1.urdf))
+    (tmp_path / "dog.yaml").write_text("urdf: ones.urdf\ninertias: estimate\n")
+    robot = load_model(str(tmp_path / "dog.yaml"))
+    ours, true = (np.trace(each.skeleton.trunk.inertia) for each in (robot, go1))
+    assert ours == pytest.approx(true, rel=0.3)
+    result = run_trial(Command(vx=0.5), 3, model=robot)
+    assert not result.fell and result.figures["velocity_error"] < 0.05
+
+
+def hung(count, kind="fixed", inside=""):
+    """Links in a row under the trunk."""
+    names = ["body", *(f"c{k}" for k in range(count))]
+    return "".join(
+        f'<link name="{child}">{inside}</link><joint name="{child}" type="{kind}">'
+        f'<parent link="{parent}"/><child link="{child}"/></joint>'
+        for parent, child in pairwise(names)
+    )
+
+
+@pytest.mark.parametrize(
+    ("extra", "words"),
+    [
+        ("<gazebo>" * 3000 + "</gazebo>" * 3000, "nested too deeply: the limit is 100"),
+        (hung(20_000), "20,019 links, and the limit is 1,000"),
+        (hung(1, inside="<visual><geometry><box/></geometry></visual>" * 3000), "limit is 2,000"),
+        ("<gazebo/>" * 100_000, "limit is 100,000"),
+        (hung(980, "continuous"), "^a leg must be three joints in a row.{,500}$"),
+    ],
+    ids=["deep", "wide", "shapes", "elements", "a long chain"],
+)
+def test_a_vast_urdf_is_refused(odd_urdf, extra, words):
+    with pytest.raises(InputError, match=words):
+        edited(odd_urdf, "</robot>", f"{extra}</robot>")
