@@ -21,6 +21,7 @@ from pendular_control.model.urdf import Shape
 
 TRUNK = "base_link"
 COLLISION_GROUP = 3  # hidden by default in the viewer
+BODY_PRIORITY, FOOT_PRIORITY = 2, 3  # in a contact, the friction of the higher one counts
 _PARTS = ("hip", "thigh", "calf")
 # Lengths and times are a Go1's.
 _FOOT_IMPEDANCE = (0.015, 1.0, 0.014)  # soft at first touch, hard 14 mm in: it sinks about 1 cm
@@ -72,7 +73,8 @@ def _add_leg(spec: mujoco.MjSpec, robot: RobotModel, index: int) -> None:
         _add_shapes(body, part, above, shapes)
     name, radius, scale = f"{LEGS[index]}_foot", robot.foot_radius, robot.scale
     foot = body.add_body(name=name, pos=leg.foot - above)
-    ball = foot.add_geom(name=name, size=(radius, 0, 0), priority=1, condim=6, rgba=_DARK)
+    ball = foot.add_geom(name=name, size=(radius, 0, 0), condim=6, rgba=_DARK)
+    ball.priority = FOOT_PRIORITY
     ball.friction[1:] = scale.length * _FOOT_SPIN_FRICTION
     ball.solimp[:3] = np.multiply(_FOOT_IMPEDANCE, (1, 1, scale.length))
     ball.solref[0] = _CONTACT_TIME * scale.time
@@ -129,8 +131,7 @@ def _add_shapes(body: Any, part: Part, origin: Array, solid: list[Shape]) -> Non
     for shape in [shape for shape in part.shapes if not shape.collides] or solid:
         _add_geom(body, shape, origin, contype=0, conaffinity=0, group=1, rgba=shape.rgba)
     for shape in solid:
-        # Only feet grip: a shin slides over the edge of a step.
-        _add_geom(body, _rounded(shape), origin, condim=1, group=COLLISION_GROUP)
+        _add_geom(body, _rounded(shape), origin, priority=BODY_PRIORITY, group=COLLISION_GROUP)
 
 
 def _rounded(shape: Shape) -> Shape:

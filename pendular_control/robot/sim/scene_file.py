@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+import warnings
 from pathlib import Path
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from pendular_control.core.errors import InputError
-from pendular_control.robot.sim.body import TRUNK
+from pendular_control.core.errors import InputError, InputWarning
+from pendular_control.robot.sim.body import FOOT_PRIORITY, TRUNK
+from pendular_control.robot.sim.scene_robots import remove_robots
+from pendular_control.robot.sim.scene_survey import survey_scene
 
 PREFIX = "scene/"  # of every name in the file, so that none clashes with the robot's
 _GROUNDS = (mujoco.mjtGeom.mjGEOM_PLANE, mujoco.mjtGeom.mjGEOM_HFIELD)
@@ -25,14 +28,20 @@ def compile_with(
     if not (file := Path(path).expanduser().absolute()).is_file():
         raise InputError(f"sim.scene: {path} is not a file")
     try:
+        survey_scene(file)
         scene = mujoco.MjSpec.from_file(str(file))
+        for name in remove_robots(scene):
+            warnings.warn(f"{path}: its own robot, {name}, is left out", InputWarning, stacklevel=1)
+        for geom in scene.geoms:
+            if geom.priority > 1:  # vendors give their floors 1, which must not undo sim.friction
+                geom.priority += FOOT_PRIORITY
         if any(geom.type in _GROUNDS for geom in scene.geoms):
             floor.contype = floor.conaffinity = 0
             floor.material, floor.rgba[3] = "", 0.0  # which hides it from rays too
         frame = spec.worldbody.add_frame(quat=(math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)))
         spec.attach(scene, prefix=PREFIX, frame=frame)
         return spec.compile()
-    except ValueError as error:
+    except (ValueError, OSError) as error:
         raise InputError(f"sim.scene: {path}: {' '.join(str(error).split())}") from None
 
 

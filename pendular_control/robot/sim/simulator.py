@@ -18,7 +18,7 @@ from pendular_control.core.settings.sim import SCENES
 from pendular_control.core.types import Array, JointCommand, Sensors
 from pendular_control.model.motors import as_cell
 from pendular_control.model.robot_model import RobotModel
-from pendular_control.robot.sim.body import TRUNK
+from pendular_control.robot.sim.body import BODY_PRIORITY, TRUNK
 from pendular_control.robot.sim.drives import build_drives
 from pendular_control.robot.sim.scene_file import set_down
 from pendular_control.robot.sim.sensing import SensorModel
@@ -35,6 +35,7 @@ __all__ = ["CONTROL_PERIOD", "Simulator", "Truth"]
 _SUBSTEPS = round(CONTROL_PERIOD / PHYSICS_STEP)
 _STANDING = 0.7  # share of its usual height at which a trunk is taken to be held up by the legs
 _LEVEL = 0.5  # upward part of a normal, below which the surface is a wall and not the ground
+_SHELL_FRICTION = 0.5  # the most of any part but a foot: plastic or metal, not rubber
 _SETTLING_TIME = 0.5  # s in which the feet sink in before the clock starts
 _SETTLING_GAINS = (80.0, 4.0)  # N m/rad and N m s/rad, for a Go1
 
@@ -79,6 +80,8 @@ class Simulator(Simulation):
         self.model.dof_damping[6:18] = settings.joint_damping
         wear = settings.joint_friction * self.description.torque_limit.min()
         self.model.dof_frictionloss[6:18] = self.description.dry_friction + wear
+        shell = self.model.geom_priority == BODY_PRIORITY
+        self.model.geom_friction[shell, 0] = min(settings.friction, _SHELL_FRICTION)
         for leg in LEGS:
             self.model.geom(f"{leg}_foot").friction[0] = settings.friction
 

@@ -71,7 +71,6 @@ def _add_block(spec: mujoco.MjSpec, block: Block, yaw: float, rng: np.random.Gen
         pos=(cos * x - sin * y, sin * x + cos * y, z),
         size=np.array(block.size) / 2,
         quat=quaternion,
-        condim=1,
         rgba=(0.68 * shade, 0.63 * shade, 0.55 * shade, 1),
     )
 
@@ -98,9 +97,7 @@ def _add_backdrop(spec: mujoco.MjSpec, size: float) -> mujoco.MjsGeom:
     )
     floor = spec.add_material(name="floor", texuniform=True, texrepeat=(2, 2), specular=0)
     floor.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "tiles"
-    plane = spec.worldbody.add_geom(
-        type=_GEOM.mjGEOM_PLANE, size=(0, 0, 1), material="floor", condim=1
-    )
+    plane = spec.worldbody.add_geom(type=_GEOM.mjGEOM_PLANE, size=(0, 0, 1), material="floor")
     spec.worldbody.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
         dir=(-0.7, 0.25, -0.65),

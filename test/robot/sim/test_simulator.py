@@ -210,3 +210,14 @@ def test_the_sample_that_a_waiting_bridge_repeats_is_at_rest(scene):
     assert np.linalg.norm(sensors.linear_acceleration) == pytest.approx(GRAVITY, abs=0.02)
     assert np.abs(sensors.angular_velocity).max() < 0.01
     assert np.abs(sensors.joint_velocity).max() < 0.01
+
+
+@pytest.mark.parametrize(("friction", "grip"), [(0.8, 0.5), (0.2, 0.2)])
+def test_a_robot_on_its_back_slides_as_far_as_friction_lets_it(friction, grip):
+    sim = Simulator(Config().updated({"sim.friction": friction, "sim.start_lying": True}))
+    sim.data.qpos[2:7] = 0.1, 0, 1, 0, 0
+    for speed in (0, 1.5):
+        start, sim.data.qvel[0] = sim.data.qpos[0], speed
+        for _ in range(600):
+            sim.step(JointCommand(kd=np.ones(12)))
+    assert sim.data.qpos[0] - start == pytest.approx(1.5**2 / (2 * grip * 9.81), rel=0.2)
