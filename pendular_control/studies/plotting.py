@@ -34,6 +34,8 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.4,
     "lines.markersize": 4,
     "pdf.fonttype": 42,  # publishers refuse the default Type 3 fonts
+    "text.parse_math": True,  # `as_text` counts on these two, whatever a matplotlibrc says
+    "text.usetex": False,
 }
 
 
@@ -42,6 +44,11 @@ def plot_style() -> Iterator[None]:
     """The project's style, for a `with` block or as the decorator `@plot_style()`."""
     with matplotlib.rc_context(_STYLE):
         yield
+
+
+def as_text(value: object) -> str:
+    """A user's name or value as a label. Matplotlib would take `$…$` in it for mathematics."""
+    return str(value).replace("$", r"\$")
 
 
 def new_figure(

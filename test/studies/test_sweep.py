@@ -8,11 +8,13 @@ import sys
 import time
 from contextlib import closing
 
+import matplotlib
 import pytest
 
 from pendular_control import Command, Config, InputError
 from pendular_control.cli.main import main
 from pendular_control.studies.csv_file import write_csv
+from pendular_control.studies.sweep import plot
 from pendular_control.studies.sweep import runner as sweep
 from pendular_control.studies.sweep.grid import TrialSpec, parse_grid, points
 from pendular_control.studies.sweep.journal import NAME, Journal
@@ -171,3 +173,13 @@ def test_a_bad_grid_is_refused(axes, message):
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
     write_csv(tmp_path / "results.csv", ["a", "b", "c"], [["=1+1", -2.5, 'x,"y"\nz']])
     assert table(tmp_path) == [{"a": "'=1+1", "b": "-2.5", "c": 'x,"y"\nz'}]
+
+
+def test_dollar_signs_are_plotted_as_text(tmp_path, monkeypatch):
+    figures, names = [], ["a$_$.xml", "$x$.xml"]
+    monkeypatch.setattr(plot, "save_figure", lambda figure, *_: figures.append(figure))
+    grid = {"sim.scene": names, "robot.model": names}
+    plot.plot_sweep(grid, [{"speed": 1.0}] * 4, [True] * 4, ["speed"], tmp_path)
+    with plot.plot_style(), matplotlib.rc_context({"svg.fonttype": "none"}):
+        figures[0].savefig(tmp_path / "plot.svg")
+    assert all((tmp_path / "plot.svg").read_text().count(f"{name}</text>") > 1 for name in names)

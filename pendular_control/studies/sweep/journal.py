@@ -7,11 +7,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pendular_control.core.config import all_settings
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import new_directory
+from pendular_control.studies.sweep.inputs import Digests, digest
 
 NAME = "journal.jsonl"
+READ = "read"  # a row's key for the digests of the files that no earlier trial read
+_AFRESH = "choose another folder, or pass --overwrite"
 Row = dict[str, Any]
 
 
@@ -21,6 +23,7 @@ class Journal:
     def __init__(self, folder: Path, description: dict[str, Any], overwrite: bool) -> None:
         self.folder = new_directory(folder, overwrite=overwrite or (folder / NAME).is_file())
         self.rows: dict[int, Row] = {}
+        self._read: Digests = {}
         try:
             self._file = (self.folder / NAME).open("a+b", buffering=0)
         except OSError as error:
@@ -35,8 +38,14 @@ class Journal:
             raise
 
     def add(self, row: Row) -> None:
-        """Keep a trial's row."""
-        self._append(row)
+        """Keep a trial's row, unless it read another version of a file than those before it."""
+        read = row.pop(READ, {})
+        for path in (path for path in read if self._read.get(path, read[path]) != read[path]):
+            raise InputError(f"{path} changed during the sweep: undo that to resume, or {_AFRESH}")
+        # A file that only a cluster's workers have could not be checked from here.
+        new = {path: read[path] for path in read if path not in self._read and digest(path)}
+        self._append(row | {READ: new} if new else row)
+        self._read |= new
         self.rows[row["trial"]] = row
 
     def close(self) -> None:
@@ -71,16 +80,19 @@ class Journal:
         try:
             earlier, *rows = (dict(json.loads(line)) for line in lines)
             self.rows = {int(row["trial"]): row for row in rows}
+            for row in rows:
+                self._read |= row.pop(READ, {})
         except (ValueError, TypeError, KeyError):
             raise InputError(f"{self.folder / NAME} is damaged: pass --overwrite") from None
-        # A setting that came after the sweep began was then at its default.
-        settings = all_settings()
-        earlier = {key: settings[key].default for key in description if key in settings} | earlier
         for key in {**description, **earlier}:
             if json.dumps(earlier.get(key)) != json.dumps(description.get(key)):
                 raise InputError(
                     f"{self.folder} holds a sweep whose {key} is {earlier.get(key)}, not "
-                    f"{description.get(key)}: choose another folder, or pass --overwrite"
+                    f"{description.get(key)}: {_AFRESH}"
                 )
+        for path in (path for path, then in self._read.items() if digest(path) != then):
+            raise InputError(
+                f"{self.folder} holds a sweep that read {path}, which has changed since: {_AFRESH}"
+            )
         self._file.truncate(len(text) - len(torn))  # a kill may leave half a line
         return True

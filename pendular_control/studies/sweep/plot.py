@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pendular_control.core.types import Array
-from pendular_control.studies.plotting import COLOURS, new_figure, plot_style, save_figure
+from pendular_control.studies.plotting import COLOURS, as_text, new_figure, plot_style, save_figure
 from pendular_control.studies.sweep.grid import SEED, Grid, unit_of
 from pendular_control.studies.sweep.journal import Row
 from pendular_control.studies.trial_log import FIGURES
@@ -64,7 +64,7 @@ def plot_sweep(
 
 
 def _text(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:g}" if isinstance(value, float) else as_text(value)
 
 
 def _draw(panel: Any, axis: Sequence[Any], values: Array, labels: list[str]) -> None:
@@ -81,7 +81,7 @@ def _draw(panel: Any, axis: Sequence[Any], values: Array, labels: list[str]) -> 
         style = marker + "-" * numeric
         panel.errorbar(x[order] + shift, mean[line], spread, fmt=style, capsize=2, label=label)
     if not numeric:
-        panel.set_xticks(x, [str(value) for value in axis], rotation=30 * (len(axis) > 4))
+        panel.set_xticks(x, [_text(value) for value in axis], rotation=30 * (len(axis) > 4))
         panel.set_xlim(-0.5, len(axis) - 0.5)
     elif x.min() > 0 and x.max() >= _LOG_SPAN * x.min():
         panel.set_xscale("log")

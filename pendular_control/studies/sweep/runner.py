@@ -16,7 +16,8 @@ from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import model_of
 from pendular_control.studies.csv_file import write_csv
 from pendular_control.studies.sweep.grid import Grid, TrialSpec, points
-from pendular_control.studies.sweep.journal import Journal, Row
+from pendular_control.studies.sweep.inputs import files_read, package_digest
+from pendular_control.studies.sweep.journal import READ, Journal, Row
 from pendular_control.studies.sweep.plot import DEFAULT_FIGURES, plot_sweep
 from pendular_control.studies.trial import compile_kernels, run_trial
 from pendular_control.studies.trial_log import FIGURES
@@ -30,10 +31,11 @@ _CHECKED = 100  # values of an axis
 
 def run_point(spec: TrialSpec) -> Row:
     """One trial's columns. The computer's timing is left out, so that rows repeat exactly."""
-    result = run_trial(spec.command, spec.duration, spec.config)
+    with files_read(spec.config) as read:
+        result = run_trial(spec.command, spec.duration, spec.config)
     figures = {name: result.figures[name] for name in FIGURES}
     defined = {name: value for name, value in figures.items() if not math.isnan(value)}
-    return {"outcome": FELL if result.fell else HELD, "reason": result.fault, **defined}
+    return {"outcome": FELL if result.fell else HELD, "reason": result.fault, **defined, READ: read}
 
 
 def run_sweep(
@@ -60,6 +62,7 @@ def run_sweep(
             fitted(config, model_of(config))
     description = {
         "package_version": __version__,
+        "package_code": package_digest(),
         "grid": [[key, values] for key, values in grid.items()],
         "duration": base.duration,
         **asdict(base.command),
