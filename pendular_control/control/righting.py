@@ -31,7 +31,8 @@ ROLL = (  # the legs of the lower side, those of the upper side, and the seconds
     ((-0.2, 2.7, 2.6), (-0.2, 1.05, 1.85), 0.5),  # the upper legs swing over, and tip it
     ((0.2, 1.4, 2.7), FOLDED, 0.45),
 )
-GAINS = (50.0, 1.5)  # N m/rad and N m s/rad
+# A leg that catches on the ground comes free at about its torque over its damping.
+GAINS = (50.0, 2.0)  # N m/rad and N m s/rad
 EFFORT = 0.6  # share of the rated torque
 LIMP = 0.12  # s of damping first, in which a bridge's guard learns of the tilt
 FOLDING_SPEED, SHORTEST_FOLD, REST = 4.0, 0.3, 0.1  # rad/s, s and s
