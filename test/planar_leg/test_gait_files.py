@@ -267,3 +267,10 @@ def test_a_bare_pelvis_is_not_taken_for_a_tilt(stride, save, torques, top, level
 def test_a_pelvis_that_is_said_to_be_a_tilt_is_one(stride, save, torques, heading, columns):
     path = save(f"time,{heading},{FLEXIONS}", stride.time, tilted(stride))
     assert_allclose(torques(path, columns=columns), stride.torque, atol=0.1)
+
+
+@pytest.mark.parametrize("level", [90, 175])
+def test_a_segments_angle_is_no_tilt_whatever_its_heading(stride, save, torques, level):
+    path = save(f"time,{FLEXIONS},pelvic tilt", stride.time, stride.clinical, level + stride.time)
+    with pytest.raises(InputError, match=r"'pelvic tilt' is about.*pelvis_tilt=none"):
+        torques(path)

@@ -17,6 +17,7 @@ from pendular_control.planar_leg.files.headings import LENGTH, understand
 from pendular_control.planar_leg.files.options import ReadOptions
 
 # m from the origin of the pelvis to the hip, forward and up, in OpenSim's unscaled models
+_MOST_TILT = np.radians(60)  # on average; more is a segment's angle from the horizontal
 _GAIT2392_HIP, _RAJAGOPAL_HIP = (-0.071, -0.066), (-0.056, -0.078)
 _HALF_WIDTH = 0.08  # m from the middle of an adult's pelvis to each hip
 _ALONG_AXIS = math.radians(15)  # a pelvis this near a laboratory's axis walks along it
@@ -64,6 +65,13 @@ class Pelvis:
                 self.notes.append("The pelvis is taken to be upright, as no column gives its tilt.")
             return np.zeros(len(self.time))
         tilt = radians(column, self.angles)
+        is_vouched = columns.is_mapped("pelvis_tilt") or columns.find("pelvis_rotation")
+        if not is_vouched and np.cos(tilt).mean() < np.cos(_MOST_TILT):
+            raise InputError(
+                f"{column.name!r} is about {np.degrees(np.median(tilt)):.0f}°, so it is hardly a "
+                f"tilt from upright; pass --column pelvis_tilt={column.index + 1} if it is, and "
+                "--column pelvis_tilt=none if not"
+            )
         if columns.is_opensim:
             # OpenSim tilts about the laboratory's z and lists about its x, whichever way one faces.
             turns = self._opensim_turns()
