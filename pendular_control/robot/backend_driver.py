@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections import deque
 from contextlib import suppress
 
 from pendular_control.core.config import Config
@@ -19,6 +20,7 @@ from pendular_control.robot.backend_keeper import Channel, Order, Report
 from pendular_control.robot.driver import RESEND, RealDriver
 
 PATIENCE = 5.0  # s for the back end's `configure` or `close`, and before its keeper counts as hung
+_ARRIVALS = 1000  # remembered; more than can wait in the socket
 _PROGRAM = "from pendular_control.robot.backend_keeper import main; main()"
 
 
@@ -31,6 +33,7 @@ class BackendDriver(RealDriver):
         self.sensed_at = self._sent_at = -math.inf
         self._sample: Sensors | None = None
         self._fresh: Sensors | None = None
+        self._arrivals: deque[float] = deque(maxlen=_ARRIVALS)
         self._answer: str | None = None  # to the last settings that were sent
         self._driving = False  # as the last order was
         self._start()
@@ -38,8 +41,17 @@ class BackendDriver(RealDriver):
             self.close()
             raise InputError(refusal)
 
-    def fileno(self) -> int:
-        return self._channel.socket.fileno() if self._channel.open else -1
+    def wait(self, timeout: float) -> None:
+        if self._channel.open:
+            self._channel.wait(timeout)
+        else:
+            time.sleep(timeout)
+
+    def take_ages(self) -> list[float]:
+        now = time.monotonic()
+        ages = [now - arrival for arrival in self._arrivals]
+        self._arrivals.clear()
+        return ages
 
     @property
     def keeper_pid(self) -> int:
@@ -135,4 +147,5 @@ class BackendDriver(RealDriver):
                 self.health.update(message.health, self.config, now)
             if message.sensors:
                 self._sample = self._fresh = message.sensors
-                self.sensed_at = now
+                self.sensed_at = message.sent_at
+                self._arrivals.append(message.sent_at)

@@ -47,6 +47,7 @@ class Report(NamedTuple):
     sensors: Sensors | None
     health: Health | None
     fault: str  # why it damps whatever it is told, until the bridge damps too
+    sent_at: float
 
 
 class Channel:
@@ -114,7 +115,7 @@ class Keeper:
         if hasattr(self._backend, "health") and time.monotonic() >= self._health_due:
             self._health_due = time.monotonic() + HEALTH_PERIOD
             health = self._read("health", Health)
-        if self._channel.send(Report(sensors, health, self._fault)):
+        if self._channel.send(Report(sensors, health, self._fault, time.monotonic())):
             self._fault_reported = bool(self._fault)
         if sensors:
             self._sample_time = sensors.time

@@ -16,8 +16,8 @@ RESEND = 0.004  # s without a new command, after which the last one goes out aga
 class RealDriver(ABC):
     """A robot behind its guard and its keeper. It gets only damping until `guard.armed` is set.
 
-    Call `poll` whenever `fileno` is readable and at least every RESEND seconds, give each command
-    to `guard.submit`, and then call `forward`. `now` is `time.monotonic()`.
+    Call `poll` after each `wait` and at least every RESEND seconds, give each command to
+    `guard.submit`, and then call `forward`. `now` is `time.monotonic()`.
     """
 
     def __init__(self, config: Config, model: RobotModel) -> None:
@@ -32,8 +32,12 @@ class RealDriver(ABC):
         self.config = config
 
     @abstractmethod
-    def fileno(self) -> int:
-        """What becomes readable when the robot has spoken, or −1 if nothing will."""
+    def wait(self, timeout: float) -> None:
+        """Sleep until the robot has spoken, or for so many seconds."""
+
+    @abstractmethod
+    def take_ages(self) -> list[float]:
+        """Seconds since any samples came that the one just polled supersedes, and since it did."""
 
     @property
     @abstractmethod

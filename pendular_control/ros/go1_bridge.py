@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import select
 import time
 from concurrent.futures import Future
 from dataclasses import asdict, fields
@@ -12,17 +11,14 @@ from functools import partial
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import BatteryState
 
-from pendular_control.core.config import Config
 from pendular_control.core.constants import JOINT_NAMES
 from pendular_control.core.errors import RefusedError
-from pendular_control.core.types import JointCommand
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS
 from pendular_control.messages.monitor import MonitorCodec
 from pendular_control.robot.go1 import remote
 from pendular_control.robot.go1.codec import Battery
-from pendular_control.robot.go1.driver import RESEND, SAMPLE_SPACING, Driver
-from pendular_control.robot.go1.health import battery_fault, motor_fault
+from pendular_control.robot.go1.driver import Driver
 from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.go1.link import LinkQuality
 from pendular_control.robot.go1.preflight import explain_silence
@@ -31,8 +27,6 @@ from pendular_control.ros.transport import Publisher
 
 _STATUS_PERIOD = 0.5  # s between messages on the battery, the temperatures and the link
 _STICK_PERIOD = 0.05  # s between messages on cmd_vel_operator
-_WARNING_PERIOD = 20.0  # s
-_ANSWER_SLICE = 0.001  # s of waiting for a late command, between looks at the socket
 _CHORDS = {"stand": remote.STAND, "lie_down": remote.LIE_DOWN}
 _BATTERY_STATUS = {
     1: BatteryState.POWER_SUPPLY_STATUS_DISCHARGING,
@@ -43,6 +37,8 @@ _BATTERY_STATUS = {
 class Go1Bridge(RealBridge):
     """Also follows the remote, and publishes the robot's health."""
 
+    _driver: Driver
+
     def __init__(self) -> None:
         super().__init__("go1_bridge", partial(load_go1_config, None))
         self._temperature_codec = MonitorCodec(JOINT_NAMES)
@@ -52,27 +48,7 @@ class Go1Bridge(RealBridge):
         self._link = self.advertise(topics.LINK, kind=self._link_codec.type)
         self._remote: remote.Remote | None = None
         self._steering = False
-        self._driver = Driver(self.config, epoch=time.time() - time.monotonic())
-        self.guard = self._driver.guard
-
-    def tick(self) -> float:
-        # No call sleeps on both a socket and DDS, and a thread would cost more than it saves. So
-        # the loop sleeps here on the socket, unless another process owes the last sample an answer.
-        link = self._driver.link
-        if self.answered == self.stamp:
-            select.select([link.socket], [], [], 0 if self.loop.busy else RESEND / 2)
-        if sensors := self._driver.poll(time.monotonic()):
-            self.publish_sensors(sensors, link.take_ages(SAMPLE_SPACING))
-        if self.answered == self.stamp:
-            return 0.0
-        due = self.arrivals.get(self.stamp, 0.0) + self.deadline - time.monotonic()
-        return max(due, _ANSWER_SLICE)
-
-    def on_command(self, command: JointCommand) -> None:
-        self._driver.forward(command.time, time.monotonic())
-
-    def prepare_recover(self) -> None:
-        self.prepare_stand(any_attitude=True)
+        self.take_over(Driver(self.config, epoch=time.time() - time.monotonic()))
 
     def prepare_stand(self, any_attitude: bool = False) -> None:
         if self.guard.driving:
@@ -81,16 +57,7 @@ class Go1Bridge(RealBridge):
             raise RefusedError("use_sim_time is set, but this is a real robot")
         if self.count_publishers(self.resolve_topic_name(topics.JOINT_STATES)) > 1:
             raise RefusedError(f"another node publishes {topics.JOINT_STATES}; is it a simulator?")
-        if reason := self._driver.refusal(time.monotonic(), any_attitude):
-            raise RefusedError(f"pre-flight failed. {reason}")
-
-    def prepare_clear(self) -> None:
-        if self.guard.fault and (reason := self._driver.lasting_fault(time.monotonic())):
-            raise RefusedError(reason)
-        self.loop.take_priority()  # the keeper may be a new one
-
-    def keepers(self) -> list[int]:
-        return [self._driver.keeper.pid] if self._driver.keeper else []
+        super().prepare_stand(any_attitude)
 
     def on_timer(self) -> None:
         super().on_timer()
@@ -99,10 +66,6 @@ class Go1Bridge(RealBridge):
         self._follow_remote(self._driver.states[-1].remote)
         if self.every("robot status", _STATUS_PERIOD):
             self._publish_status()
-
-    def configure(self, config: Config) -> None:
-        self._driver.configure(config)
-        super().configure(config)
 
     def waiting_for(self) -> str:
         link, now = self._driver.link, time.monotonic()
@@ -114,9 +77,6 @@ class Go1Bridge(RealBridge):
         driver = self._driver
         quality = asdict(driver.link.quality(time.monotonic()))
         figures = super().report() | {f"link_{name}": f"{x:.4g}" for name, x in quality.items()}
-        if driver.states:
-            figures["battery_percent"] = driver.states[-1].battery.charge
-            figures["hottest_motor_celsius"] = driver.states[-1].motor_temperature.max()
         if driver.feet.present:
             feet = driver.feet.sensors
             figures["foot_zero_counts"] = " ".join(f"{foot.zero:.0f}" for foot in feet)
@@ -124,10 +84,6 @@ class Go1Bridge(RealBridge):
                 f"{foot.counts_per_newton:.1f}" for foot in feet
             )
         return figures
-
-    def close(self) -> None:
-        self._driver.close()
-        super().close()
 
     def _follow_remote(self, held: remote.Remote) -> None:
         # A chord that is already down at the first state is no press.
@@ -157,10 +113,6 @@ class Go1Bridge(RealBridge):
         self._tell(topics.BATTERY, self._battery, battery)
         degrees = self._temperature_codec.encode(self.stamp, state.motor_temperature.astype(float))
         self._tell(topics.TEMPERATURES, self._temperatures, degrees)
-        settings = self.config.go1
-        near = motor_fault(state, settings, True) or battery_fault(state.battery, settings, True)
-        if near and self.guard.driving and self.every("near a limit", _WARNING_PERIOD):
-            self.log.warning(f"call lie_down soon, or the guard will stop the robot: {near}")
 
     def _tell(self, topic: str, publisher: Publisher, message: bytes) -> None:
         self.black_box.keep(topic, 0, message)

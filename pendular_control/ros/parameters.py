@@ -27,7 +27,15 @@ PREFIXES = {
         "ros.viewer",
     ),
     "go1_bridge": ("guard.", "go1.", "ros.network", "ros.priority"),
-    "backend_bridge": ("robot.model", "robot.backend", "guard.", "ros.network", "ros.priority"),
+    "backend_bridge": (
+        "robot.model",
+        "robot.backend",
+        "guard.",
+        "go1.max_",
+        "go1.min_c",
+        "ros.network",
+        "ros.priority",
+    ),
     "state_estimator": ("estimator.", "ros.frame_prefix", "ros.odom_tf"),
     "centroidal_planner": (
         "planner.",

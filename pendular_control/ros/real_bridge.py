@@ -1,15 +1,19 @@
-"""What the bridges of all real robots share: cautious limits that are named, and a black box."""
+"""What the bridges of all real robots share: a driver, cautious limits and a black box."""
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable, Mapping, Sequence
 
 from pendular_control.core.config import Config
-from pendular_control.core.types import Mode, Sensors
+from pendular_control.core.errors import RefusedError
+from pendular_control.core.types import JointCommand, Mode, Sensors
 from pendular_control.messages import topics
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
 from pendular_control.recording.black_box import BlackBox
 from pendular_control.recording.catalogue import recorded_types
+from pendular_control.robot.driver import RESEND, RealDriver
 from pendular_control.robot.limits import loosened_limits, real_config
 from pendular_control.robot.simulation import CONTROL_PERIOD
 from pendular_control.ros.bridge import Bridge
@@ -18,18 +22,20 @@ _OVERHEARD = (topics.CMD_VEL, topics.CMD_VEL_OPERATOR, topics.BODY_POSE, topics.
 _OVERHEARD_PERIOD = 0.05  # s between looks at those
 _QUEUE = 8  # messages of each that may wait meanwhile
 _NEWS_PERIOD = 0.5  # s
+_ANSWER_SLICE = 0.001  # s of waiting for a late command, between looks at the robot
 
 
 class RealBridge(Bridge):
-    """Sends only damping until `stand`."""
+    """Sends only damping until `stand`. A subclass ends its `__init__` with `take_over`."""
 
     deadline = CONTROL_PERIOD
+    _driver: RealDriver
 
     def __init__(
         self, name: str, configured: Callable[[Mapping[str, object]], Config] = real_config
     ) -> None:
         super().__init__(name, configured)
-        self.guard.armed = False
+        self._forced_stop = ""  # as it was last logged
         self._loosened: list[str] = []
         self._name_loosened(self.config)
         if not self.confined:
@@ -44,6 +50,42 @@ class RealBridge(Bridge):
         ]
         self._reason, self._has_driven = "", False  # since the last recording
         self.black_box = BlackBox(self.config)
+
+    def take_over(self, driver: RealDriver) -> None:
+        """Reach the robot through `driver`, behind its guard and under its watch on health."""
+        self._driver, self.guard, self.supervisor.health = driver, driver.guard, driver.health
+
+    def tick(self) -> float:
+        # No call sleeps on both a socket and DDS, and a thread would cost more than it saves. So
+        # the loop sleeps here on the socket, unless another process owes the last sample an answer.
+        if self.answered == self.stamp:
+            self._driver.wait(0 if self.loop.busy else RESEND / 2)
+        if sensors := self._driver.poll(time.monotonic()):
+            self.publish_sensors(sensors, self._driver.take_ages())
+        if self.answered == self.stamp:
+            return 0.0
+        due = self.arrivals.get(self.stamp, 0.0) + self.deadline - time.monotonic()
+        return max(due, _ANSWER_SLICE)
+
+    def on_command(self, command: JointCommand) -> None:
+        self._driver.forward(command.time, time.monotonic())
+
+    def prepare_recover(self) -> None:
+        self.prepare_stand(any_attitude=True)
+
+    def prepare_stand(self, any_attitude: bool = False) -> None:
+        if self.guard.driving:
+            return
+        if reason := self._driver.refusal(time.monotonic(), any_attitude):
+            raise RefusedError(f"pre-flight failed. {reason}")
+
+    def prepare_clear(self) -> None:
+        if self.guard.fault and (reason := self._driver.lasting_fault(time.monotonic())):
+            raise RefusedError(reason)
+        self.loop.take_priority()  # the keeper may be a new one
+
+    def keepers(self) -> list[int]:
+        return [pid] if (pid := self._driver.keeper_pid) else []
 
     def _name_loosened(self, config: Config) -> None:
         before, self._loosened = self._loosened, loosened_limits(config, self.model)
@@ -76,6 +118,9 @@ class RealBridge(Bridge):
                 self.log.warning(line)
 
     def _record_stops(self) -> None:
+        before, self._forced_stop = self._forced_stop, self.supervisor.forced_stop
+        if self._forced_stop and not before:
+            self.log.warning(f"lying down: {self._forced_stop}")
         fallen = f"{topics.CONTROLLER} has a fault" * (self.status.mode == Mode.FAULT)
         reason = self.guard.fault or fallen or self.supervisor.forced_stop
         if reason and reason != self._reason and self._has_driven:
@@ -85,17 +130,29 @@ class RealBridge(Bridge):
         self._has_driven |= self.guard.driving
 
     def configure(self, config: Config) -> None:
-        super().configure(config)
+        self._driver.configure(config)
         self.black_box.configure(config)
 
     def on_adopted(self, config: Config) -> None:
         self._name_loosened(config)
 
+    def warning(self) -> str:
+        reason = self.supervisor.forced_stop or self._driver.health.concern
+        return super().warning() or (reason and f"the robot must rest; {reason}")
+
+    def report(self) -> dict[str, object]:
+        health = self._driver.health.latest
+        hottest = max((x for x in health.motor_temperature if not math.isnan(x)), default=math.nan)
+        figures = {"battery_percent": health.charge, "hottest_motor_celsius": hottest}
+        return super().report() | {
+            key: f"{x:.3g}" for key, x in figures.items() if not math.isnan(x)
+        }
+
     def summary(self) -> str:
         return super().summary() if self.guard.armed else "damping until stand is called"
 
     def close(self) -> None:
-        """Call it once the robot is in damping, since it waits for any recording to be written."""
+        self._driver.close()  # first, since the black box waits for any recording to be written
         self.black_box.close()
         for line in self.black_box.news():
             self.get_logger().warning(line)

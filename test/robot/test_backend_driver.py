@@ -1,7 +1,6 @@
 """A user's back end in its keeper's process."""
 
 import os
-import select
 import signal
 import subprocess
 import sys
@@ -39,7 +38,7 @@ def drive(driver, until):
     deadline = time.monotonic() + 120
     while not until():
         assert time.monotonic() < deadline
-        select.select([driver] if driver.fileno() >= 0 else [], [], [], 0.004)
+        driver.wait(0.004)
         if sensors := driver.poll(now := time.monotonic()):
             holding = JointCommand(sensors.time, sensors.joint_position, kp=np.full(12, 20.0))
             driver.guard.submit(holding, now)

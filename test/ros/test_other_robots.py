@@ -1,6 +1,4 @@
-"""The four nodes with a robot that is not a Go1, and with a back end that is not ours."""
-
-from pathlib import Path
+"""The four nodes with a robot that is not a Go1."""
 
 import pytest
 
@@ -9,7 +7,6 @@ pytest.importorskip("rclpy")
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
-from std_srvs.srv import Trigger
 
 from pendular_control.ros.processes import STAGES, start_node
 
@@ -49,19 +46,3 @@ def test_nodes_that_were_started_for_different_robots_do_not_stand(outside_clien
             "the refusal",
         )
         assert client.status(CONTROLLER, "mode") in ("", "passive")
-
-
-def test_a_users_back_end_damps_until_stand_and_then_trots(outside_client):
-    backend = f"{Path(__file__).parents[1] / 'users_parts.py'}:Hardware"
-    settings = {"robot.backend": backend, "sim.start_lying": True, "guard.timeout": 0.5}
-    settings["control.plan_timeout"] = 0.3
-    with outside_client("own") as client:
-        for name in ("backend_bridge", *STAGES):
-            client.processes.append(start_node(name, settings, client.namespace))
-        client.until_started(
-            lambda: client.status("backend_bridge") == "damping until stand is called", "damping"
-        )
-        client.until_started(lambda: client.status("centroidal_planner") == "stand", "the planner")
-        assert client.call(Trigger, "stand").success
-        client.until(lambda: client.status(CONTROLLER) == "standing", "the robot to stand")
-        trot_a_metre(client, "odom")

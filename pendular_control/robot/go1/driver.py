@@ -11,17 +11,17 @@ import numpy as np
 
 from pendular_control.core.config import Config
 from pendular_control.core.types import JointCommand, Sensors
+from pendular_control.model.profiles import model_of
+from pendular_control.robot.driver import RESEND, RealDriver
 from pendular_control.robot.go1 import preflight, remote
 from pendular_control.robot.go1.codec import Go1State, encode_command
 from pendular_control.robot.go1.feet import FootCalibration
-from pendular_control.robot.go1.health import battery_fault, idle_motor, motor_fault
+from pendular_control.robot.go1.health import health_of, idle_motor, overheated_motor
 from pendular_control.robot.go1.keeper import PERIOD, Keeper
 from pendular_control.robot.go1.limits import require_go1
 from pendular_control.robot.go1.link import WINDOW, Link
-from pendular_control.robot.guard import Guard
 
 SAMPLE_SPACING = 0.0015  # s; states come at 1 kHz, and every second one becomes a sample
-RESEND = 0.004  # s without a new command, after which the last one goes out again
 GOODBYE = 25  # damping datagrams on closing, in case some are lost
 SETTLING = 0.5  # s in damping before the robot can be judged to be at rest
 _HEALTH_PERIOD = 0.02  # s between looks at heat and battery
@@ -30,20 +30,16 @@ _RECENT_STATES = 100  # that pre-flight looks at
 _RECENT_ANSWERS = 1000
 
 
-class Driver:
-    """Call `sense` and `step` in turn. The robot gets only damping until `guard.armed` is set.
+class Driver(RealDriver):
+    """A loop that may wait can call `sense` and `step` in turn.
 
-    A loop that must not wait calls `poll` whenever the link is readable and at least every RESEND
-    seconds, gives each command to `guard.submit`, and then calls `forward`.
-    `now` is `time.monotonic()`, or any steady clock if there is no keeper.
+    Without a keeper, `now` may be any steady clock.
     Samples are stamped by the robot's clock, set to `epoch + now` at the first one.
     """
 
     def __init__(self, config: Config, epoch: float = 0.0, keeper: bool = True) -> None:
         require_go1(config)
-        self.config = config
-        self.guard = Guard(config)
-        self.guard.armed = False
+        super().__init__(config, model_of(config))
         self.feet = FootCalibration(config.go1.foot_counts_per_newton)
         self.states: deque[Go1State] = deque(maxlen=_RECENT_STATES)
         self.pressed_after = -math.inf  # when the link was last read before the buttons changed
@@ -63,14 +59,19 @@ class Driver:
             Keeper(self.link.sockets, self._damping, config.guard.timeout) if keeper else None
         )
 
-    def configure(self, config: Config) -> None:
-        """Apply the settings that may change while running."""
-        self.config = config
-        self.guard.configure(config)
+    def wait(self, timeout: float) -> None:
+        select.select([self.link.socket], [], [], timeout)
+
+    def take_ages(self) -> list[float]:
+        return self.link.take_ages(SAMPLE_SPACING)
+
+    @property
+    def keeper_pid(self) -> int | None:
+        return self.keeper.pid if self.keeper else None
 
     def sense(self) -> Sensors | None:
         """The next sample, or None if none is due after a wait of two milliseconds at most."""
-        select.select([self.link.socket], [], [], RESEND / 2)
+        self.wait(RESEND / 2)
         return self.poll(time.monotonic())
 
     def step(self, command: JointCommand) -> None:
@@ -79,7 +80,6 @@ class Driver:
         self.forward(command.time, now)
 
     def poll(self, now: float) -> Sensors | None:
-        """Read the link, run the guard and keep commands flowing. Returns a sample when due."""
         self._watch_self(now)
         states = self.link.receive(now)
         self.states.extend(states)
@@ -97,7 +97,8 @@ class Driver:
             fresh = self._sample = self._convert(states[-1], now)
             if now >= self._health_due:
                 self._health_due = now + _HEALTH_PERIOD
-                if reason := self._unhealthy() or self._idle_motor():
+                self.health.update(health_of(states[-1]), self.config, now)
+                if reason := overheated_motor(states[-1]) or self._idle_motor():
                     self.guard.trip(reason)
         # While commands flow, `forward` runs the guard, and the sample need not wait for it here.
         if now - self._forwarded_at >= RESEND or self._sent_driving != self.guard.driving:
@@ -105,7 +106,6 @@ class Driver:
         return fresh
 
     def forward(self, stamp: float, now: float) -> None:
-        """Send the command that the guard has just been given, which answers the sample `stamp`."""
         self._watch_self(now)
         self._forwarded_at = now
         age = now - self._received_at.get(_key(stamp), -math.inf)
@@ -118,7 +118,6 @@ class Driver:
         self._send(encode_command(output), now, self.guard.driving)
 
     def refusal(self, now: float, any_attitude: bool = False) -> str:
-        """Why the robot may not get up, or an empty string. `recover` takes `any_attitude`."""
         if self.link.is_up(now) and self.link.time - self._driven_at < SETTLING:
             return "the robot has only just gone limp; let it settle and try again"
         findings = preflight.inspect(self.link, self.states, self.config, now, any_attitude)
@@ -127,17 +126,15 @@ class Driver:
         return "; ".join(f"{it.name}: {it.detail}" for it in findings if it.verdict == "fail")
 
     def lasting_fault(self, now: float) -> str:
-        """A reason to stop that is still there, and would latch again at once."""
         if self.keeper:
             self.keeper.revive()
         if not self.link.is_up(now):
             return ""
         if self.states[-1].remote.holds(remote.STOP):
             return "the stop button (B) on the remote is still held"
-        return self._unhealthy()
+        return overheated_motor(self.states[-1])
 
     def close(self) -> None:
-        """Leave the robot in damping."""
         self.guard.trip("the bridge is shutting down")
         for _ in range(GOODBYE):
             self._send(self._damping, math.inf)
@@ -160,10 +157,6 @@ class Driver:
             self._send(encode_command(output), now)
         elif due:
             self._send(self._datagram, now, self._sent_driving)
-
-    def _unhealthy(self) -> str:
-        state, settings = self.states[-1], self.config.go1
-        return motor_fault(state, settings) or battery_fault(state.battery, settings)
 
     def _idle_motor(self) -> str:
         """A motor may take a moment to report that it obeys."""

@@ -8,9 +8,7 @@ from os import PathLike
 from pendular_control.core.config import Config
 from pendular_control.core.config_file import read_settings
 from pendular_control.core.errors import InputError
-from pendular_control.robot.limits import LIMITS_FILE, loosened_limits, real_config
-
-__all__ = ["LIMITS_FILE", "load_go1_config", "loosened_limits", "require_go1"]
+from pendular_control.robot.limits import real_config
 
 
 def load_go1_config(

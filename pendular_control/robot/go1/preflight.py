@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,9 +15,10 @@ from pendular_control.core.types import Array
 from pendular_control.model.profiles import load_model
 from pendular_control.robot.go1 import remote, wire
 from pendular_control.robot.go1.codec import Go1State
-from pendular_control.robot.go1.health import battery_fault, motor_fault
+from pendular_control.robot.go1.health import health_of, overheated_motor
 from pendular_control.robot.go1.link import Link, LinkQuality
 from pendular_control.robot.guard_limits import defect_of, tilt_of, up_in_body
+from pendular_control.robot.health import Health, unfit
 
 GAP_SHARE = 0.75  # of guard.timeout; with a gap this long at rest, a longer one will come
 USUAL_GAP = 0.006  # s at the 99th percentile; a wired Go1 has been reported at 2.2 ms
@@ -55,7 +56,9 @@ def inspect(
         if not last.fields["motors"]["position"].any():
             defect = "the state is all zeros; the firmware may be older than the protocol"
         return [*findings, Finding("state", "fail", defect)]
-    battery = last.battery
+    battery, health = last.battery, health_of(last)
+    motors_alone = Health(motor_temperature=health.motor_temperature)
+    battery_alone = replace(health, motor_temperature=Health.motor_temperature)
     return [
         *findings,
         _edition(last),
@@ -65,12 +68,12 @@ def inspect(
         judge(
             "temperatures",
             f"hottest motor {last.motor_temperature.max()} °C",
-            fail=motor_fault(last, config.go1, reserve=True),
+            fail=overheated_motor(last) or unfit(motors_alone, config, JOINT_NAMES),
         ),
         judge(
             "battery",
             f"{battery.charge}%, {battery.voltage:.1f} V, {battery.temperature} °C",
-            fail=battery_fault(battery, config.go1, reserve=True),
+            fail=unfit(battery_alone, config, JOINT_NAMES),
         ),
         _feet(states),
         _remote(last),

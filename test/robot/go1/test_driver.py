@@ -76,16 +76,14 @@ CAUSES = {
     "controller is silent": lambda rig: setattr(rig, "answering", False),
     "stale state": lambda rig: setattr(rig.emulator.outbound, "network", Network(loss=1)),
     "corrupt state": lambda rig: setattr(rig.emulator.outbound, "network", Network(corrupt=1)),
-    "FR_hip_joint is at 71 °C": lambda rig: set_condition(rig, temperature=71),
     "has shut itself down": lambda rig: set_condition(rig, temperature=90),
-    "flat battery: 9%": lambda rig: set_condition(rig, charge=9),
     "RR_hip_joint does not deliver": lambda rig: np.put(rig.board._fields["motors"]["mode"], 6, 0),
     "stop button": lambda rig: setattr(rig.board, "remote", remote.Remote(remote.STOP)),
     "answers no recent sample": lambda rig: rig.driver.forward(-7.0, rig.now),
     "ms late": lambda rig: rig.driver.forward(rig.samples[-30].time, rig.now),
     "bridge stalled": lambda rig: rig.driver.poll(rig.now + 0.041),
 }
-LASTING = ("FR_hip_joint is at 71 °C", "has shut itself down", "flat battery: 9%", "stop button")
+LASTING = ("has shut itself down", "stop button")
 
 
 @pytest.fixture
@@ -107,6 +105,18 @@ def test_each_cause_puts_damping_on_the_wire_promptly(driven, reason):
     assert not driven.board.driven
     assert reason in driven.guard.fault
     assert bool(driven.driver.lasting_fault(driven.now)) == (reason in LASTING)
+
+
+@pytest.mark.parametrize(
+    ("words", "condition"),
+    [("FR_hip_joint is at 71 °C", {"temperature": 71}), ("charge is at 9%", {"charge": 9})],
+)
+def test_heat_and_a_flat_battery_trip_only_after_the_time_to_lie_down(driven, words, condition):
+    set_condition(driven, **condition)
+    driven.run(4.5)
+    assert words in driven.driver.health.concern and driven.board.driven
+    driven.run(0.2)
+    assert words in driven.guard.fault and not driven.board.driven
 
 
 def test_after_clearing_it_takes_a_new_stand(driven):
