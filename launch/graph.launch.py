@@ -56,6 +56,12 @@ def generate_launch_description():
                 description="true walks by the depth camera on the topic `points`.",
             ),
             DeclareLaunchArgument(
+                "points",
+                default_value="",
+                description="Walks by the clouds on this topic instead. A RealSense's is "
+                "/camera/camera/depth/color/points.",
+            ),
+            DeclareLaunchArgument(
                 "composed",
                 default_value="true",
                 choices=["true", "false"],
@@ -71,14 +77,19 @@ def nodes(context):
     robot = given["robot"]
     settings = {key: value for key, value in given.items() if "." in key}
     # An argument that is left out is empty, so that it does not overrule the settings file.
-    shortcuts = {"use_sim_time": "use_sim_time", **SHORTCUTS[robot]}
+    shortcuts = {
+        "use_sim_time": "use_sim_time",
+        "points": "terrain.camera_topic",
+        **SHORTCUTS[robot],
+    }
     settings |= {key: given[name] for name, key in shortcuts.items() if given.get(name)}
     unknown = unknown_arguments(
         context, {*ARGUMENTS, *shortcuts, *given.get("pendular_arguments", "").split()}
     )
     unknown = {key: value for key, value in unknown.items() if "." not in key}
     settings |= unknown
-    if given["camera"] == "true" and robot == "sim":
+    camera = given["camera"] == "true" or "terrain.camera_topic" in settings
+    if camera and robot == "sim":
         settings["sim.camera"] = "true"
     may_see = given["config"] or "sim.camera" in settings or settings.get("sim.scene") in SIGHTED
     words = ["--robot", robot, *(f"--set={key}={value}" for key, value in settings.items())]
@@ -101,7 +112,7 @@ def nodes(context):
         actions = [node(f"{robot}_bridge", bridge_ended, STAGES)]
     else:
         actions = [node(f"{robot}_bridge", bridge_ended), *map(node, STAGES)]
-    if given["camera"] == "true":
+    if camera:
         actions.append(node("terrain_mapper"))
     elif robot == "sim" and may_see:  # only a node can read the settings, and so tell
         actions.append(node("terrain_mapper", options=["--if-camera"]))

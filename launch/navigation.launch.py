@@ -18,6 +18,7 @@ UNSTAMPED = ("humble", "iron", "jazzy")  # the distributions whose Nav2 sends a 
 # Nav2 has a `plan` of its own, and looks for the transforms in its namespace.
 REMAPS = {"plan": "centroidal_plan", "/tf": "tf", "/tf_static": "tf_static"}
 SIMULATED = {"use_sim_time": "true", "scene": "rooms", "sim.lidar": "true"}
+PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 TRUE = ("true", "yes", "on")
 
 
@@ -56,9 +57,17 @@ def base(context):
 
 
 def gamepad(given):
-    mapping = str(get_package_share_path("pendular_control") / "config/gamepad.yaml")
+    folder = get_package_share_path("pendular_control") / "config"
+    mapping = str(folder / "gamepad.yaml")
     stamped = {"publish_stamped_twist": given["ros.cmd_vel_stamped"].lower() in TRUE}
     common = {"namespace": given["namespace"] or None, "parameters": [mapping, stamped]}
+    if given["robot"] != "sim" and given.get("ros.network") != "subnet":
+        # Or any computer could publish on `joy`, and so drive a robot that is closed to it.
+        common["additional_env"] = {
+            **dict.fromkeys(PROFILE_VARIABLES, str(folder / "fastdds.xml")),
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+            "ROS_STATIC_PEERS": "",
+        }
     return [
         Node(package="joy", executable="game_controller_node", **common),
         Node(

@@ -9,8 +9,7 @@ from pendular_control.recording.types import TWIST_STAMPED
 TIMINGS = tuple(topics.TIMING + name for name in ("estimator", "planner", "whole_body", "latency"))
 PARAMETER_EVENTS = "/parameter_events"
 BLACK_BOX = "black_box"  # the status on /diagnostics that says why a black box was written
-CMD_VEL_OPERATOR = "cmd_vel_operator"
-VELOCITY_COMMANDS = (topics.CMD_VEL, CMD_VEL_OPERATOR)
+VELOCITY_COMMANDS = (topics.CMD_VEL, topics.CMD_VEL_OPERATOR)
 
 # The report works the monitor's topics out from these, so the nodes are spared building them.
 RECORDED = {

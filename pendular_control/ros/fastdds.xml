@@ -7,6 +7,8 @@
     <transport_descriptor>
       <transport_id>pendular_udp</transport_id>
       <type>UDPv4</type>
+      <!-- For a depth camera's clouds, of 6 MB. Linux grants no more than net.core.rmem_max. -->
+      <receiveBufferSize>4194304</receiveBufferSize>
       <non_blocking_send>true</non_blocking_send>
       <maxInitialPeersRange>32</maxInitialPeersRange>
       <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>

@@ -14,11 +14,9 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import read_stamp, to_stamp
-from pendular_control.messages.monitor import TIMING_LABELS, type_for
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC, STATUS_CODEC
-from pendular_control.recording.collector import PARAMETER_EVENTS, SHARED_TOPICS, TIMINGS
+from pendular_control.recording.catalogue import recorded_types
 from pendular_control.recording.writer import Recorder, Stamped
-from pendular_control.ros.commands import twist_type
 from pendular_control.ros.lifetime import running_ros
 from pendular_control.ros.transport import Subscription
 
@@ -27,22 +25,13 @@ _FLUSH_EVERY = 5  # looks
 _QUEUE = 5000  # messages of a topic, which outlasts a disk that stalls for 10 s
 _TRUTH_SPACING = to_stamp(0.02)
 _CUT_SHORT = 1  # not the status of bad input, which would end the graph
-_NAMED = type_for(TIMING_LABELS)
-# The report works the monitor's topics out from these, so the nodes are spared building them.
 _STAMPED: dict[str, Callable[[bytes], int]] = {
     **dict.fromkeys((topics.FOOT_FORCES, topics.IMU, topics.JOINT_STATES), read_stamp),
     topics.JOINT_COMMANDS: read_stamp,
     topics.GROUND_TRUTH: read_stamp,
     topics.PLAN: PLAN_CODEC.stamp,
     topics.CONTROL_STATUS: STATUS_CODEC.stamp,
-    topics.PLANNER_STATE: STATE_CODEC.stamp,
-}
-_OTHERS = {
-    **dict.fromkeys((*TIMINGS, topics.TEMPERATURES, topics.LINK), _NAMED),
-    topics.BATTERY: "sensor_msgs/msg/BatteryState",
-    topics.HEIGHT_MAP: topics.TYPES[topics.HEIGHT_MAP],
-    topics.BODY_POSE: topics.TYPES[topics.BODY_POSE],
-    PARAMETER_EVENTS: SHARED_TOPICS[PARAMETER_EVENTS][0],
+    topics.STATE: STATE_CODEC.stamp,
 }
 
 
@@ -52,17 +41,15 @@ class RecorderNode(Node):
     def __init__(self, path: Path, config: Config, overwrite: bool) -> None:
         super().__init__("recorder", start_parameter_services=False)
         self.stopping = False
-        self._types = topics.TYPES | _OTHERS | {topics.CMD_VEL: twist_type(config)}
-        self._inputs = [
-            *(self._subscribe(topic) for topic in (*_STAMPED, *_OTHERS, topics.CMD_VEL)),
-            self._subscribe(topics.DIAGNOSTICS, reliable=True),  # it holds the reason for a fault
-        ]
+        self._types = recorded_types(config)
+        self._inputs = {topic: self._subscribe(topic) for topic in self._types}
         self._truth_at = 0
         self._recorder = Recorder(path, config, overwrite=overwrite)
 
-    def _subscribe(self, topic: str, reliable: bool = False) -> Subscription:
-        kind = self._types[topic]
-        return Subscription(self, topic, depth=_QUEUE, kind=kind, reliable=reliable)
+    def _subscribe(self, topic: str) -> Subscription:
+        name = topics.PLANNER_STATE if topic == topics.STATE else topic  # the same, less often
+        reliable = topic == topics.DIAGNOSTICS  # it holds the reason for a fault
+        return Subscription(self, name, depth=_QUEUE, kind=self._types[topic], reliable=reliable)
 
     def spin(self) -> int:
         """Record until `stopping`, or until the disk fails. Returns the exit status."""
@@ -82,11 +69,10 @@ class RecorderNode(Node):
     def _write_what_has_come(self) -> None:
         """A message without the robot's stamp is given zero, and so the newest time."""
         messages: list[Stamped] = []
-        for source in self._inputs:
-            topic = topics.STATE if source.topic == topics.PLANNER_STATE else source.topic
+        for topic, source in self._inputs.items():
             for data in source.take_all():
                 with suppress(InputError):  # the node that reads it says what is wrong
-                    stamp = _STAMPED[source.topic](data) if source.topic in _STAMPED else 0
+                    stamp = _STAMPED[topic](data) if topic in _STAMPED else 0
                     if topic != topics.GROUND_TRUTH or self._truth_is_due(stamp):
                         messages.append((topic, self._types[topic], stamp, data))
         self._recorder.write_all(messages)

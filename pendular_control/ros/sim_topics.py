@@ -18,7 +18,7 @@ from pendular_control.robot.sim.camera import Camera
 from pendular_control.robot.sim.lidar import Lidar
 from pendular_control.robot.simulation import Simulation
 from pendular_control.ros.node import ControlNode
-from pendular_control.ros.transport import Publisher, publish_static
+from pendular_control.ros.transport import Publisher, camera_topic, publish_static
 from pendular_control.terrain.mounting import Mountings
 
 _CLOCK_PERIOD = to_stamp(0.01)  # every node that uses the clock wakes for each tick
@@ -47,7 +47,10 @@ class SimTopics:
         self._camera: Camera | None = None
         if node.config.sim.has_camera:
             self._camera = Camera(in_mujoco(simulation, "sim.camera"), node.config)
-            self._points, frame = node.advertise(topics.POINTS), node.config.terrain.camera_frame
+            self._points = node.advertise(
+                camera_topic(node.config), kind=topics.TYPES[topics.POINTS]
+            )
+            frame = node.config.terrain.camera_frame
             self._camera_frame = node.frames.of(frame)
             self._camera_pose = pose = Mountings(node.config.terrain, node.model).pose(frame)
             if frame not in node.model.skeleton.trunk.poses:

@@ -1,7 +1,9 @@
-"""The node that turns `points` and `planner_state` into `height_map`."""
+"""The node that turns a camera's clouds and `planner_state` into `height_map`."""
 
 from __future__ import annotations
 
+from contextlib import suppress
+from pathlib import Path
 from time import monotonic, perf_counter
 
 from pendular_control.core.config import Config
@@ -14,13 +16,28 @@ from pendular_control.messages.height_map import encode_map
 from pendular_control.messages.markers import encode_markers
 from pendular_control.messages.records import STATE_CODEC
 from pendular_control.ros.node import SILENCE, ControlNode
+from pendular_control.ros.transport import camera_topic
 from pendular_control.telemetry.overlay import ground_shapes
 from pendular_control.terrain.height_map import HeightMap
 from pendular_control.terrain.mapper import Mapper
 from pendular_control.terrain.mounting import Mountings
 
 _STATES = 50  # that may wait while a cloud is dealt with
+_CLOUDS = 5  # that may be on their way; with room for one, each would displace the last half done
+_BUFFER = 4 * 2**20  # bytes that fastdds.xml asks for
+_MOST_BUFFER = Path("/proc/sys/net/core/rmem_max")
 _MARKER_PERIOD = 0.2  # s of wall time
+
+
+def buffer_advice(size: int, limit: Path = _MOST_BUFFER) -> str:
+    """What to change if the system's socket buffers are too small for clouds of `size` bytes."""
+    with suppress(OSError):  # a container may hide it
+        if (most := int(limit.read_text())) < min(size, _BUFFER):
+            return (
+                f"many clouds will be lost, since they take {size / 1e6:.1f} MB and a socket may "
+                f"hold {most / 1e6:.1f}. Run: sudo sysctl -w net.core.rmem_max={_BUFFER}"
+            )
+    return ""
 
 
 class TerrainMapperNode(ControlNode):
@@ -36,20 +53,26 @@ class TerrainMapperNode(ControlNode):
         self._markers = self.advertise(topics.TERRAIN_MARKERS)
         self._states = self.subscribe(topics.PLANNER_STATE, STATE_CODEC.decode_stamped, _STATES)
         # A full image is far larger than a socket's buffer, so by best effort few arrive whole.
-        self.trigger = self.subscribe(topics.POINTS, reliable=self.config.terrain.camera_reliable)
+        settings, kind = self.config.terrain, topics.TYPES[topics.POINTS]
+        self.trigger = self.subscribe(
+            camera_topic(self.config), depth=_CLOUDS, kind=kind, reliable=settings.camera_reliable
+        )
         self._map = self._mapper.map
         self._state_at = self._cloud_at = -SILENCE
 
     def receive(self) -> None:
-        began, data = perf_counter(), self.trigger.take()
-        if data is None:
+        began, clouds = perf_counter(), self.trigger.take_all()
+        if not clouds:
             return
+        data = clouds[-1]
+        if self._cloud_at < 0 and (advice := buffer_advice(len(data))):
+            self.log.warning(advice)
         self._cloud_at = monotonic()
         self._take_states()
         try:
             self._map = self._mapper.update(self._scan(data))
         except InputError as error:
-            self.refuse(topics.POINTS, error)
+            self.refuse(self.trigger.topic, error)
             self._map = HeightMap(self._map.cell, str(error))
         self._maps.publish(encode_map(self._map))
         self.timing.add(perf_counter() - began)
@@ -83,7 +106,7 @@ class TerrainMapperNode(ControlNode):
         if self._state_at < since:
             return f"{topics.PLANNER_STATE} from state_estimator"
         if self._cloud_at < since:
-            return f"{topics.POINTS} from a depth camera"
+            return f"{self.trigger.topic} from a depth camera"
         return self._map.problem and f"a scan that is of use: {self._map.problem}"
 
     def summary(self) -> str:

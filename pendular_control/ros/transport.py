@@ -11,9 +11,13 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Any
 
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.expand_topic_name import expand_topic_name
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.validate_full_topic_name import validate_full_topic_name
 
+from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.messages import topics
 from pendular_control.ros import rcl
@@ -27,6 +31,16 @@ def message_class(name: str) -> Any:
     """The class of a type such as `sensor_msgs/msg/Imu`."""
     module, _, kind = name.replace("/", ".").rpartition(".")
     return getattr(import_module(module), kind)
+
+
+def camera_topic(config: Config) -> str:
+    """`terrain.camera_topic`, if ROS can take it for a name."""
+    name = config.terrain.camera_topic
+    try:
+        validate_full_topic_name(expand_topic_name(name, "node", "/"))
+    except (InvalidTopicNameException, ValueError):
+        raise InputError(f"terrain.camera_topic: {name!r} is not a ROS topic's name") from None
+    return name
 
 
 class Subscription:

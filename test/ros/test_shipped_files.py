@@ -5,6 +5,7 @@ import json
 import re
 import runpy
 import sys
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -16,13 +17,25 @@ import yaml
 from pendular_control.cli import node
 from pendular_control.core.config import all_settings
 from pendular_control.core.settings.sim import SCENES
+from pendular_control.messages import topics
+from pendular_control.messages.frames import Frames
 from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.ros import processes
+from pendular_control.ros.middleware import PROFILE
 from pendular_control.ros.processes import STAGES
 from pendular_control.telemetry.monitor import QUANTITIES
 
 ROOT = Path(__file__).parents[2]
+LAUNCH_MODULES = (
+    "launch",
+    "launch.actions",
+    "launch.launch_description_sources",
+    "launch_ros",
+    "launch_ros.actions",
+    "launch_ros.ros_adapters",
+    "ament_index_python.packages",
+)
 
 
 def constant(file, name):
@@ -95,6 +108,48 @@ def test_nav2_and_the_gamepad_stay_within_a_real_robots_limits():
     assert pad["require_enable_button"] and pad["enable_turbo_button"] == -1  # turbo needs no other
 
 
+def test_nav2s_local_costmap_counts_heights_from_the_ground_underfoot(go1):
+    frame = parameters("nav2.yaml", "local_costmap", "local_costmap")["global_frame"]
+    assert (
+        frame
+        == parameters("nav2.yaml", "behavior_server")["local_frame"]
+        == Frames(go1).odom_ground
+    )
+
+
+def launch_file(monkeypatch, name):
+    """What it defines, with stand-ins for launch, which make a node a `dict`."""
+    for module in LAUNCH_MODULES:
+        monkeypatch.setitem(
+            sys.modules, module, Mock(Node=dict, get_package_share_path=lambda _: ROOT)
+        )
+    return runpy.run_path(str(ROOT / "launch" / name))
+
+
+def test_a_real_robots_gamepad_overrules_cmd_vel_and_is_closed_to_other_computers(monkeypatch):
+    given = {"robot": "go1", "namespace": "", "ros.cmd_vel_stamped": "false"}
+    joy, teleop = launch_file(monkeypatch, "navigation.launch.py")["gamepad"](given)
+    assert joy["executable"] == "game_controller_node" and parameters(
+        "gamepad.yaml", "/**/game_controller_node"
+    )
+    assert teleop["remappings"] == [(topics.CMD_VEL, topics.CMD_VEL_OPERATOR)]
+    for each in (joy, teleop):
+        assert Path(each["additional_env"]["FASTDDS_DEFAULT_PROFILES_FILE"]).samefile(PROFILE)
+
+
+@pytest.mark.parametrize("moved", [True, False])
+def test_rviz_follows_tf_into_a_namespace(monkeypatch, tmp_path, moved):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    start = launch_file(monkeypatch, "monitor.launch.py")["open_when_ready"]
+    graph = Mock(count_publishers=lambda topic: moved or topic != "/dog/tf")
+    start.__globals__["get_ros_node"] = lambda _: graph
+    given = {"namespace": "dog", "frame_prefix": "dog/", "rviz": "true", "use_sim_time": ""}
+    _, rviz = start(SimpleNamespace(launch_configurations=given))
+    assert ({"/tf:=/dog/tf", "/tf_static:=/dog/tf_static"} < {*rviz["ros_arguments"]}) == moved
+    shown = Path(rviz["arguments"][1]).read_text(encoding="utf-8")
+    assert "Fixed Frame: dog/odom" in shown and "TF Prefix: dog\n" in shown
+
+
 @pytest.mark.parametrize("costmap", ["local_costmap", "global_costmap"])
 def test_nav2s_footprint_covers_the_standing_robot(costmap):
     corners = json.loads(parameters("nav2.yaml", costmap, costmap)["footprint"])
@@ -105,12 +160,10 @@ def test_nav2s_footprint_covers_the_standing_robot(costmap):
 
 
 def launched(monkeypatch, **arguments):
-    """The arguments of each node that graph.launch.py starts, with stand-ins for launch."""
-    for name in ("launch", "launch.actions", "launch_ros", "launch_ros.actions"):
-        monkeypatch.setitem(sys.modules, name, Mock(Node=dict))
+    """The arguments of each node that graph.launch.py starts."""
     given = {"robot": "sim", "namespace": "", "config": "", "record": "", "camera": "false"}
     given["composed"] = "true"
-    nodes = runpy.run_path(str(ROOT / "launch" / "graph.launch.py"))["nodes"]
+    nodes = launch_file(monkeypatch, "graph.launch.py")["nodes"]
     started = nodes(SimpleNamespace(launch_configurations=given | arguments))
     return {each["executable"]: each["arguments"] for each in started}
 
@@ -123,6 +176,7 @@ def launched(monkeypatch, **arguments):
         ({"config": "worn", "camera": "true"}, True),
         ({"config": "worn,stones.yaml"}, True),
         ({"scene": "gaps"}, True),
+        ({"points": "/camera/camera/depth/color/points"}, True),
         ({"sim.camera": "True"}, True),
     ],
 )

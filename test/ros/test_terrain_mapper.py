@@ -9,14 +9,19 @@ from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import UInt8MultiArray
 
-from pendular_control import InputError
+from pendular_control import Config, InputError
 from pendular_control.core.scan import USED_POINTS
 from pendular_control.messages.cloud import Cloud, decode_cloud, encode_cloud
 from pendular_control.messages.height_map import decode_map, encode_map
-from pendular_control.ros.terrain_mapper import TerrainMapperNode
+from pendular_control.ros.terrain_mapper import TerrainMapperNode, buffer_advice
+from pendular_control.ros.transport import camera_topic
 from pendular_control.terrain.height_map import HeightMap
 
-SETTINGS = {"sim.stair_rise": 0.17, "sim.camera": True}
+SETTINGS = {  # with a RealSense's topic
+    "sim.stair_rise": 0.17,
+    "sim.camera": True,
+    "terrain.camera_topic": "/camera/camera/depth/color/points",
+}
 
 
 def image(rows=480, columns=640, kind=">f8"):
@@ -50,6 +55,20 @@ def test_a_bad_cloud_is_refused_by_name(change, message):
         setattr(cloud, name, value)
     with pytest.raises(InputError, match=message):
         decode_cloud(serialize_message(cloud))
+
+
+@pytest.mark.parametrize("name", ["", "my camera", "a//b", "points/", "{x}/points"])
+def test_a_bad_topic_is_refused_by_name(name):
+    with pytest.raises(InputError, match=r"terrain\.camera_topic"):
+        camera_topic(Config().updated({"terrain.camera_topic": name}))
+
+
+def test_a_socket_buffer_that_is_too_small_for_the_clouds_is_named(tmp_path):
+    (limit := tmp_path / "rmem_max").write_text("212992\n")
+    assert "rmem_max=4194304" in buffer_advice(6_500_000, limit)
+    assert not buffer_advice(40_000, limit)
+    limit.write_text("4194304\n")
+    assert not buffer_advice(6_500_000, limit)
 
 
 def test_ros_reads_our_clouds_and_maps():

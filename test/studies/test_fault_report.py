@@ -98,6 +98,7 @@ def test_the_page_gives_the_reason_and_the_export_every_sample(recording, tmp_pa
     assert main([*words, str(page), "--csv", str(tmp_path / "csv")]) == 0
     text = page.read_text(encoding="utf-8")
     assert "at 13.00 s</span> black_box: low &lt;battery&gt;" in text and text.count("<img") == 3
+    assert "timing" not in capsys.readouterr().err
     for name, column, value in (
         ("joint_states", "FR_hip_joint_effort", ""),
         ("joint_commands", "RL_calf_joint_kp", "11.0"),

@@ -19,9 +19,10 @@ class TerrainSettings:
     memory: float = number(
         20.0, 1, 3600, "s", "Time after which unseen ground is forgotten, unless it is underfoot."
     )
+    camera_topic: str = choice("points", (), "The topic of the camera's clouds.", live=False)
     camera_reliable: bool = switch(
         True,
-        "Subscribe to `points` reliably. False suits a best-effort driver.",
+        "Subscribe to the clouds reliably. False suits a best-effort driver.",
         live=False,
     )
     camera_frame: str = choice(

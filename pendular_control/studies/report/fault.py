@@ -31,6 +31,7 @@ BEFORE, AFTER = 3.0, 1.0  # s that are shown
 _LAG = 2.0  # s by which a node's word may follow the change of mode
 _LEG_COLOURS = BLUE, ORANGE, GREEN, PURPLE
 _JOINTS = "hip", "thigh", "calf"
+_LABEL_PLACES = (0.02, "left"), (0.98, "right")  # of a panel's two limits, which may be close
 _KEY = "Dashed lines are limits, and the upright line is the fault."
 
 
@@ -108,15 +109,16 @@ class FaultView:
         for panel, gauge in zip(axes.flat, gauges, strict=False):
             self._draw(panel, gauge, range(len(gauge.series.labels)), span)
             panel.set(title=f"{gauge.name.capitalize()} ({gauge.unit})", xlabel="time (s)")
-            for limit, bound in gauge.bounds():
+            for (limit, bound), (x, end) in zip(gauge.bounds(), _LABEL_PLACES, strict=False):
                 panel.annotate(
                     limit.source,
-                    (0.02, bound[0]),
+                    (x, bound[0]),
                     (0, -2 * limit.side),
                     panel.get_yaxis_transform(),
                     "offset points",
                     color=VERMILION,
                     fontsize=7,
+                    ha=end,
                     va="top" if limit.side == UPPER else "bottom",
                 )
         for panel in axes.flat[len(gauges) :]:

@@ -13,7 +13,7 @@ from pendular_control.core.errors import InputError
 from pendular_control.messages import topics
 from pendular_control.model.fitting import fitted
 from pendular_control.recording import types
-from pendular_control.recording.catalogue import TIMINGS
+from pendular_control.recording.catalogue import BLACK_BOX, TIMINGS
 from pendular_control.recording.collector import Event
 from pendular_control.recording.run import Run
 from pendular_control.studies import html
@@ -65,8 +65,9 @@ PLOTTED = tuple(dict.fromkeys(topic for _, _, needed, _ in _SECTIONS for topic i
 
 
 def missing_topics(run: Run) -> list[str]:
-    """What the page would have shown, had it been recorded."""
-    absent = [topic for topic in PLOTTED if topic not in run.series]
+    """What the page would have shown, had it been recorded. A black box never holds timings."""
+    spared = TIMINGS if any(event.source == BLACK_BOX for event in run.events) else ()
+    absent = [topic for topic in PLOTTED if topic not in (*run.series, *spared)]
     others = (topics.JOINT_STATES, topics.CONTROL_STATUS, topics.DIAGNOSTICS)
     return absent + [topic for topic in others if topic not in run.counts]
 
