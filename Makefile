@@ -14,10 +14,17 @@ comma := ,
 install = $(BIN)/python -m pip install --quiet --constraint constraints.txt \
 	--editable '.$(if $(1),[$(1)])'
 
-.PHONY: demo test test-nodes test-library lint
+.PHONY: demo check test test-nodes test-library lint
 
 demo: $(VENV)/.demo
 	$(BIN)/pendular demo
+
+# The parts' own tests. Those of whole runs, of the robot and of the nodes are left to `make test`.
+QUICK_TESTS := $(addprefix test/,core numerics model centroidal terrain estimation planning \
+	control messages telemetry test_docs.py)
+
+check: lint
+	$(BIN)/python -m pytest --quiet -m 'not slow' $(QUICK_TESTS)
 
 test: lint
 	$(BIN)/python -c 'from pendular_control import Controller; Controller()'  # compiles, once

@@ -36,7 +36,7 @@ setup(
         "matplotlib>=3.8.4",
         "mcap>=1.5.0",
         "mujoco>=3.5",
-        "numba>=0.62",
+        "numba>=0.62,<0.69",
         "numpy>=2.2",
         "osqp>=1.0.3",
         "pin>=3.3.1",

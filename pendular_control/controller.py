@@ -96,6 +96,7 @@ class Controller:
     def step(self, sensors: Sensors, command: Command | None = None) -> JointCommand:
         """Answer one sample. A skipped sample gets the previous answer again."""
         command = command or Command(gait="stand")
+        self.planner.check(command)
         estimator, whole_body = self.estimator, self.whole_body
         began, previous = perf_counter(), estimator.state
         state = estimator.update(sensors, self.plan)
@@ -160,7 +161,7 @@ class Controller:
     @property
     def problem(self) -> str:
         """How a user's part made the last plan fail, or an empty string."""
-        return getattr(self.planner, "problem", "")
+        return self.planner.problem
 
     @property
     def notice(self) -> str:

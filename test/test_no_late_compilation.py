@@ -8,18 +8,14 @@ from pendular_control.core.errors import InputError
 
 # In a process of its own, because other tests will have compiled things in this one.
 SCRIPT = """
-from numba.core.registry import CPUDispatcher
 from pendular_control import Command, Controller, load_config
+from pendular_control.numerics.compiled import KERNELS
 from pendular_control.robot.sim.camera import Camera
 from pendular_control.robot.sim.simulator import Simulator
 import sys
 
 def compiled():
-    return {
-        (name, key, len(value.signatures))
-        for name, module in list(sys.modules.items()) if name.startswith("pendular_control")
-        for key, value in vars(module).items() if isinstance(value, CPUDispatcher)
-    }
+    return {(key, len(each.signatures)) for key, each in KERNELS.items() if each}
 
 simulator = Simulator(load_config(overrides={"sim.stair_rise": 0.1}))
 controller, camera = Controller(), Camera(simulator, load_config())
@@ -46,11 +42,11 @@ from pendular_control.numerics.compiled import KERNELS
 from pendular_control.studies.trial import run_trial
 
 def loaded():
-    modules = {k.__module__.removeprefix("pendular_control.") for k in KERNELS if k.signatures}
+    modules = {k.__module__.removeprefix("pendular_control.") for k in KERNELS if KERNELS[k]}
     return {extra for extra in EXTRAS if any(name.startswith(EXTRAS[extra]) for name in modules)}
 
 def signatures():
-    return sum(len(kernel.signatures) for kernel in KERNELS)
+    return sum(len(kernel.signatures) for kernel in KERNELS.values() if kernel)
 
 run_trial(Command(vx=0.5), 1.5)
 assert loaded() == set(), loaded()

@@ -21,7 +21,7 @@ from pendular_control.robot.go1.link import WINDOW, Link
 from pendular_control.robot.go1.preflight import Finding, judge
 from pendular_control.robot.guard import Guard
 from pendular_control.robot.limits import loosened_limits
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD
+from pendular_control.robot.simulation import CONTROL_PERIOD
 from pendular_control.studies.trial import Tick, run_trial
 
 NOT_READY = 1

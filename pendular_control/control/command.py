@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from pendular_control.core.records import Cell, Record
-from pendular_control.core.types import Array
+from pendular_control.core.records import Records
+from pendular_control.core.types import Array, State
+from pendular_control.model.motors import MotorCommand
+from pendular_control.model.robot_model import Robot
 from pendular_control.numerics.compiled import inner, kernel
 from pendular_control.numerics.splines import hermite, interval_at
 from pendular_control.numerics.vectors import clamp
@@ -12,12 +14,14 @@ Curves = tuple[Array, ...]  # times, then a command's five fields for each knot
 
 
 @inner
-def _allowed(robot: Record, joint: int, angle: float) -> float:
+def _allowed(robot: Robot, joint: int, angle: float) -> float:
     return clamp(angle, robot.command_lower[joint], robot.command_upper[joint])
 
 
 @kernel
-def damp(out: Cell, robot: Cell, state: Cell, damping: float) -> None:
+def damp(
+    out: Records[MotorCommand], robot: Records[Robot], state: Records[State], damping: float
+) -> None:
     """Viscous braking only. The position has no gain, but must still be within the limits."""
     command = out[0]
     for j in range(12):
@@ -27,7 +31,13 @@ def damp(out: Cell, robot: Cell, state: Cell, damping: float) -> None:
 
 
 @kernel
-def follow_curves(out: Cell, robot: Cell, state: Cell, curves: Curves, time: float) -> None:
+def follow_curves(
+    out: Records[MotorCommand],
+    robot: Records[Robot],
+    state: Records[State],
+    curves: Curves,
+    time: float,
+) -> None:
     """The command `time` seconds into a motion, which is held at its ends."""
     command, limit = out[0], robot[0].torque_limit
     times, position, velocity, kp, kd, torque = curves

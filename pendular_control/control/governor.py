@@ -7,7 +7,10 @@ own damping acts soon enough, so this sets it to balance the drive at the highes
 
 from __future__ import annotations
 
-from pendular_control.core.records import Record
+from pendular_control.core.types import State
+from pendular_control.model.envelope import Envelope
+from pendular_control.model.motors import MotorCommand
+from pendular_control.model.robot_model import Ratios
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import clamp
 
@@ -19,7 +22,7 @@ BRAKING_TIME = 0.03  # s: a joint may go at the speed that would take it to its 
 
 
 @inner
-def govern(command: Record, state: Record, limits: Record, scale: Record) -> None:
+def govern(command: MotorCommand, state: State, limits: Envelope, scale: Ratios) -> None:
     """Change a command in place."""
     position, velocity, kp, kd, torque = (
         command.position,

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Record, layout
-from pendular_control.model.motors import COMMAND, asked_torque
+from pendular_control.core.records import Record, Records, array_field
+from pendular_control.core.types import Array, State
+from pendular_control.model.motors import MotorCommand, asked_torque
 from pendular_control.numerics.compiled import inner
 
 RESOLUTION = 0.002  # s
@@ -16,22 +17,22 @@ DAMPING_DOUBT = 0.7  # share by which a real motor's damping may differ from the
 CONVINCING = 0.9  # a candidate wins when its error is this share of the present one's
 KEPT = 2 * CANDIDATES
 
-DELAY = layout(
-    sent=(COMMAND, (KEPT,)),
-    errors=(CANDIDATES,),
-    steps=float,  # the delay
-    start=float,  # stamp of the first command
-    ticks=float,  # since then, counting that one
-    asked=(12,),  # N m, the least that the motors should give now; zeros where that is unknown
-)
+
+class Delay(Record):
+    sent: Records[MotorCommand] = array_field(KEPT)
+    errors: Array = array_field(CANDIDATES)
+    steps: int  # the delay
+    start: float  # stamp of the first command
+    ticks: int  # since then, counting that one
+    asked: Array = array_field(12)  # N m, the least that the motors should give now; 0 if unknown
 
 
 @inner
-def remember(delay: Record, command: Record, time: float) -> None:
+def remember(delay: Delay, command: MotorCommand, time: float) -> None:
     """Store the command that answers the sample `time`."""
     if not delay.ticks:
         delay.start, delay.steps = time, ASSUMED
-    last, tick = int(delay.ticks) - 1, round((time - delay.start) / RESOLUTION)
+    last, tick = delay.ticks - 1, round((time - delay.start) / RESOLUTION)
     for lost in range(max(last + 1, tick - KEPT), tick):  # the last command stayed in force
         delay.sent[lost % KEPT] = delay.sent[last % KEPT]
     delay.sent[tick % KEPT] = command
@@ -39,16 +40,16 @@ def remember(delay: Record, command: Record, time: float) -> None:
 
 
 @inner
-def compare(delay: Record, state: Record, obeyed: bool) -> None:
+def compare(delay: Delay, state: State, obeyed: bool) -> None:
     """Score every candidate against the reported torque, if the motors have `obeyed` lately."""
     q, dq, torque = state.joint_position, state.joint_velocity, state.joint_torque
     if not obeyed or delay.ticks <= CANDIDATES + 1 or torque[0] == torque[2] == 0:
         for j in range(12):
             delay.asked[j] = 0.0
         return
-    present = best = int(delay.steps)
+    present = best = delay.steps
     for candidate in range(CANDIDATES):
-        sent, miss = delay.sent[(int(delay.ticks) - 2 - candidate) % KEPT], 0.0
+        sent, miss = delay.sent[(delay.ticks - 2 - candidate) % KEPT], 0.0
         for j in range(12):
             miss += abs(torque[j] - asked_torque(sent, j, q[j], dq[j]))
         delay.errors[candidate] += (miss - delay.errors[candidate]) * RESOLUTION / MEMORY
@@ -56,7 +57,7 @@ def compare(delay: Record, state: Record, obeyed: bool) -> None:
         best = candidate if delay.errors[candidate] < delay.errors[best] else best
     if delay.errors[best] < CONVINCING * delay.errors[present]:
         delay.steps = best
-    sent = delay.sent[(int(delay.ticks) - 2 - present) % KEPT]
+    sent = delay.sent[(delay.ticks - 2 - present) % KEPT]
     for j in range(12):
         total, doubt = (
             asked_torque(sent, j, q[j], dq[j]),

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Record
-from pendular_control.core.types import Array
+from pendular_control.core.types import Array, State
+from pendular_control.model.robot_model import Robot
 from pendular_control.numerics.compiled import inner
 
 PERSISTENCE = 0.2  # s for which a motor must fall short; longer than a sensor takes to be frozen
@@ -20,7 +20,7 @@ FADING_SPEED = 0.7  # share of the rated speed from which a sound motor weakens 
 
 
 @inner
-def time_shortfalls(failing: Array, asked: Array, state: Record, robot: Record, dt: float) -> bool:
+def time_shortfalls(failing: Array, asked: Array, state: State, robot: Robot, dt: float) -> bool:
     """Add to the time for which each motor has fallen short, and say whether any delivers."""
     alive, step = False, min(dt, MAX_STEP)
     for j in range(12):

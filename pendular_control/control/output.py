@@ -2,28 +2,43 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from pendular_control.control import loop_delay, motor_watch
 from pendular_control.control.governor import govern
-from pendular_control.core.records import Cell, fill, layout, new_cell
+from pendular_control.core.records import Record, Records, array_field, numbers_of
 from pendular_control.core.settings.guard import GuardSettings
-from pendular_control.core.types import JointCommand, State
+from pendular_control.core.types import Array, JointCommand, State
 from pendular_control.model.envelope import Envelope, envelope
-from pendular_control.model.motors import COMMAND, from_values
-from pendular_control.model.robot_model import ROBOT, RobotModel
+from pendular_control.model.motors import MotorCommand, from_values
+from pendular_control.model.robot_model import Robot, RobotModel
 from pendular_control.numerics.compiled import kernel
 
 ARMING = 0.2  # s for which a bridge may hold the first commands back, before its guard's ramp
 # How the motors are being used. RISING is on the way up from the ground, or down to it.
 DAMPED, RISING, WORKING = range(3)
 
-_PAST = layout(delay=loop_delay.DELAY, failing=(12,), driven_for=float, alive_for=float)
-_MEMORY = layout(robot=ROBOT, limits=Envelope.LAYOUT, obeyed_after=float, past=_PAST)
+
+class _Past(Record):
+    delay: loop_delay.Delay
+    failing: Array = array_field(12)
+    driven_for: float
+    alive_for: float
+
+
+class _Memory(Record):
+    robot: Robot
+    limits: Envelope
+    obeyed_after: float
+    past: _Past
 
 
 @kernel
-def _send(memory: Cell, command: Cell, state: Cell, use: int, dt: float) -> tuple[float, bool]:
+def _send(
+    memory: Records[_Memory],
+    command: Records[MotorCommand],
+    state: Records[State],
+    use: int,
+    dt: float,
+) -> tuple[float, bool]:
     """Returns the loop's delay, and whether a motor is dead."""
     m, past, now = memory[0], memory[0].past, state[0]
     if use != DAMPED:
@@ -44,29 +59,31 @@ def _send(memory: Cell, command: Cell, state: Cell, use: int, dt: float) -> tupl
 
 
 class Output:
-    """Write a command into `cell`, then call `send`."""
+    """Write a command into `record`, then call `send`."""
 
     def __init__(self, model: RobotModel) -> None:
-        self.cell = new_cell(COMMAND)
-        self._values = self.cell.view(np.float64)
-        self._model, self._memory = model, new_cell(_MEMORY, robot=model.cell)
+        self.record = MotorCommand.new()
+        self._values = numbers_of(self.record)
+        self._model, self._memory = model, _Memory.new()
+        self._memory[0].robot = model.record[0]
         self.reset()
 
     def configure(self, guard: GuardSettings) -> None:
         limits = envelope(self._model, guard)
-        fill(self._memory, limits=limits.cell, obeyed_after=guard.ramp_time + ARMING)
+        self._memory[0].limits = limits.record[0]
+        self._memory[0].obeyed_after = guard.ramp_time + ARMING
 
     def reset(self) -> None:
         """Forget the past commands."""
-        self._memory["past"].view(np.float64)[:] = 0.0
+        self._memory[0].past = _Past.new()[0]
         self.latency = 0.0  # s from a sample to its torque; assumed, without torque readings
         self.fault = ""  # names a motor that is dead
 
     def send(self, state: State, use: int, dt: float) -> JointCommand:
         """The command that answers `state`, which came `dt` after the last."""
-        self.latency, dead = _send(self._memory, self.cell, state.cell, use, dt)
+        self.latency, dead = _send(self._memory, self.record, state.record, use, dt)
         self.fault = ""
         if dead:
-            failing = self._memory["past"]["failing"][0]
+            failing = self._memory[0].past.failing
             self.fault = motor_watch.describe_dead(failing, self._model.joint_names)
         return from_values(state.time, self._values)

@@ -11,12 +11,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.records import Cell
+from pendular_control.core.records import Records
 from pendular_control.core.reference import JointMotion
 from pendular_control.core.seams import Situation
 from pendular_control.core.skills import RIGHTING_TILT
 from pendular_control.core.types import Array, State
 from pendular_control.model.envelope import envelope
+from pendular_control.model.motors import MotorCommand
 from pendular_control.model.poses import to_joints
 from pendular_control.model.robot_model import RobotModel
 
@@ -93,14 +94,14 @@ class Righting:
             self._attempts += 1
         return self.motion
 
-    def soften(self, command: Cell, state: State) -> None:
+    def soften(self, command: Records[MotorCommand], state: State) -> None:
         """Scale the gains of a command down, so that no joint is asked for more than `effort`."""
         sent = command[0]
-        spring = sent["kp"] * (sent["position"] - state.joint_position)
-        asked = spring + sent["kd"] * (sent["velocity"] - state.joint_velocity)
+        spring = sent.kp * (sent.position - state.joint_position)
+        asked = spring + sent.kd * (sent.velocity - state.joint_velocity)
         share = 1 / np.maximum(np.abs(asked) / (self.effort * self._robot.torque_limit), 1.0)
-        sent["kp"] *= share
-        sent["kd"] *= share
+        sent.kp *= share
+        sent.kd *= share
 
     def _pose(self, low: tuple[float, ...], high: tuple[float, ...], upper: float) -> Array:
         """`upper` is 1 if the left side is the upper one, and −1 if the right is."""

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Record, layout
-from pendular_control.core.types import Array
+from pendular_control.core.plan import Plan
+from pendular_control.core.records import Record, Records, array_field
+from pendular_control.core.types import Array, State
+from pendular_control.model.envelope import Envelope
 from pendular_control.model.friction import friction_torque
 from pendular_control.model.legs import (
     foot_bias_acceleration,
@@ -14,7 +16,8 @@ from pendular_control.model.legs import (
     pose_leg,
     write_jacobian,
 )
-from pendular_control.numerics.compiled import allocating, copy_into, inner
+from pendular_control.model.robot_model import Robot
+from pendular_control.numerics.compiled import copy_into, inner
 from pendular_control.numerics.rotations import (
     ground_axes,
     roll_pitch_yaw,
@@ -22,18 +25,7 @@ from pendular_control.numerics.rotations import (
     yawed,
 )
 from pendular_control.numerics.splines import curve_at, interval_at
-from pendular_control.numerics.vectors import (
-    ZERO,
-    Vec3,
-    Vector,
-    clamp,
-    cross,
-    norm,
-    row,
-    solve,
-    store,
-    vec,
-)
+from pendular_control.numerics.vectors import ZERO, Vec3, clamp, cross, norm, row, solve, store, vec
 
 # Feedback about the plan's own prediction. It matters little between fresh plans, and holds the
 # robot on course when one is late.
@@ -42,39 +34,40 @@ ATTITUDE_GAIN, SPIN_GAIN = 100.0, 20.0
 SKID = (0.4, 0.9)  # m/s of a planted foot over which its cone closes
 EARLY = 0.005  # s before its first knot at which a plan is still near enough
 
-FOOT = layout(
-    planted=float,
-    force=(3,),
-    axes=(3, 3),  # rows: forward, left, and the axis of its cone
-    friction=float,
-    position_body=(3,),
-    jacobian=(3, 3),
-    task_body=(3,),  # wanted acceleration, less the part that velocities alone give
-)
-TARGETS = layout(
-    net_force=(3,),
-    hdot=(3,),
-    com=(3,),
-    trunk_acceleration=(3,),  # angular, in odom
-    steadiness=float,
-    attitude=(3, 3),
-    position=(3,),  # of the trunk
-    joint_position=(12,),
-    velocity=(18,),  # as `Dynamics` takes it
-    feet=(FOOT, (4,)),
-    friction_torque=(12,),
-)
+
+class Foot(Record):
+    planted: bool
+    force: Array = array_field(3)
+    axes: Array = array_field(3, 3)  # rows: forward, left, and the axis of its cone
+    friction: float
+    position_body: Array = array_field(3)
+    jacobian: Array = array_field(3, 3)
+    task_body: Array = array_field(3)  # wanted acceleration, less what velocities alone give
+
+
+class Targets(Record):
+    net_force: Array = array_field(3)
+    hdot: Array = array_field(3)
+    com: Array = array_field(3)
+    trunk_acceleration: Array = array_field(3)  # angular, in odom
+    steadiness: float
+    attitude: Array = array_field(3, 3)
+    position: Array = array_field(3)  # of the trunk
+    joint_position: Array = array_field(12)
+    velocity: Array = array_field(18)  # as `Dynamics` takes it
+    feet: Records[Foot] = array_field(4)
+    friction_torque: Array = array_field(12)
 
 
 @inner
-def _sampled(values: Array, knots: Array, time: float) -> Vector:
+def _sampled(values: Array, knots: Array, time: float) -> Vec3:
     k = interval_at(knots, time)
     share = max(time - knots[k], 0.0) / (knots[k + 1] - knots[k])
     return (1 - share) * row(values, k) + share * row(values, k + 1)
 
 
-@allocating
-def aim_body(targets: Record, plan: Record, state: Record, latency: float, pace: float) -> None:
+@inner
+def aim_body(targets: Targets, plan: Plan, state: State, latency: float, pace: float) -> None:
     """The net force and moment, and the trunk's pose and motion. `pace` is its scale of time."""
     knots, age, rotation = plan.knot_times, state.time - plan.time, state.rotation
     then, rate = interval_at(knots, age + latency), vec(state.angular_velocity_body)
@@ -112,33 +105,28 @@ def aim_body(targets: Record, plan: Record, state: Record, latency: float, pace:
 
 
 @inner
-def aim_contacts(targets: Record, plan: Record, state: Record, time: float, unit: float) -> None:
+def aim_contacts(targets: Targets, plan: Plan, state: State, time: float, unit: float) -> None:
     """Which feet are planted `time` seconds into the plan, with what force, and in what cone.
 
     A foot that skids, as off the edge of a step, would be flung further by any force along the
     ground. So its cone closes. `unit` is the robot's scale of speed.
     """
-    k, heading = (
-        interval_at(plan.knot_times, time),
-        math.atan2(plan.ground_axes[0, 1], plan.ground_axes[0, 0]),
-    )
+    k = interval_at(plan.knot_times, time)
     for leg in range(4):
         foot, normal = targets.feet[leg], row(plan.normals[k], leg)
-        foot.planted, foot.friction = plan.stance[k, leg], plan.frictions[k, leg]
-        if normal.z == 0:
-            normal, foot.friction = row(plan.ground_axes, 2), plan.friction
+        foot.planted, foot.friction = plan.stance[k, leg] != 0, plan.frictions[k, leg]
         motion = row(state.foot_velocity, leg)
         skid = norm(motion - (motion @ normal) * normal) / unit
         if not plan.jumping:  # joints that fast make every foot seem to skid
             foot.friction *= clamp((SKID[1] - skid) / (SKID[1] - SKID[0]), 0.05, 1.0)
         store(foot.force, row(plan.forces[k], leg))
-        for index, axis in enumerate(ground_axes(normal, heading)):
+        for index, axis in enumerate(ground_axes(normal, plan.heading)):
             store(foot.axes[index], axis)
 
 
 @inner
 def aim_leg(
-    targets: Record, index: int, plan: Record, time: float, robot: Record, limits: Record
+    targets: Targets, index: int, plan: Plan, time: float, robot: Robot, limits: Envelope
 ) -> None:
     """Pose a leg so that its foot is where the plan has it."""
     leg, foot, attitude, hip = robot.legs[index], targets.feet[index], targets.attitude, 3 * index
@@ -170,7 +158,7 @@ def aim_leg(
 
 
 @inner
-def aim_friction(targets: Record, damping: Array, dry: Array) -> None:
+def aim_friction(targets: Targets, damping: Array, dry: Array) -> None:
     """The torque that each joint will lose at its target speed."""
     for j in range(12):
         targets.friction_torque[j] = friction_torque(targets.velocity[6 + j], damping[j], dry[j])

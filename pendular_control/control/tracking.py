@@ -5,31 +5,40 @@ from __future__ import annotations
 from pendular_control.control import targets, whole_body_qp
 from pendular_control.core.config import Config
 from pendular_control.core.plan import Plan
-from pendular_control.core.records import Cell, fill, layout, new_cell
+from pendular_control.core.records import Record, Records, array_field, copy_fields
 from pendular_control.core.types import Array, State
 from pendular_control.model.envelope import Envelope, envelope
-from pendular_control.model.equations import EQUATIONS, equations_of, write_equations
+from pendular_control.model.equations import Equations, equations_of, write_equations
+from pendular_control.model.motors import MotorCommand
 from pendular_control.model.payload import add_payload
-from pendular_control.model.robot_model import ROBOT, RobotModel
-from pendular_control.numerics.compiled import allocating, inner, kernel
+from pendular_control.model.robot_model import Robot, RobotModel
+from pendular_control.numerics.compiled import inner, kernel
 from pendular_control.numerics.qp import QuadraticProgram, make_solver, solve_if_slack
 
 JOINT_POWER_SHARE = 0.5  # of the envelope's power that one joint may take
 HOLD = 0.001  # s: a command is held for a period, so on average it acts half a period later
 
-MEMORY = layout(
-    robot=ROBOT,
-    equations=EQUATIONS,
-    limits=Envelope.LAYOUT,
-    gains=layout(swing_kp=float, swing_kd=float, stance_kd=float),
-    cost=whole_body_qp.COST,
-    targets=targets.TARGETS,
-    forces=(4, 3),
-)
+
+class Gains(Record):
+    swing_kp: float
+    swing_kd: float
+    stance_kd: float
+
+
+class Memory(Record):
+    robot: Robot
+    equations: Equations
+    limits: Envelope
+    gains: Gains
+    cost: whole_body_qp.Cost
+    targets: targets.Targets
+    forces: Array = array_field(4, 3)
 
 
 @inner
-def aim(memory: Cell, state: Cell, plan: Cell, latency: float) -> None:
+def aim(
+    memory: Records[Memory], state: Records[State], plan: Records[Plan], latency: float
+) -> None:
     """Fill in the targets, and the torque that each joint may use at its target speed."""
     m, time = memory[0], state[0].time - plan[0].time + latency
     targets.aim_body(m.targets, plan[0], state[0], latency, m.robot.scale.time)
@@ -42,15 +51,19 @@ def aim(memory: Cell, state: Cell, plan: Cell, latency: float) -> None:
         m.cost.torque_limit[j] = min(m.limits.torque[j], by_power)
 
 
-@allocating
-def pose_problem(memory: Cell, mass_matrix: Array, bias: Array) -> tuple[QuadraticProgram, Array]:
+@inner
+def pose_problem(
+    memory: Records[Memory], mass_matrix: Array, bias: Array
+) -> tuple[QuadraticProgram, Array]:
     """The QP, and the matrix that turns [x; 1] into torques."""
     maps = whole_body_qp.eliminate(memory[0].targets, mass_matrix, bias)
     return whole_body_qp.build(memory[0].targets, memory[0].cost, maps), maps.torque
 
 
 @kernel
-def _apply(memory: Cell, x: Array, torque_map: Array, out: Cell) -> None:
+def _apply(
+    memory: Records[Memory], x: Array, torque_map: Array, out: Records[MotorCommand]
+) -> None:
     m, command = memory[0], out[0]
     whole_body_qp.unpack(x, m.targets, m.cost, torque_map, command.torque, m.forces)
     for j in range(12):
@@ -63,7 +76,11 @@ def _apply(memory: Cell, x: Array, torque_map: Array, out: Cell) -> None:
 
 @kernel
 def _track_if_slack(
-    memory: Cell, state: Cell, plan: Cell, latency: float, out: Cell
+    memory: Records[Memory],
+    state: Records[State],
+    plan: Records[Plan],
+    latency: float,
+    out: Records[MotorCommand],
 ) -> tuple[QuadraticProgram, Array] | None:
     """Pose the QP and apply its optimum. If a limit binds, return it as it was posed."""
     aim(memory, state, plan, latency)
@@ -84,10 +101,11 @@ class PlanTracker:
     def __init__(self, model: RobotModel) -> None:
         self.solves = self.solver_calls = 0  # the rest found no limit binding, and needed no solver
         self._model = model
-        self.memory = new_cell(MEMORY, robot=model.cell, equations=equations_of(model))
-        weights = whole_body_qp.WEIGHTS.items()
-        fill(self.memory["cost"], **{name: x * model.scale.of(unit) for name, (x, unit) in weights})
-        self._forces = self.memory["forces"][0]
+        self.memory = Memory.new()
+        memory = self.memory[0]
+        memory.robot, memory.equations = model.record[0], equations_of(model)
+        whole_body_qp.set_weights(memory.cost, model.scale)
+        self._forces = memory.forces
 
     @property
     def forces(self) -> Array:
@@ -96,20 +114,20 @@ class PlanTracker:
 
     def configure(self, config: Config) -> None:
         """Take settings that are fitted to the robot."""
-        control = config.control
-        gains = (control.swing_kp, control.swing_kd, control.stance_kd)
-        fill(self.memory, gains=gains, limits=envelope(self._model, config.guard).cell)
-        planner = config.planner
+        control, planner, memory = config.control, config.planner, self.memory[0]
+        copy_fields(memory.gains, control)
+        memory.limits = envelope(self._model, config.guard).record[0]
         alpha = planner.alpha if control.whole_body_alpha < 0 else control.whole_body_alpha
-        fill(self.memory["cost"], alpha=alpha, task=planner.lambda_, max_force=planner.max_force)
+        memory.cost.alpha, memory.cost.task = alpha, planner.lambda_
+        memory.cost.max_force = planner.max_force
         self._solver = make_solver(config.qp.solver)
 
-    def track(self, state: State, plan: Plan, latency: float, out: Cell) -> bool:
-        """Write a `COMMAND` into `out`. If the solve fails, leave it as it is and return False."""
+    def track(self, state: State, plan: Plan, latency: float, out: Records[MotorCommand]) -> bool:
+        """Write a command into `out`. If the solve fails, leave it as it is and return False."""
         memory = self.memory
         self.solves += 1
         # On most ticks no limit binds, and the optimum is found without leaving compiled code.
-        unsolved = _track_if_slack(memory, state.cell, plan.cell, latency + HOLD, out)
+        unsolved = _track_if_slack(memory, state.record, plan.record, latency + HOLD, out)
         if unsolved is None:
             return True
         self.solver_calls += 1

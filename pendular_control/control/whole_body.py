@@ -175,7 +175,7 @@ class WholeBodyController:
         self._declared = 0.0, 0.0
         use = self._drive(state, plan)
         if use == DAMPED:
-            damp(output.cell, self._robot.cell, state.cell, self._settings.damping)
+            damp(output.record, self._robot.record, state.record, self._settings.damping)
         command = output.send(state, use, dt)
         command.tilt, command.effort = self._declared
         if output.latency != self.status.latency:
@@ -272,7 +272,7 @@ class WholeBodyController:
             self._enter(Mode.STANDING_UP)
             return self._pose(self._begin(Rising))
         self._follow_curves(motion.curves, self._time - motion.start)
-        righting.soften(self._output.cell, state)
+        righting.soften(self._output.record, state)
         return RISING
 
     def _begin(self, kind: type[PostureMove]) -> PostureMove:
@@ -285,7 +285,7 @@ class WholeBodyController:
         return WORKING if self.status.mode == Mode.LIFTED else RISING
 
     def _follow_curves(self, curves: tuple[Array, ...], time: float) -> None:
-        follow_curves(self._output.cell, self._robot.cell, self._state.cell, curves, time)
+        follow_curves(self._output.record, self._robot.record, self._state.record, curves, time)
 
     def _follow(self, state: State, plan: Plan, jumping: bool) -> int:
         now, latency = self._time, self.status.latency
@@ -303,7 +303,7 @@ class WholeBodyController:
         elif now - self._borne_at > LIFTING_TIME and self.status.mode != Mode.LYING_DOWN:
             self._enter(Mode.LIFTED)
             return self._pose(self._begin(Dangling))
-        if self.tracker.track(state, plan, latency, self._output.cell):
+        if self.tracker.track(state, plan, latency, self._output.record):
             self._solved_at = now
         else:  # the last command is still there, and stands in
             self.failures += 1
@@ -315,10 +315,10 @@ class WholeBodyController:
         """Compile every kernel now, not while the robot moves."""
         load_solvers()
         self._state = state = resting_state(self._robot)
-        plan = Plan(knot_times=np.arange(PLAN_INTERVALS + 1.0), ground_axes=np.eye(3))
+        plan = Plan(knot_times=np.arange(PLAN_INTERVALS + 1.0), normals=np.eye(3)[2])
         plan.stance, plan.feet = np.ones(4), state.foot_position
         plan.forces[:, :, 0] = state.mass  # with no friction, so that the solver is needed
-        self.tracker.track(state, plan, 0.0, self._output.cell)
+        self.tracker.track(state, plan, 0.0, self._output.record)
         self._follow_curves(plan.curves, 0.0)
-        damp(self._output.cell, self._robot.cell, state.cell, 1.0)
+        damp(self._output.record, self._robot.record, state.record, 1.0)
         self._output.send(state, DAMPED, 0.0)

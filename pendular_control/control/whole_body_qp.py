@@ -16,9 +16,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pendular_control.core.records import Record, layout
+from pendular_control.control.targets import Foot, Targets
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.scale import Scale
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import allocating, inner
+from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.matrices import padded_zeros, solve_in_place
 from pendular_control.numerics.qp import (
     FACES,
@@ -29,19 +31,39 @@ from pendular_control.numerics.qp import (
 )
 from pendular_control.numerics.vectors import ZERO, clamp, cross, row, store, vec
 
-# Weights, against 1 per N² of departure from a planned foot force. The feet's tasks conflict with
-# the forces only at a torque limit. There a swing gives way, but a planted foot stays planted.
-WEIGHTS = {
-    "stance": (3.0, "kg²"),  # per (m/s²)²
-    "swing": (0.02, "kg²"),
-    "net_force": (1.0, ""),
-    "trunk": (0.2, "kg² m²"),  # per (rad/s²)²: at constant H, swinging legs would rock the trunk
-    "smoothing": (1e-6, "kg² m²"),  # of joint accelerations; it keeps a straight leg well posed
-}
-COST = layout(
-    **dict.fromkeys(WEIGHTS, float), alpha=float, task=float, max_force=float, torque_limit=(12,)
-)
-TASKS = 21  # three each for the net force, Ḣ, the trunk's rotation and the four feet
+# The variables, the rows of the constraints, and the rows of the tasks.
+JOINTS = 12  # their accelerations are the first variables, and their torques the first rows
+FIRST_FORCE = FIRST_FACE = JOINTS
+NET_FORCE_TASK, HDOT_TASK, TRUNK_TASK, FOOT_TASKS = 0, 3, 6, 9  # three rows each, and for each foot
+TASKS = FOOT_TASKS + 4 * 3
+# The rows of a twist or a wrench, and of the equations of motion, which go on with the joints.
+LINEAR, ANGULAR, FIRST_JOINT = 0, 3, 6
+
+
+class Cost(Record):
+    """Weights, against 1 per N² of departure from a planned foot force, and limits."""
+
+    stance: float
+    swing: float
+    net_force: float
+    trunk: float
+    smoothing: float
+    alpha: float
+    task: float
+    max_force: float
+    torque_limit: Array = array_field(JOINTS)
+
+
+def set_weights(cost: Cost, scale: Scale) -> None:
+    """Those that are no settings.
+
+    The feet's tasks conflict with the forces only at a torque limit. There a swing gives way, but a
+    planted foot stays planted.
+    """
+    linear, angular = scale.of("kg²"), scale.of("kg² m²")  # per (m/s²)², and per (rad/s²)²
+    cost.stance, cost.swing, cost.net_force = 3.0 * linear, 0.02 * linear, 1.0
+    cost.trunk = 0.2 * angular  # at constant H, swinging legs would rock the trunk
+    cost.smoothing = 1e-6 * angular  # of joint accelerations; it keeps a straight leg well posed
 
 
 class Maps(NamedTuple):
@@ -52,18 +74,18 @@ class Maps(NamedTuple):
     momentum: Array  # the net force of the feet and Ḣ, in `odom`
 
 
-@allocating
-def eliminate(targets: Record, mass_matrix: Array, bias: Array) -> Maps:
+@inner
+def eliminate(targets: Targets, mass_matrix: Array, bias: Array) -> Maps:
     """Solve the equations of motion for the trunk's acceleration and the torques."""
-    attitude, size = targets.attitude, 12
+    attitude, size = targets.attitude, FIRST_FORCE
     for leg in range(4):
-        size += 3 * (targets.feet[leg].planted != 0)
+        size += 3 * targets.feet[leg].planted
     trunk, torque, momentum = (
         np.zeros((6, size + 1)),
-        np.zeros((12, size + 1)),
+        np.zeros((JOINTS, size + 1)),
         np.zeros((6, size + 1)),
     )
-    column = 12
+    column = FIRST_FORCE
     for leg in range(4):
         foot = targets.feet[leg]
         place = vec(foot.position_body)
@@ -74,29 +96,30 @@ def eliminate(targets: Record, mass_matrix: Array, bias: Array) -> Maps:
             about_trunk, about_com = cross(place, in_body), cross(lever, direction)
             at_joints = in_body @ foot.jacobian
             for i in range(3):
-                trunk[i, column], trunk[3 + i, column] = in_body[i], about_trunk[i]
-                momentum[i, column], momentum[3 + i, column] = direction[i], about_com[i]
+                trunk[LINEAR + i, column], trunk[ANGULAR + i, column] = in_body[i], about_trunk[i]
+                momentum[LINEAR + i, column] = direction[i]
+                momentum[ANGULAR + i, column] = about_com[i]
                 torque[3 * leg + i, column] = -at_joints[i]
             column += 1
-    for i in range(6):
+    for i in range(FIRST_JOINT):
         trunk[i, size] = -bias[i]
-        for j in range(12):
-            trunk[i, j] = -mass_matrix[i, 6 + j]
+        for j in range(JOINTS):
+            trunk[i, j] = -mass_matrix[i, FIRST_JOINT + j]
     solve_in_place(mass_matrix, trunk)
-    for j in range(12):
-        torque[j, size] = bias[6 + j] + targets.friction_torque[j]
-        for i in range(12):
-            torque[j, i] = mass_matrix[6 + j, 6 + i]
-        for k in range(6):
+    for j in range(JOINTS):
+        torque[j, size] = bias[FIRST_JOINT + j] + targets.friction_torque[j]
+        for i in range(JOINTS):
+            torque[j, i] = mass_matrix[FIRST_JOINT + j, FIRST_JOINT + i]
+        for k in range(FIRST_JOINT):
             for i in range(size + 1):
-                torque[j, i] += mass_matrix[6 + j, k] * trunk[k, i]
+                torque[j, i] += mass_matrix[FIRST_JOINT + j, k] * trunk[k, i]
     return Maps(trunk, torque, momentum)
 
 
-@allocating
-def build(targets: Record, cost: Record, maps: Maps) -> QuadraticProgram:
+@inner
+def build(targets: Targets, cost: Cost, maps: Maps) -> QuadraticProgram:
     size = maps.trunk.shape[1] - 1
-    problem = blank_program(size, 12 + FACES * ((size - 12) // 3))
+    problem = blank_program(size, FIRST_FACE + FACES * ((size - FIRST_FORCE) // 3))
     _limit_torques(problem, maps, cost)
     _keep_to_the_forces(problem, targets, cost)
     misses, weights = padded_zeros(TASKS, size + 1), np.empty(TASKS)
@@ -108,9 +131,9 @@ def build(targets: Record, cost: Record, maps: Maps) -> QuadraticProgram:
 
 
 @inner
-def _limit_torques(problem: QuadraticProgram, maps: Maps, cost: Record) -> None:
+def _limit_torques(problem: QuadraticProgram, maps: Maps, cost: Cost) -> None:
     size = len(problem.gradient)
-    for j in range(12):
+    for j in range(JOINTS):
         for i in range(size):
             problem.constraints[j, i] = maps.torque[j, i]
         problem.lower[size + j] = -cost.torque_limit[j] - maps.torque[j, size]
@@ -119,13 +142,13 @@ def _limit_torques(problem: QuadraticProgram, maps: Maps, cost: Record) -> None:
 
 
 @inner
-def _keep_to_the_forces(problem: QuadraticProgram, targets: Record, cost: Record) -> None:
+def _keep_to_the_forces(problem: QuadraticProgram, targets: Targets, cost: Cost) -> None:
     """½ ‖f − f_planned‖², within the pyramid."""
     count = 0
     for leg in range(4):
-        foot, first = targets.feet[leg], 12 + 3 * count
+        foot, first = targets.feet[leg], FIRST_FORCE + 3 * count
         if foot.planted:
-            faces = 12 + FACES * count
+            faces = FIRST_FACE + FACES * count
             limit_foot_force(problem, faces, first, foot.axes, foot.friction, cost.max_force)
             planned = foot.axes @ vec(foot.force)
             for axis in range(3):
@@ -135,34 +158,34 @@ def _keep_to_the_forces(problem: QuadraticProgram, targets: Record, cost: Record
 
 
 @inner
-def _move_body(misses: Array, weights: Array, maps: Maps, targets: Record, cost: Record) -> None:
-    """The first nine tasks. A row of `misses` turns [x; 1] into its task's error."""
+def _move_body(misses: Array, weights: Array, maps: Maps, targets: Targets, cost: Cost) -> None:
+    """The tasks of the body. A row of `misses` turns [x; 1] into its task's error."""
     size, turning = maps.trunk.shape[1] - 1, vec(targets.trunk_acceleration) @ targets.attitude
     for i in range(3):
+        force, hdot, trunk = NET_FORCE_TASK + i, HDOT_TASK + i, TRUNK_TASK + i
         for j in range(size + 1):
-            misses[i, j], misses[3 + i, j] = maps.momentum[i, j], maps.momentum[3 + i, j]
-            misses[6 + i, j] = maps.trunk[3 + i, j]
-        misses[i, size] -= targets.net_force[i]
-        misses[3 + i, size] -= targets.hdot[i]
-        misses[6 + i, size] -= turning[i]
-        weights[i], weights[3 + i] = cost.net_force, cost.alpha + cost.task
-        weights[6 + i] = cost.trunk * targets.steadiness
+            misses[force, j] = maps.momentum[LINEAR + i, j]
+            misses[hdot, j] = maps.momentum[ANGULAR + i, j]
+            misses[trunk, j] = maps.trunk[ANGULAR + i, j]
+        misses[force, size] -= targets.net_force[i]
+        misses[hdot, size] -= targets.hdot[i]
+        misses[trunk, size] -= turning[i]
+        weights[force], weights[hdot] = cost.net_force, cost.alpha + cost.task
+        weights[trunk] = cost.trunk * targets.steadiness
 
 
 @inner
-def _move_foot(
-    misses: Array, weights: Array, maps: Maps, foot: Record, leg: int, cost: Record
-) -> None:
+def _move_foot(misses: Array, weights: Array, maps: Maps, foot: Foot, leg: int, cost: Cost) -> None:
     """The foot's acceleration is a + α × p + J q̈, and a part that velocities alone give."""
     trunk, place = maps.trunk, foot.position_body
     size = trunk.shape[1] - 1
     for i in range(3):
-        task, second, third = 9 + 3 * leg + i, (i + 1) % 3, (i + 2) % 3
+        task, second, third = FOOT_TASKS + 3 * leg + i, (i + 1) % 3, (i + 2) % 3
         for j in range(size + 1):
             misses[task, j] = (
-                trunk[i, j]
-                + trunk[3 + second, j] * place[third]
-                - trunk[3 + third, j] * place[second]
+                trunk[LINEAR + i, j]
+                + trunk[ANGULAR + second, j] * place[third]
+                - trunk[ANGULAR + third, j] * place[second]
             )
         for j in range(3):
             misses[task, 3 * leg + j] += foot.jacobian[i, j]
@@ -172,16 +195,16 @@ def _move_foot(
 
 @inner
 def unpack(
-    x: Array, targets: Record, cost: Record, torque_map: Array, torque: Array, forces: Array
+    x: Array, targets: Targets, cost: Cost, torque_map: Array, torque: Array, forces: Array
 ) -> None:
     """Write the joint torques, and the foot forces in `odom`."""
-    for j in range(12):
+    for j in range(JOINTS):
         total = torque_map[j, len(x)]
         for i in range(len(x)):
             total += torque_map[j, i] * x[i]
         torque[j] = clamp(total, -cost.torque_limit[j], cost.torque_limit[j])
-    column = 12
+    column = FIRST_FORCE
     for leg in range(4):
         foot = targets.feet[leg]
         store(forces[leg], vec(x, column) @ foot.axes if foot.planted else ZERO)
-        column += 3 * (foot.planted != 0)
+        column += 3 * foot.planted

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, is_dataclass, replace
 from difflib import get_close_matches
 from functools import cache
 
-from pendular_control.core.constants import GAITS, KNOWN_GAITS
+from pendular_control.core.constants import GAITS
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.control import (
     CommandSettings,
@@ -62,7 +62,6 @@ class Config:
                 f"planner.gait: {config.planner.gait!r} is refused; it must be one of "
                 + ", ".join(config.gait_names)
             )
-        KNOWN_GAITS.update(dict.fromkeys(config.gait_names))
         return config
 
     def with_values(self, values: Mapping[str, Value]) -> Config:

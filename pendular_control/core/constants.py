@@ -6,4 +6,3 @@ LEGS = ("FR", "FL", "RR", "RL")
 # The Go1's. Any robot's are its model's `joint_names`.
 JOINT_NAMES = tuple(f"{leg}_{part}_joint" for leg in LEGS for part in ("hip", "thigh", "calf"))
 GAITS = ("stand", "walk", "trot", "pace", "bound", "pronk", "gallop")
-KNOWN_GAITS = dict.fromkeys(GAITS)  # and those that any settings of this process have defined

@@ -40,11 +40,11 @@ class Plan(Packed):
     swing_velocities: Array = array_field(4, 3, 3)
     hdot: Array = array_field(3)  # N m, the rate of angular momentum of the first interval
     twist: Array = array_field(3)  # the ramped vx, vy and yaw rate being tracked
-    ground_axes: Array = array_field(3, 3)  # rows: forward, left, and the axis of the cones
+    heading: float = 0.0  # rad; "forward" and "left" on the ground follow it
     steadiness: float = 0.0  # `control.trunk_weight`, which the plan has allowed for
-    friction: float = 0.0  # the coefficient of the cones
-    normals: Array = array_field(PLAN_INTERVALS, 4, 3)  # of each cone; zero is the axis above
-    frictions: Array = array_field(PLAN_INTERVALS, 4)  # of each, where it has a normal of its own
+    # Each foot's friction cone. A swinging foot has that of its next foothold.
+    normals: Array = array_field(PLAN_INTERVALS, 4, 3)
+    frictions: Array = array_field(PLAN_INTERVALS, 4)
     tilt: float = 0.0  # rad that the behaviour needs, where that is more than usual
     jumping: bool = False  # from a jump's crouch to the end of its landing
     drag: Array = array_field(3)  # N m on top of `hdot`, for the feet's friction

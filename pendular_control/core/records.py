@@ -1,54 +1,114 @@
 """Named memory that Python and the compiled kernels share.
 
-A kernel is handed a *cell*, an array of one record, since that is the cheapest thing to pass. It
-reads the record's fields as attributes.
+A `Record` declares the fields, and kernels and Python alike read them as attributes. Python hands a
+kernel `Records`, an array that usually holds just one, since that is the cheapest thing to pass.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import field, fields
-from typing import Any, ClassVar, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Protocol,
+    TypeVar,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+    overload,
+)
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-Record = Any  # one element of a `layout`
-Cell = Any  # an array of one record
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Kind = TypeVar("Kind")
 Value = TypeVar("Value", bound="Packed")
 KNOTS, INTERVALS = "knots", "intervals"  # lengths that follow a value's `count`
 
 
-def layout(**kinds: Any) -> np.dtype:
-    """The type of a record.
+class Records(Protocol[Kind]):
+    """A NumPy array of records. An index gives one of them, and a name that field of them all."""
 
-    A field is `float`, another layout, the shape of an array of floats, or a layout and a shape.
+    @overload
+    def __getitem__(self, index: int, /) -> Kind: ...
+    @overload
+    def __getitem__(self, name: str, /) -> NDArray[np.float64]: ...
+    def __setitem__(self, index: int, record: Kind, /) -> None: ...
+    def __iter__(self) -> Iterator[Kind]: ...
+    def __array__(self) -> NDArray[np.void]: ...
+    def copy(self) -> Records[Kind]: ...
+
+
+class Record:
+    """Declares a NumPy record type by its annotations. The class itself has no instances.
+
+    A field is a `float`, `int`, `bool` or `complex`, another record, a `Packed` value, or an
+    `array_field` of numbers or of `Records`.
     """
-    hidden = [name for name in kinds if hasattr(np.record, name)]
+
+    LAYOUT: ClassVar[np.dtype[np.void]]
+
+    def __init_subclass__(cls) -> None:
+        parts: list[tuple[Any, ...]] = []
+        for name, kind in get_type_hints(cls).items():
+            if name == "LAYOUT":
+                continue
+            array = getattr(getattr(cls, name, None), "metadata", {})
+            if array:
+                kind = get_args(kind)[0] if get_origin(kind) is Records else array["dtype"]
+            parts.append((name, getattr(kind, "LAYOUT", kind), array.get("shape", ())))
+        cls.LAYOUT = _layout(parts)
+
+    @classmethod
+    def new(cls, count: int = 1) -> Records[Self]:
+        """All zeros."""
+        return cast("Records[Self]", np.zeros(count, cls.LAYOUT))
+
+    @classmethod
+    def over(cls, memory: bytearray | NDArray[Any]) -> Records[Self]:
+        """The records that this memory holds. It is not copied."""
+        return cast("Records[Self]", np.frombuffer(memory, cls.LAYOUT))
+
+
+def _layout(parts: list[tuple[Any, ...]]) -> np.dtype[np.void]:
+    hidden = [name for name, *_ in parts if hasattr(np.record, name)]
     assert not hidden, f"uncompiled, NumPy's own attributes would hide {hidden}"
-    shapes = {name for name, kind in kinds.items() if type(kind) is tuple and type(kind[0]) is int}
-    parts = [
-        (name, float, kind) if name in shapes else (name, kind) for name, kind in kinds.items()
-    ]
-    return np.dtype((np.record, np.dtype(parts, align=True)))
+    # An `np.record` type forgets its alignment, so one within another takes that of its fields.
+    aligned = [(name, _plain(np.dtype(kind)), shape) for name, kind, shape in parts]
+    return np.dtype((np.record, np.dtype(aligned, align=True)))
 
 
-def new_cell(kind: np.dtype, **values: object) -> Cell:
-    """A cell of zeros, but for `values`."""
-    cell = np.zeros(1, kind)
-    fill(cell, **values)
-    return cell
+def _plain(kind: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype([(name, kind[name]) for name in kind.names], align=True) if kind.names else kind
 
 
-def fill(cell: Cell, **values: object) -> None:
-    """Write fields of a cell."""
-    for name, value in values.items():
-        cell[name] = value
+def alone(record: Kind) -> Records[Kind]:
+    """A record that lies within another, as an array of one that shares its memory."""
+    return cast(Records[Kind], np.asarray(record).reshape(1))
 
 
-def array_field(*shape: int | str) -> Any:
-    """An array among the fields of a `packed` dataclass. It starts as zeros."""
-    return field(default=0.0, metadata={"shape": shape})
+def copy_fields(record: object, source: object, but: str = "") -> None:
+    """Set each field of a record to the attribute of `source` that has its name."""
+    for name in np.asarray(record).dtype.names or ():
+        if name != but:
+            setattr(record, name, getattr(source, name))
+
+
+def numbers_of(records: Records[Kind]) -> NDArray[np.float64]:
+    """The same memory as a row of floats."""
+    return np.asarray(records).view(np.float64)
+
+
+def array_field(*shape: int | str, dtype: DTypeLike = float) -> Any:
+    """An array among the fields of a `Record` or of a `packed` dataclass. It starts as zeros."""
+    return field(default=0.0, metadata={"shape": shape, "dtype": dtype})
 
 
 class Packed:
@@ -57,10 +117,10 @@ class Packed:
     So it goes to a kernel, or into a message, in one piece.
     """
 
-    LAYOUT: ClassVar[np.dtype]
+    LAYOUT: ClassVar[np.dtype[np.void]]
     MOST: ClassVar[int] = 0  # the largest `count`, if its arrays have one
     values: NDArray[np.float64]
-    cell: Cell
+    record: Records[Self]  # the same memory, for a kernel. There every single number is a float.
 
     def __new__(cls: type[Value], *_: object, **__: object) -> Value:
         return cls.blank()
@@ -69,7 +129,8 @@ class Packed:
     def of(cls: type[Value], values: NDArray[np.float64]) -> Value:
         """The value that these numbers are. They are not copied."""
         value = object.__new__(cls)
-        value.values, value.cell = values, np.frombuffer(values, cls.LAYOUT)
+        value.values = values
+        value.record = np.frombuffer(values, cls.LAYOUT)  # type: ignore[assignment]
         return value
 
     @classmethod
@@ -90,18 +151,18 @@ def packed(cls: type[Value]) -> type[Value]:
     """Decorates a dataclass that derives from `Packed`."""
     most = {KNOTS: cls.MOST + 1, INTERVALS: cls.MOST}
     declared = sorted(fields(cls), key=lambda item: "shape" in item.metadata)  # type: ignore
-    kinds: dict[str, Any] = {}
+    parts = []
     start = 0
     for item in declared:
         given = item.metadata.get("shape", ())
         shape = tuple(most.get(size, size) for size in given)
-        kinds[item.name] = shape or float
+        parts.append((item.name, float, shape))
         if shape:
             setattr(cls, item.name, _array(start, shape, given[0]))
         else:
             setattr(cls, item.name, _number(start, type(item.default)))
         start += math.prod(shape)
-    cls.LAYOUT = layout(**kinds)
+    cls.LAYOUT = _layout(parts)
     return cls
 
 

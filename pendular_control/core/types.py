@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pendular_control.core.constants import KNOWN_GAITS
 from pendular_control.core.errors import InputError
 from pendular_control.core.records import Packed, array_field, packed
 
@@ -91,8 +90,8 @@ class Command:
             value = getattr(self, name)
             if not isinstance(value, Real) or not math.isfinite(value):
                 raise InputError(f"Command.{name} must be a finite number, not {value!r}")
-        if self.gait not in KNOWN_GAITS:
-            raise InputError(f"Command.gait {self.gait!r} is not one of {', '.join(KNOWN_GAITS)}")
+        if not isinstance(self.gait, str):  # which names exist depends on the planner's settings
+            raise InputError(f"Command.gait must be the name of a gait, not {self.gait!r}")
 
 
 @dataclass(slots=True)

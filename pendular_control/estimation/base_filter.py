@@ -11,16 +11,16 @@ from __future__ import annotations
 import math
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record, array_field
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import allocating, copy_into, inner
+from pendular_control.numerics.compiled import copy_into, inner
 from pendular_control.numerics.rotations import (
     matrix_from_xyzw,
     turn_between,
     turned,
     xyzw_from_matrix,
 )
-from pendular_control.numerics.vectors import UP, ZERO, Vector, basis, cross, norm, row, store, vec
+from pendular_control.numerics.vectors import UP, ZERO, Vec3, basis, cross, norm, row, store, vec
 
 # Where each part of the error state begins.
 VELOCITY, ATTITUDE, ACCEL_BIAS, GYRO_BIAS, POSITION, SIZE = 0, 3, 6, 9, 12, 15
@@ -34,22 +34,32 @@ SETTLING_TIME = 0.02  # s, decay of that
 SLIP_SPEED = 0.1  # m/s of disagreement at which a foot is half distrusted
 CREEP = 0.08  # the same as a share of the trunk's speed, since a runner's feet always creep
 
-FILTER = layout(
-    position=(3,),  # of the IMU, in `odom`
-    velocity=(3,),
-    rotation=(3, 3),  # of the trunk, in whose axes the next four are
-    accel_bias=(3,),
-    gyro_bias=(3,),
-    force=(3,),  # the last readings
-    rate=(3,),
-    covariance=(SIZE, SIZE),
-    error=(SIZE,),  # found by this sample's observations so far
-    gain=(SIZE,),  # workspace
-)
+
+class Settings(Record):
+    accel_noise: float
+    gyro_noise: float
+    leg_noise: float
+    orientation_noise: float
+    level_floor: bool
+    adapt: bool
+    max_friction: float
+
+
+class Filter(Record):
+    position: Array = array_field(3)  # of the IMU, in `odom`
+    velocity: Array = array_field(3)
+    rotation: Array = array_field(3, 3)  # of the trunk, in whose axes the next four are
+    accel_bias: Array = array_field(3)
+    gyro_bias: Array = array_field(3)
+    force: Array = array_field(3)  # the last readings
+    rate: Array = array_field(3)
+    covariance: Array = array_field(SIZE, SIZE)
+    error: Array = array_field(SIZE)  # found by this sample's observations so far
+    gain: Array = array_field(SIZE)  # workspace
 
 
 @inner
-def start(trunk: Record, rotation: Array, gyro: Vector, accelerometer: Vector) -> None:
+def start(trunk: Filter, rotation: Array, gyro: Vec3, accelerometer: Vec3) -> None:
     """Set a zeroed filter at rest."""
     copy_into(trunk.rotation, rotation)
     store(trunk.force, accelerometer)
@@ -58,8 +68,8 @@ def start(trunk: Record, rotation: Array, gyro: Vector, accelerometer: Vector) -
         trunk.covariance[i, i] = INITIAL_SIGMA[i // 3] ** 2
 
 
-@allocating
-def predict(trunk: Record, gyro: Vector, accelerometer: Vector, dt: float, noise: Record) -> None:
+@inner
+def predict(trunk: Filter, gyro: Vec3, accelerometer: Vec3, dt: float, noise: Settings) -> None:
     """Integrate the IMU by the trapezoid rule."""
     force = 0.5 * (accelerometer + trunk.force) - trunk.accel_bias
     rate = 0.5 * (gyro + trunk.rate) - trunk.gyro_bias
@@ -89,7 +99,7 @@ def predict(trunk: Record, gyro: Vector, accelerometer: Vector, dt: float, noise
 
 
 @inner
-def _advance_error(error: Array, rotation: Array, force: Vector, rate: Vector, dt: float) -> None:
+def _advance_error(error: Array, rotation: Array, force: Vec3, rate: Vec3, dt: float) -> None:
     """δx ← F δx."""
     velocity, attitude = vec(error, VELOCITY), vec(error, ATTITUDE)
     speeding = rotation @ (cross(attitude, force) - vec(error, ACCEL_BIAS))
@@ -102,7 +112,7 @@ def _advance_error(error: Array, rotation: Array, force: Vector, rate: Vector, d
 
 @inner
 def _observe(
-    trunk: Record, by_velocity: Vector, by_attitude: Vector, z: float, variance: float
+    trunk: Filter, by_velocity: Vec3, by_attitude: Vec3, z: float, variance: float
 ) -> None:
     """One scalar update, for z = by_velocity · δv + by_attitude · δθ + noise."""
     covariance, error, gain = trunk.covariance, trunk.error, trunk.gain
@@ -121,7 +131,7 @@ def _observe(
 
 @inner
 def observe_foot(
-    trunk: Record, sole_velocity_body: Vector, contact: float, age: float, noise: float
+    trunk: Filter, sole_velocity_body: Vec3, contact: float, age: float, noise: float
 ) -> None:
     """A planted sole is at rest. Its velocity is given relative to the IMU."""
     slip = trunk.velocity + trunk.rotation @ sole_velocity_body
@@ -136,22 +146,22 @@ def observe_foot(
 
 
 @inner
-def observe_rest(trunk: Record, noise: float) -> None:
+def observe_rest(trunk: Filter, noise: float) -> None:
     """A trunk that something other than its legs holds is at rest."""
     for axis in range(3):
         _observe(trunk, basis(axis), ZERO, -trunk.velocity[axis], noise**2)
 
 
 @inner
-def observe_attitude(trunk: Record, rotation: Array, noise: float) -> None:
+def observe_attitude(trunk: Filter, rotation: Array, noise: float) -> None:
     """The attitude is the one that the IMU reports."""
     miss = turn_between(trunk.rotation, rotation)
     for axis in range(3):
         _observe(trunk, ZERO, basis(axis), miss[axis], noise**2)
 
 
-@allocating
-def apply_error(trunk: Record) -> None:
+@inner
+def apply_error(trunk: Filter) -> None:
     """Move the estimate by what the observations have found."""
     error = trunk.error
     store(trunk.position, trunk.position + vec(error, POSITION))

@@ -9,7 +9,11 @@ from __future__ import annotations
 import math
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Record, layout
+from pendular_control.core.plan import Plan
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.types import Array, State
+from pendular_control.estimation.sample import Sample
+from pendular_control.model.robot_model import Robot
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import clamp, row, store, vec
 
@@ -24,19 +28,19 @@ ZEROING_TIME = 0.03  # s in which its zero follows a foot known to be in the air
 DEAD_SPAN = 0.12  # robot weights between a sensor's extremes, below which it is dead or idle
 PEAK_LOAD = (0.5, 1.2)  # robot weights that a foot's peak load lies between, in any gait
 
-CONTACTS = layout(
-    age=(4,),  # s since each foot came down
-    airborne=(4,),  # 1 where the schedule has a foot well clear of the ground
-    prior=(4,),  # the schedule's log-odds
-    low=(4,),  # each foot sensor's recent extremes
-    high=(4,),
-    trust=(4,),
-    load=(4,),  # N, by the foot sensors
-)
+
+class Contacts(Record):
+    age: Array = array_field(4)  # s since each foot came down
+    airborne: Array = array_field(4)  # 1 where the schedule has a foot well clear of the ground
+    prior: Array = array_field(4)  # the schedule's log-odds
+    low: Array = array_field(4)  # each foot sensor's recent extremes
+    high: Array = array_field(4)
+    trust: Array = array_field(4)
+    load: Array = array_field(4)  # N, by the foot sensors
 
 
 @inner
-def read_schedule(contacts: Record, plan: Record, now: float) -> None:
+def read_schedule(contacts: Contacts, plan: Plan, now: float) -> None:
     """Take in the planned swings, unless the plan is too old."""
     time, liftoff, touchdown = now - plan.time, plan.liftoff, plan.touchdown
     current = 0 <= time <= PLAN_LIFETIME
@@ -50,7 +54,7 @@ def read_schedule(contacts: Record, plan: Record, now: float) -> None:
 
 
 @inner
-def read_sensors(contacts: Record, sample: Record, weight: float, dt: float) -> None:
+def read_sensors(contacts: Contacts, sample: Sample, weight: float, dt: float) -> None:
     """Zero and scale each foot sensor by its own recent extremes."""
     for leg in range(4):
         contacts.trust[leg] = contacts.load[leg] = 0.0
@@ -68,7 +72,7 @@ def read_sensors(contacts: Record, sample: Record, weight: float, dt: float) -> 
 
 
 @inner
-def fuse(contacts: Record, state: Record, robot: Record, has_torque: float, dt: float) -> None:
+def fuse(contacts: Contacts, state: State, robot: Robot, has_torque: bool, dt: float) -> None:
     """Set the probabilities, and without joint torques the foot forces too."""
     normal, lowest, weight = vec(state.ground_normal), math.inf, robot.mass * GRAVITY
     for leg in range(4):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Cell, Record, layout
+from pendular_control.core.plan import Plan
+from pendular_control.core.records import Record, Records, array_field
 from pendular_control.core.types import Array, State
 from pendular_control.estimation import (
     base_filter,
@@ -15,12 +16,12 @@ from pendular_control.estimation import (
     loads,
     sensor_watch,
 )
-from pendular_control.estimation.sample import SAMPLE, ignore_wild_feet, is_usable
+from pendular_control.estimation.sample import Sample, ignore_wild_feet, is_usable
 from pendular_control.estimation.speed_lag import learn_lag
-from pendular_control.model.equations import EQUATIONS, write_equations
+from pendular_control.model.equations import Equations, write_equations
 from pendular_control.model.payload import add_payload
-from pendular_control.model.robot_model import ROBOT
-from pendular_control.numerics.compiled import allocating, copy_into, inner, kernel
+from pendular_control.model.robot_model import Robot
+from pendular_control.numerics.compiled import copy_into, inner, kernel
 from pendular_control.numerics.rotations import (
     matrix_from_roll_pitch_yaw,
     matrix_from_xyzw,
@@ -38,38 +39,36 @@ MOSTLY_CARRIED = 0.6  # share of the weight, which no error of the model explain
 MAX_ATTITUDE_MISS = 0.3  # rad; no bias explains a larger gap to the IMU's own orientation
 GLITCH_TIME = 0.009  # s for which such an orientation is ignored, before it is believed
 
-SETTINGS = layout(
-    accel_noise=float,
-    gyro_noise=float,
-    leg_noise=float,
-    orientation_noise=float,
-    level_floor=float,
-    adapt=float,
-    max_friction=float,
-)
-BELIEF = layout(
-    state=State.LAYOUT,
-    trunk=base_filter.FILTER,
-    legs=kinematics.LEGS,
-    contacts=contact.CONTACTS,
-    loads=loads.LOADS,
-    ground=ground.GROUND,
-    watch=sensor_watch.WATCH,
-    reported=(3, 3),  # the trunk's attitude, by the IMU's own orientation
-    dt=float,
-    unsupported=float,  # s with no foot down
-    astray=float,  # s for which the IMU's orientation has contradicted the filter
-)
-MEMORY = layout(robot=ROBOT, equations=EQUATIONS, settings=SETTINGS, sample=SAMPLE, belief=BELIEF)
+
+class Belief(Record):
+    state: State
+    trunk: base_filter.Filter
+    legs: kinematics.LegMotion
+    contacts: contact.Contacts
+    loads: loads.Loads
+    ground: ground.Ground
+    watch: sensor_watch.Watch
+    reported: Array = array_field(3, 3)  # the trunk's attitude, by the IMU's own orientation
+    dt: float
+    unsupported: float  # s with no foot down
+    astray: float  # s for which the IMU's orientation has contradicted the filter
+
+
+class Memory(Record):
+    robot: Robot
+    equations: Equations
+    settings: base_filter.Settings
+    sample: Sample
+    belief: Belief
 
 
 @kernel
-def has_usable_sample(memory: Cell) -> bool:
+def has_usable_sample(memory: Records[Memory]) -> bool:
     return is_usable(memory[0].sample)
 
 
 @kernel
-def update(memory: Cell, plan: Cell) -> bool:
+def update(memory: Records[Memory], plan: Records[Plan]) -> bool:
     """Take in the sample, or return False if it is unusable. A zeroed belief starts afresh."""
     m = memory[0]
     state = m.belief.state
@@ -81,8 +80,8 @@ def update(memory: Cell, plan: Cell) -> bool:
     return True
 
 
-@allocating
-def _predict(m: Record) -> None:
+@inner
+def _predict(m: Memory) -> None:
     """Advance the filter by the sample's IMU, and pose the legs."""
     belief, robot, sample = m.belief, m.robot, m.sample
     state, trunk = belief.state, belief.trunk
@@ -118,11 +117,11 @@ def _predict(m: Record) -> None:
         ground.forget(belief.ground, state)
     since = belief.dt * state.valid
     state.sensor_fault = sensor_watch.find_frozen(belief.watch, sample, state.contact, robot, since)
-    state.time, state.valid = sample.time, 1.0
+    state.time, state.valid = sample.time, True
 
 
 @inner
-def _put_on_the_ground(belief: Record, robot: Record) -> None:
+def _put_on_the_ground(belief: Belief, robot: Robot) -> None:
     """The trunk origin goes above the state's x and y, and the lowest foot on the ground."""
     trunk, lowest = belief.trunk, math.inf
     for leg in range(4):
@@ -134,7 +133,7 @@ def _put_on_the_ground(belief: Record, robot: Record) -> None:
 
 
 @inner
-def _correct(m: Record, plan: Record) -> None:
+def _correct(m: Memory, plan: Plan) -> None:
     """Find the contacts, correct the filter by them, and learn the ground and the load."""
     belief, state, velocity = m.belief, m.belief.state, m.belief.legs.velocity
     mass_matrix, bias = m.equations.mass_matrix, m.equations.bias
@@ -160,7 +159,7 @@ def _correct(m: Record, plan: Record) -> None:
 
 
 @inner
-def _feel(m: Record, plan: Record, mass_matrix: Array, bias: Array) -> None:
+def _feel(m: Memory, plan: Plan, mass_matrix: Array, bias: Array) -> None:
     """The foot forces, the contacts, and whether the feet bear the robot."""
     belief, robot, sample = m.belief, m.robot, m.sample
     state, contacts, dt = belief.state, belief.contacts, belief.dt
@@ -182,7 +181,7 @@ def _feel(m: Record, plan: Record, mass_matrix: Array, bias: Array) -> None:
 
 
 @inner
-def _follow_jump(belief: Record) -> bool:
+def _follow_jump(belief: Belief) -> bool:
     """Take over an orientation that has jumped and stayed, as after a gap; say if it did."""
     trunk = belief.trunk
     contradicted = norm(turn_between(trunk.rotation, belief.reported)) > MAX_ATTITUDE_MISS
@@ -196,7 +195,7 @@ def _follow_jump(belief: Record) -> bool:
 
 
 @inner
-def _observe(m: Record, held: bool) -> None:
+def _observe(m: Memory, held: bool) -> None:
     belief, noise = m.belief, m.settings.leg_noise
     state, trunk = belief.state, belief.trunk
     for leg in range(4):
@@ -215,7 +214,7 @@ def _observe(m: Record, held: bool) -> None:
 
 
 @inner
-def _learn(m: Record) -> None:
+def _learn(m: Memory) -> None:
     """The ground, the load and the joints' damping."""
     belief, robot, settings = m.belief, m.robot, m.settings
     state, age, dt = belief.state, belief.contacts.age, belief.dt
@@ -225,7 +224,7 @@ def _learn(m: Record) -> None:
     raised = state.position[2] - state.ground_point[2] > RAISED * (robot.height - robot.foot_radius)
     if not raised:  # the height drifts while it lies, and the footprints would show that as steps
         state.ground_roughness = belief.loads.usual_reading = 0.0
-    learning = m.sample.has_torque != 0 and settings.adapt != 0
+    learning = m.sample.has_torque and settings.adapt
     on_its_feet = raised and belief.unsupported == 0 and state.carried < MOSTLY_CARRIED
     at_rest = min(age[0], age[1], age[2], age[3]) > RESTING_TIME
     loads.learn_loads(belief.loads, state, robot, learning and on_its_feet, at_rest)

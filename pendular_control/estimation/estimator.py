@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import asdict, replace
-
-import numpy as np
+from dataclasses import replace
 
 from pendular_control.core.config import Config
 from pendular_control.core.constants import LONGEST_GAP
 from pendular_control.core.plan import Plan
-from pendular_control.core.records import fill, new_cell
+from pendular_control.core.records import alone, copy_fields, numbers_of
 from pendular_control.core.sensor_faults import BLIND_SAMPLES, UNUSABLE
 from pendular_control.core.types import Array, Sensors, State
 from pendular_control.estimation import cycle
@@ -38,11 +36,12 @@ class StateEstimator:
     def __init__(self, config: Config | None = None, model: RobotModel | None = None) -> None:
         config = config or Config()
         model = model_of(config, model)
-        self._memory = new_cell(cycle.MEMORY, robot=model.cell, equations=equations_of(model))
-        belief = self._memory["belief"]
-        self._sample = SampleWriter(self._memory["sample"])
-        self._belief, self._state = belief.view(np.float64), belief["state"].view(np.float64)
-        self._covariance: Array = belief["trunk"]["covariance"][0]
+        self._memory = cycle.Memory.new()
+        memory = self._memory[0]
+        memory.robot, memory.equations = model.record[0], equations_of(model)
+        self._sample, self._covariance = SampleWriter(memory.sample), memory.belief.trunk.covariance
+        self._belief = numbers_of(alone(memory.belief))
+        self._state = numbers_of(alone(memory.belief.state))
         self.configure(config)
         self.reset()
         self.update(resting_sample(model))  # compiles every kernel now, not while the robot moves
@@ -55,8 +54,9 @@ class StateEstimator:
 
     def configure(self, config: Config) -> None:
         """Use new settings from the next sample on."""
-        settings = self._memory["settings"]
-        fill(settings, **asdict(config.estimator), max_friction=config.planner.friction)
+        settings = self._memory[0].settings
+        copy_fields(settings, config.estimator, but="max_friction")
+        settings.max_friction = config.planner.friction
 
     def reset(self) -> None:
         """Forget everything."""
@@ -68,7 +68,7 @@ class StateEstimator:
         self._sample.write(sensors)
         if not 0 <= sensors.time - self._time <= LONGEST_GAP:
             return self._start_afresh(sensors, plan)
-        if not cycle.update(self._memory, (plan or _NO_PLAN).cell):
+        if not cycle.update(self._memory, (plan or _NO_PLAN).record):
             return self.skip()
         self._time, self._blind = sensors.time, 0
         self.state = State.of(self._state.copy())

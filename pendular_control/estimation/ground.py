@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Record, layout
-from pendular_control.core.types import Array
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.types import Array, State
+from pendular_control.estimation.kinematics import LegMotion
+from pendular_control.model.robot_model import Ratios
 from pendular_control.numerics.compiled import copy_into, inner
-from pendular_control.numerics.vectors import UP, ZERO, Vec3, Vector, clamp, norm, row, store, vec
+from pendular_control.numerics.vectors import UP, ZERO, Vec3, clamp, norm, row, store, vec
 
 PLANTED_AGE = 0.025  # s of contact after which a foot has found its level
 PLANTED_SPEED = 0.4  # m/s; a faster foot has met another leg, not the ground
@@ -28,11 +30,16 @@ UNEVEN = 0.04  # m of roughness from which the plane says too little about the g
 UNKNOWN = 10.0  # a coefficient above any setting
 MIN_FRICTION = 0.15
 
-GROUND = layout(prints=(4, 3), floor=float)  # where each foot last stood, and the level floor's z
+
+class Ground(Record):
+    """Where each foot last stood, and the level floor's z."""
+
+    prints: Array = array_field(4, 3)
+    floor: float
 
 
 @inner
-def forget(ground: Record, state: Record) -> None:
+def forget(ground: Ground, state: State) -> None:
     """Start again from level ground at the feet."""
     copy_into(ground.prints, state.foot_position)
     store(state.ground_normal, UP)
@@ -40,7 +47,7 @@ def forget(ground: Record, state: Record) -> None:
 
 
 @inner
-def follow_jump(ground: Record, state: Record, flying: bool) -> None:
+def follow_jump(ground: Ground, state: State, flying: bool) -> None:
     """The ground is wherever the feet are, and after a flight it is taken to be level."""
     copy_into(ground.prints, state.foot_position)
     centre = ZERO
@@ -53,7 +60,7 @@ def follow_jump(ground: Record, state: Record, flying: bool) -> None:
 
 
 @inner
-def fit_plane(ground: Record, state: Record, age: Array, scale: Record, dt: float) -> None:
+def fit_plane(ground: Ground, state: State, age: Array, scale: Ratios, dt: float) -> None:
     """Fit a plane to the latest footprints by least squares, and note how far new ones miss it."""
     normal, centre = vec(state.ground_normal), ZERO
     for leg in range(4):
@@ -82,7 +89,7 @@ def fit_plane(ground: Record, state: Record, age: Array, scale: Record, dt: floa
 
 
 @inner
-def level(ground: Record, state: Record, scale: Record, dt: float) -> float:
+def level(ground: Ground, state: State, scale: Ratios, dt: float) -> float:
     """Height to add to the estimate, so that a floor which seems level stays at one height.
 
     Soft feet lose a few millimetres at every step, and legs alone cannot tell that from a gentle
@@ -100,7 +107,7 @@ def level(ground: Record, state: Record, scale: Record, dt: float) -> float:
 
 @inner
 def learnt_friction(
-    state: Record, legs: Record, imu_velocity: Vector, age: Array, scale: Record, dt: float
+    state: State, legs: LegMotion, imu_velocity: Vec3, age: Array, scale: Ratios, dt: float
 ) -> float:
     """A loaded foot that slides shows the coefficient in the direction of its force.
 

@@ -2,32 +2,34 @@
 
 from __future__ import annotations
 
-from pendular_control.core.records import Record, layout
-from pendular_control.core.types import Array
-from pendular_control.estimation.speed_lag import SPEED_LAG
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.types import Array, State
+from pendular_control.estimation.base_filter import Filter
+from pendular_control.estimation.speed_lag import SpeedLag
 from pendular_control.model.legs import (
     calf_angular_velocity,
     foot_position,
     pose_leg,
     write_jacobian,
 )
+from pendular_control.model.robot_model import Robot
 from pendular_control.numerics.compiled import copy_into, inner
 from pendular_control.numerics.vectors import ZERO, Vec3, cross, row, store, vec
 
 ROLLING_SHARE = 0.7  # a loaded foot is squashed, and rolls on this share of its radius
 
-LEGS = layout(
-    position_body=(4, 3),
-    jacobian_body=(4, 3, 3),
-    centre_velocity_body=(4, 3),  # relative to the IMU, as is the next
-    sole_velocity_body=(4, 3),
-    velocity=(18,),  # as `Dynamics` takes it
-    lag=SPEED_LAG,
-)
+
+class LegMotion(Record):
+    position_body: Array = array_field(4, 3)
+    jacobian_body: Array = array_field(4, 3, 3)
+    centre_velocity_body: Array = array_field(4, 3)  # relative to the IMU, as is the next
+    sole_velocity_body: Array = array_field(4, 3)
+    velocity: Array = array_field(18)  # as `Dynamics` takes it
+    lag: SpeedLag
 
 
 @inner
-def measure(legs: Record, state: Record, robot: Record, trunk: Record) -> None:
+def measure(legs: LegMotion, state: State, robot: Robot, trunk: Filter) -> None:
     """Fill in the trunk-frame quantities from the joints."""
     rate = vec(trunk.rate) - trunk.gyro_bias
     store(state.angular_velocity_body, rate)
@@ -49,7 +51,7 @@ def measure(legs: Record, state: Record, robot: Record, trunk: Record) -> None:
 
 
 @inner
-def place(legs: Record, state: Record, robot: Record, trunk: Record) -> None:
+def place(legs: LegMotion, state: State, robot: Robot, trunk: Filter) -> None:
     """Put the trunk origin and the feet in `odom`, and form the generalised velocity."""
     rotation, rate, lever = (
         trunk.rotation,
@@ -75,7 +77,7 @@ def place(legs: Record, state: Record, robot: Record, trunk: Record) -> None:
 
 
 @inner
-def read_centroid(state: Record, mass_matrix: Array, velocity: Array) -> None:
+def read_centroid(state: State, mass_matrix: Array, velocity: Array) -> None:
     """Mass, centre of mass, momentum and locked inertia, from the mass matrix's first six rows."""
     rotation, mass = state.rotation, mass_matrix[0, 0]
     com = Vec3(mass_matrix[5, 1], mass_matrix[3, 2], mass_matrix[4, 0]) / mass

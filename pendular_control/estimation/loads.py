@@ -8,13 +8,16 @@ explain is the payload's weight and, where it is level, a pull.
 from __future__ import annotations
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Record, layout
-from pendular_control.core.types import Array
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.types import Array, State
+from pendular_control.estimation.kinematics import LegMotion
+from pendular_control.estimation.sample import Sample
 from pendular_control.model.friction import friction_torque
+from pendular_control.model.robot_model import Ratios, Robot
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import (
     ZERO,
-    Vector,
+    Vec3,
     clamp,
     cross,
     row,
@@ -43,21 +46,21 @@ MAX_PULL = 0.5  # weights
 USUAL_TIME = 3.0  # s in which the foot sensors' usual sum is learnt
 SUPPORT_TIME = 0.06  # s, smoothing of the share of the weight that the feet do not bear
 
-LOADS = layout(
-    velocity=(18,),  # generalised, as is the next
-    acceleration=(18,),
-    residual=(18,),  # generalised force that the model does not explain, filtered
-    speed=(12,),  # joint speeds through the same filter
-    motion=(3,),  # remembered ∫ speed² dt of hips, thighs and calves
-    impulse=(3,),  # unexplained on the trunk over `elapsed`, in `odom`
-    angular_impulse=(3,),  # the same about its origin, in its own axes
-    elapsed=float,
-    usual_reading=float,  # of the four foot sensors together
-)
+
+class Loads(Record):
+    velocity: Array = array_field(18)  # generalised, as is the next
+    acceleration: Array = array_field(18)
+    residual: Array = array_field(18)  # generalised force that the model does not explain, filtered
+    speed: Array = array_field(12)  # joint speeds through the same filter
+    motion: Array = array_field(3)  # remembered ∫ speed² dt of hips, thighs and calves
+    impulse: Array = array_field(3)  # unexplained on the trunk over `elapsed`, in `odom`
+    angular_impulse: Array = array_field(3)  # the same about its origin, in its own axes
+    elapsed: float
+    usual_reading: float  # of the four foot sensors together
 
 
 @inner
-def differentiate(loads: Record, velocity: Array, at_imu: Vector, lever: Vector, dt: float) -> None:
+def differentiate(loads: Loads, velocity: Array, at_imu: Vec3, lever: Vec3, dt: float) -> None:
     """Find v̇. The trunk's linear part comes from the acceleration of the IMU, at `lever`."""
     acceleration, rate = loads.acceleration, vec(velocity, 3)
     for i in range(18):
@@ -69,7 +72,7 @@ def differentiate(loads: Record, velocity: Array, at_imu: Vector, lever: Vector,
 
 @inner
 def filter_residual(
-    loads: Record, torque: Array, dry_friction: Array, mass_matrix: Array, bias: Array, dt: float
+    loads: Loads, torque: Array, dry_friction: Array, mass_matrix: Array, bias: Array, dt: float
 ) -> None:
     """Low-pass τ − M v̇ − h."""
     blend = dt / (FORCE_FILTER_TIME + dt)
@@ -84,7 +87,7 @@ def filter_residual(
 
 
 @inner
-def read_foot_forces(loads: Record, state: Record, legs: Record, dt: float) -> None:
+def read_foot_forces(loads: Loads, state: State, legs: LegMotion, dt: float) -> None:
     """Set the foot forces, and add what they leave unexplained on the trunk to the impulse."""
     force, moment = vec(loads.residual, 0), vec(loads.residual, 3)
     for leg in range(4):
@@ -103,7 +106,7 @@ def read_foot_forces(loads: Record, state: Record, legs: Record, dt: float) -> N
 
 
 @inner
-def weigh_support(loads: Record, state: Record, sample: Record, upwards: float, dt: float) -> None:
+def weigh_support(loads: Loads, state: State, sample: Sample, upwards: float, dt: float) -> None:
     """The accelerometer feels all that holds the robot `upwards`, and the feet only their own part.
 
     Foot sensors have no true zero, so without torques they are compared with their usual sum.
@@ -120,7 +123,7 @@ def weigh_support(loads: Record, state: Record, sample: Record, upwards: float, 
 
 
 @inner
-def learn_damping(loads: Record, damping: Array, airborne: Array, scale: Record, dt: float) -> None:
+def learn_damping(loads: Loads, damping: Array, airborne: Array, scale: Ratios, dt: float) -> None:
     """Recursive least squares, one coefficient for each of hip, thigh and calf."""
     outlier, most = DAMPING_OUTLIER * scale.torque, MAX_DAMPING * scale.torque * scale.time
     for j in range(12):
@@ -135,7 +138,7 @@ def learn_damping(loads: Record, damping: Array, airborne: Array, scale: Record,
 
 
 @inner
-def discard_news(loads: Record) -> None:
+def discard_news(loads: Loads) -> None:
     """Start the unexplained impulse afresh."""
     store(loads.impulse, ZERO)
     store(loads.angular_impulse, ZERO)
@@ -143,9 +146,7 @@ def discard_news(loads: Record) -> None:
 
 
 @inner
-def learn_loads(
-    loads: Record, state: Record, robot: Record, on_its_feet: bool, at_rest: bool
-) -> None:
+def learn_loads(loads: Loads, state: State, robot: Robot, on_its_feet: bool, at_rest: bool) -> None:
     """Integrate the unexplained impulse into payload and pull, if only the feet bear the robot."""
     if loads.elapsed < NEWS_PERIOD:
         return

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import struct
 import sys
 
-from pendular_control.core.records import Cell, Record, layout
+from pendular_control.core.records import Record, alone, array_field, numbers_of
 from pendular_control.core.types import Array, Sensors
 from pendular_control.numerics.compiled import inner
 
@@ -12,41 +13,43 @@ from pendular_control.numerics.compiled import inner
 MAX_ANGLE, MAX_RATE, MAX_FORCE = 20.0, 1e3, 1e5
 LARGEST = sys.float_info.max
 
-SAMPLE = layout(
-    time=float,
-    has_torque=float,  # a reading that the robot lacks is zeros
-    has_orientation=float,
-    has_feet=float,
-    q=(12,),
-    dq=(12,),
-    torque=(12,),
-    orientation_xyzw=(4,),  # these three are of the IMU's frame
-    gyro=(3,),
-    accelerometer=(3,),
-    foot_force=(4,),
-)
-_MISSING = 0.0, 0.0
+
+class Sample(Record):
+    time: float
+    has_torque: bool  # a reading that the robot lacks is zeros
+    has_orientation: bool
+    has_feet: bool
+    q: Array = array_field(12)
+    dq: Array = array_field(12)
+    torque: Array = array_field(12)
+    orientation_xyzw: Array = array_field(4)  # these three are of the IMU's frame
+    gyro: Array = array_field(3)
+    accelerometer: Array = array_field(3)
+    foot_force: Array = array_field(4)
+
+
+_HEAD = struct.Struct("d???")  # the time and the three flags
 
 
 class SampleWriter:
-    """Fills a cell of `SAMPLE`."""
+    """Fills a `Sample`, through views that are far quicker than its attributes."""
 
-    def __init__(self, cell: Cell) -> None:
-        self._head = cell.view(float)
-        self._q, self._dq, self._torque = cell["q"][0], cell["dq"][0], cell["torque"][0]
-        self._gyro, self._accelerometer = cell["gyro"][0], cell["accelerometer"][0]
-        self._xyzw, self._feet = cell["orientation_xyzw"][0], cell["foot_force"][0]
+    def __init__(self, sample: Sample) -> None:
+        self._head = numbers_of(alone(sample)).data
+        self._q, self._dq, self._torque = sample.q, sample.dq, sample.torque
+        self._gyro, self._accelerometer = sample.gyro, sample.accelerometer
+        self._xyzw, self._feet = sample.orientation_xyzw, sample.foot_force
 
     def write(self, sensors: Sensors) -> None:
         torque, xyzw, feet = sensors.joint_torque, sensors.orientation_xyzw, sensors.foot_force
-        head = self._head
-        head[0] = sensors.time
+        has = torque is not None, xyzw is not None, feet is not None
+        _HEAD.pack_into(self._head, 0, sensors.time, *has)
         self._q[...], self._dq[...] = sensors.joint_position, sensors.joint_velocity
         self._gyro[...] = sensors.angular_velocity
         self._accelerometer[...] = sensors.linear_acceleration
-        head[1], self._torque[...] = _MISSING if torque is None else (1.0, torque)
-        head[2], self._xyzw[...] = _MISSING if xyzw is None else (1.0, xyzw)
-        head[3], self._feet[...] = _MISSING if feet is None else (1.0, feet)
+        self._torque[...] = 0.0 if torque is None else torque
+        self._xyzw[...] = 0.0 if xyzw is None else xyzw
+        self._feet[...] = 0.0 if feet is None else feet
 
 
 @inner
@@ -58,7 +61,7 @@ def _within(values: Array, limit: float) -> bool:
 
 
 @inner
-def is_usable(sample: Record) -> bool:
+def is_usable(sample: Sample) -> bool:
     """Whether every reading is plausible."""
     return (
         abs(sample.time) < 1e12
@@ -74,9 +77,9 @@ def is_usable(sample: Record) -> bool:
 
 
 @inner
-def ignore_wild_feet(sample: Record) -> None:
+def ignore_wild_feet(sample: Sample) -> None:
     """The foot sensors are optional, so one that is off its scale must not cost the sample."""
     if not _within(sample.foot_force, MAX_FORCE):
-        sample.has_feet = 0.0
+        sample.has_feet = False
         for leg in range(4):
             sample.foot_force[leg] = 0.0

@@ -9,9 +9,11 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record, Records, array_field
 from pendular_control.core.sensor_faults import ALL_FROZEN, ENCODERS_FROZEN, IMU_FROZEN
 from pendular_control.core.types import Array
+from pendular_control.estimation.sample import Sample
+from pendular_control.model.robot_model import Robot
 from pendular_control.numerics.compiled import inner
 
 FROZEN_TIME = 0.18  # s of repeats; the controller rides out a hiccup of 0.1 s
@@ -22,16 +24,31 @@ SELDOM = 0.05  # repeats within that time, as they fade, of an encoder that is n
 TRAVEL = 0.15  # rad that no joint turns unseen
 TORQUE_SWING = 0.2  # share of the rated torque that would turn any joint by a count
 
-# A reading, and what has happened since it last changed.
-_READING = layout(last=(4,), held=float, liveliness=float, evidence=float)
-_JOINT = layout(
-    angle=_READING, speed=_READING, torque=_READING, repeats=float, torque_when_held=float
-)
-WATCH = layout(imu=(_READING, (3,)), joints=(_JOINT, (12,)))
+
+class _Reading(Record):
+    """A reading, and what has happened since it last changed."""
+
+    last: Array = array_field(4)
+    held: float
+    liveliness: float
+    evidence: float
+
+
+class _Joint(Record):
+    angle: _Reading
+    speed: _Reading
+    torque: _Reading
+    repeats: float
+    torque_when_held: float
+
+
+class Watch(Record):
+    imu: Records[_Reading] = array_field(3)
+    joints: Records[_Joint] = array_field(12)
 
 
 @inner
-def _follow(reading: Record, values: Array, dt: float, evidence: float) -> None:
+def _follow(reading: _Reading, values: Array, dt: float, evidence: float) -> None:
     change = 0.0
     for i in range(len(values)):
         change += abs(values[i] - reading.last[i])
@@ -46,7 +63,7 @@ def _follow(reading: Record, values: Array, dt: float, evidence: float) -> None:
 
 
 @inner
-def _joint_is_frozen(joint: Record, sample: Record, j: int, rated: float, dt: float) -> bool:
+def _joint_is_frozen(joint: _Joint, sample: Sample, j: int, rated: float, dt: float) -> bool:
     angle, speed, torque = joint.angle, joint.speed, joint.torque
     dq, hip = sample.dq, j - j % 3
     step = sample.q[j] - angle.last[0]
@@ -65,7 +82,7 @@ def _joint_is_frozen(joint: Record, sample: Record, j: int, rated: float, dt: fl
 
 
 @inner
-def find_frozen(watch: Record, sample: Record, contact: Array, robot: Record, dt: float) -> int:
+def find_frozen(watch: Watch, sample: Sample, contact: Array, robot: Robot, dt: float) -> int:
     """The code of what is frozen, or zero. `dt` is zero for the first sample."""
     frozen = held = first = 0
     supporting = 0.0  # rad turned by the joints of feet on the ground, which must move the trunk

@@ -6,7 +6,8 @@ change. A running robot's legs change speed so fast that 4 ms read as 0.3 m/s of
 
 from __future__ import annotations
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.types import Array, State
 from pendular_control.numerics.compiled import copy_into, inner
 from pendular_control.numerics.vectors import clamp
 
@@ -15,11 +16,16 @@ LONGEST_STEP = 0.005  # s between two samples that can still be compared
 LEAST_CHANGE = 0.5  # rad/s between them, below which a change may be noise
 FIRMNESS = (2e7, 1e9)  # (rad/s²)² of evidence that the first guess of zero counts for, and the most
 
-SPEED_LAG = layout(seconds=float, evidence=float, position=(12,), speed=(12,))
+
+class SpeedLag(Record):
+    seconds: float
+    evidence: float
+    position: Array = array_field(12)
+    speed: Array = array_field(12)
 
 
 @inner
-def learn_lag(lag: Record, state: Record, dt: float) -> None:
+def learn_lag(lag: SpeedLag, state: State, dt: float) -> None:
     """Recursive least squares over all joints."""
     for j in range(12 if 0 < dt < LONGEST_STEP else 0):
         change = state.joint_velocity[j] - lag.speed[j]

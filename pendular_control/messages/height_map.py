@@ -1,6 +1,6 @@
 """`height_map`: a `HeightMap` as one `std_msgs/UInt8MultiArray`.
 
-The data is a record of `terrain.height_map.MAP`, deflated. The label of its one dimension is the
+The data is a `terrain.height_map.Grid`, deflated. The label of its one dimension is the
 map's `problem`.
 """
 
@@ -13,13 +13,13 @@ import numpy as np
 
 from pendular_control.core.errors import InputError
 from pendular_control.messages.cdr import PREAMBLE, Reader, Writer
-from pendular_control.terrain.height_map import MAP, SAFE, HeightMap
+from pendular_control.terrain.height_map import SAFE, Grid, HeightMap
 
 _LEAST_SIDE = 1e-3  # m
 
 
 def encode_map(ground: HeightMap) -> bytes:
-    packed = zlib.compress(ground.cell.tobytes(), 1)
+    packed = zlib.compress(np.asarray(ground.record).tobytes(), 1)
     writer = Writer(len(PREAMBLE)).count(1).string(ground.problem)
     writer.count(len(packed)).count(len(packed)).count(0).count(len(packed))
     return PREAMBLE + writer.data + packed
@@ -31,13 +31,13 @@ def decode_map(data: bytes) -> HeightMap:
     *_, size = (reader.count() for _ in range(4))
     try:
         packed = data[reader.offset : reader.offset + size]
-        record = zlib.decompressobj().decompress(packed, MAP.itemsize + 1)
+        record = zlib.decompressobj().decompress(packed, Grid.LAYOUT.itemsize + 1)
     except zlib.error:
         record = b""
-    if dimensions != 1 or len(record) != MAP.itemsize:
+    if dimensions != 1 or len(record) != Grid.LAYOUT.itemsize:
         raise InputError("it is not a height map of this version")
-    ground = HeightMap(np.frombuffer(bytearray(record), MAP), problem)
-    placed = np.isfinite(ground.cell["corner"]).all() and _LEAST_SIDE < ground.side < math.inf
+    ground = HeightMap(Grid.over(bytearray(record)), problem)
+    placed = np.isfinite(ground.record[0].corner).all() and _LEAST_SIDE < ground.side < math.inf
     if not placed or math.isnan(ground.time) or ground.footing.max() > SAFE:
         raise InputError("the height map holds impossible numbers")
     return ground

@@ -52,6 +52,7 @@ class _Layout(NamedTuple):
     size: int
     theirs: NDArray[np.intp]
     ours: NDArray[np.intp]
+    others: dict[tuple[str, Shape], int]  # where each field starts that we do not have
 
 
 class RecordCodec(Generic[Value]):
@@ -102,12 +103,17 @@ class RecordCodec(Generic[Value]):
             values[layout.ours] = numbers[layout.theirs]
         values[0] = to_time(stamp)
         record = self._kind.of(values)
+        if layout.others:
+            self._convert(record, numbers, layout.others)
         for name in self._whole:
             try:
                 getattr(record, name)
             except (ValueError, OverflowError):
-                raise InputError(f"{name} cannot be {record.cell[name].item()}") from None
+                raise InputError(f"{name} cannot be {record.record[name].item()}") from None
         return stamp, record
+
+    def _convert(self, record: Value, numbers: Array, others: dict[tuple[str, Shape], int]) -> None:
+        """Make use of the fields that only the sender has."""
 
     def _read_layout(self, data: bytes) -> _Layout:
         reader = Reader(data, len(PREAMBLE))
@@ -115,7 +121,7 @@ class RecordCodec(Generic[Value]):
         matches = [match for word in words if (match := _FIELD.fullmatch(word))]
         if words[:2] != _STAMP_FIELDS or len(matches) != len(words):
             raise InputError(f"the array's label does not list the fields of {self._kind.__name__}")
-        pairs, index = [], 0
+        pairs, others, index = [], {}, 0
         for match in matches:
             name, shape = match[1], tuple(map(int, match[2].split(","))) if match[2] else ()
             if self.shapes.get(name, shape) != shape:
@@ -123,15 +129,28 @@ class RecordCodec(Generic[Value]):
             if name in self.shapes:
                 start = self._kind.LAYOUT.fields[name][1] // 8  # type: ignore[index]
                 pairs += [(index + k, start + k) for k in range(math.prod(shape))]
+            elif name not in _STAMP_FIELDS:
+                others[name, shape] = index
             index += math.prod(shape)
         *_, size = (reader.count() for _ in ("size", "stride", "data_offset", "length"))
         if size != index:
             raise InputError(f"the array has {size} numbers, but its label lists {index}")
         reader.doubles(size)
         theirs, ours = np.array(pairs, np.intp).reshape(-1, 2).T
-        return _Layout(data[: reader.offset - 8 * size], size, theirs, ours)
+        return _Layout(data[: reader.offset - 8 * size], size, theirs, ours, others)
+
+
+class _PlanCodec(RecordCodec[Plan]):
+    def _convert(self, record: Plan, numbers: Array, others: dict[tuple[str, Shape], int]) -> None:
+        """Some recordings have one cone for all the feet that lack their own."""
+        axes, friction = others.get(("ground_axes", (3, 3))), others.get(("friction", ()))
+        if axes is not None and friction is not None:
+            forward, _, normal = numbers[axes : axes + 9].reshape(3, 3)
+            lacking = record.normals[:, :, 2] == 0
+            record.normals[lacking], record.frictions[lacking] = normal, numbers[friction]
+            record.heading = math.atan2(forward[1], forward[0])
 
 
 STATE_CODEC = RecordCodec(State)
-PLAN_CODEC = RecordCodec(Plan)
+PLAN_CODEC = _PlanCodec(Plan)
 STATUS_CODEC = RecordCodec(ControlReport)

@@ -14,9 +14,9 @@ import numpy as np
 import pinocchio as pin
 
 from pendular_control.core.errors import InputError
-from pendular_control.core.records import Cell
+from pendular_control.core.records import Records
 from pendular_control.core.types import Array, State
-from pendular_control.model.legs import pose_leg, write_jacobian
+from pendular_control.model.legs import LegGeometry, pose_leg, write_jacobian
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.model.skeleton import Part
 from pendular_control.numerics.compiled import kernel
@@ -61,7 +61,9 @@ def _build_model(robot: RobotModel) -> Any:
 
 
 @kernel
-def _contact_torques(legs: Cell, state: Cell, jacobian: Array, torques: Array) -> None:
+def _contact_torques(
+    legs: Records[LegGeometry], state: Records[State], jacobian: Array, torques: Array
+) -> None:
     now = state[0]
     for leg in range(4):
         write_jacobian(legs[leg], pose_leg(legs[leg], vec(now.joint_position, 3 * leg)), jacobian)
@@ -114,7 +116,7 @@ class Dynamics:
             a[3:6] = to_body @ base_angular_acceleration
         gravity = self.inverse_dynamics(q, rest, rest)[6:].copy()
         contact = np.empty((4, 3))
-        _contact_torques(self._legs, state.cell, np.empty((3, 3)), contact)
+        _contact_torques(self._legs, state.record, np.empty((3, 3)), contact)
         return {
             "inertia": self.inverse_dynamics(q, rest, a)[6:] - gravity,
             "velocity": self.inverse_dynamics(q, v, rest)[6:] - gravity,

@@ -13,54 +13,68 @@ from typing import NamedTuple
 import numpy as np
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Cell, Record, layout, new_cell
+from pendular_control.core.records import Record, Records, array_field, copy_fields
 from pendular_control.core.types import Array
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.rotations import rotated
-from pendular_control.numerics.vectors import ZERO, Vec3, Vector, basis, cross, row, store, vec
+from pendular_control.numerics.vectors import ZERO, Vec3, basis, cross, row, store, vec
 
-_BODY = layout(mass=float, com=(3,), inertia=(3, 3))  # the inertia is about its own centre
-# With every angle at zero. A joint is placed from the one above it, and a body from its joint.
-_JOINT = layout(place=(3,), axis=(3,), armature=float, body=_BODY)
-EQUATIONS = layout(
-    mass_matrix=(18, 18),
-    bias=(18,),
-    trunk=_BODY,
-    joints=(_JOINT, (12,)),
-    posed=_BODY,  # workspace, as is the next
-    screws=(18, 2, 3),  # the motion that a unit of each entry of v gives
-)
-Axes = tuple[Vector, Vector, Vector]
+
+class _Body(Record):
+    """The inertia is about its own centre."""
+
+    mass: float
+    com: Array = array_field(3)
+    inertia: Array = array_field(3, 3)
+
+
+class _Joint(Record):
+    """At zero angles. A joint is placed from the one above it, and a body from its joint."""
+
+    place: Array = array_field(3)
+    axis: Array = array_field(3)
+    armature: float
+    body: _Body
+
+
+class Equations(Record):
+    mass_matrix: Array = array_field(18, 18)
+    bias: Array = array_field(18)
+    trunk: _Body
+    joints: Records[_Joint] = array_field(12)
+    posed: _Body  # workspace, as is the next
+    screws: Array = array_field(18, 2, 3)  # the motion that a unit of each entry of v gives
+
+
+Axes = tuple[Vec3, Vec3, Vec3]
 
 
 class _Spatial(NamedTuple):
     """A velocity, an acceleration, a momentum or a force."""
 
-    linear: Vector
-    angular: Vector
+    linear: Vec3
+    angular: Vec3
 
 
-def equations_of(robot: RobotModel) -> Cell:
-    """A new cell of `EQUATIONS`."""
-    trunk = robot.skeleton.trunk
-    joints: list[tuple[object, ...]] = []
-    for leg in robot.skeleton.legs:
+def equations_of(robot: RobotModel) -> Equations:
+    """A new record, with the robot's bodies and joints filled in."""
+    equations = Equations.new()[0]
+    copy_fields(equations.trunk, robot.skeleton.trunk)
+    equations.screws = np.eye(18, 6).reshape(18, 2, 3)
+    for side, leg in enumerate(robot.skeleton.legs):
         above = np.zeros(3)
         for index, part in enumerate(leg.parts):
-            body = part.mass, part.com - part.origin, part.inertia
-            joints.append((part.origin - above, leg.axis(index), robot.armature[len(joints)], body))
-            above = part.origin
-    return new_cell(
-        EQUATIONS,
-        trunk=(trunk.mass, trunk.com, trunk.inertia),
-        joints=np.array(joints, _JOINT),
-        screws=np.eye(18, 6).reshape(18, 2, 3),
-    )
+            joint = equations.joints[3 * side + index]
+            joint.place, joint.axis = part.origin - above, leg.axis(index)
+            joint.armature, above = robot.armature[3 * side + index], part.origin
+            copy_fields(joint.body, part)
+            joint.body.com -= part.origin
+    return equations
 
 
 @inner
-def write_equations(equations: Record, attitude: Array, q: Array, v: Array) -> None:
+def write_equations(equations: Equations, attitude: Array, q: Array, v: Array) -> None:
     """Fill in `mass_matrix` and `bias` for the trunk's attitude and the twelve angles `q`."""
     mass_matrix = equations.mass_matrix
     for i in range(18):
@@ -79,7 +93,7 @@ def write_equations(equations: Record, attitude: Array, q: Array, v: Array) -> N
 
 @inner
 def _add_leg(
-    equations: Record, hip: int, q: Array, v: Array, velocity: _Spatial, acceleration: _Spatial
+    equations: Equations, hip: int, q: Array, v: Array, velocity: _Spatial, acceleration: _Spatial
 ) -> None:
     """Go down a leg, from the trunk's motion, as Newton and Euler's recursion does."""
     axes, place = (basis(0), basis(1), basis(2)), ZERO
@@ -106,12 +120,12 @@ def _add_leg(
 
 
 @inner
-def _along(axes: Axes, a: Vector) -> Vector:
+def _along(axes: Axes, a: Vec3) -> Vec3:
     return a.x * axes[0] + a.y * axes[1] + a.z * axes[2]
 
 
 @inner
-def _pose(body: Record, axes: Axes, place: Vector, out: Record) -> None:
+def _pose(body: _Body, axes: Axes, place: Vec3, out: _Body) -> None:
     out.mass = body.mass
     store(out.com, place + _along(axes, vec(body.com)))
     for i in range(3):
@@ -119,14 +133,19 @@ def _pose(body: Record, axes: Axes, place: Vector, out: Record) -> None:
 
 
 @inner
-def _momentum(body: Record, motion: _Spatial) -> _Spatial:
+def _momentum(body: _Body, motion: _Spatial) -> _Spatial:
     linear = body.mass * (motion.linear + cross(motion.angular, vec(body.com)))
     return _Spatial(linear, body.inertia @ motion.angular + cross(vec(body.com), linear))
 
 
 @inner
 def _add_body(
-    equations: Record, body: Record, hip: int, end: int, velocity: _Spatial, acceleration: _Spatial
+    equations: Equations,
+    body: _Body,
+    hip: int,
+    end: int,
+    velocity: _Spatial,
+    acceleration: _Spatial,
 ) -> None:
     """Add to h and M's lower triangle. The trunk and v's entries from `hip` to `end` move it."""
     momentum, change = _momentum(body, velocity), _momentum(body, acceleration)

@@ -16,6 +16,7 @@ from pendular_control.core.scale import Scale
 from pendular_control.core.types import Array
 from pendular_control.model import inertias, poses
 from pendular_control.model.leg_frames import leg_frame
+from pendular_control.model.legs import LegGeometry
 from pendular_control.model.skeleton import find_skeleton
 from pendular_control.model.urdf import parse_urdf
 
@@ -101,10 +102,9 @@ def read_figures(text: bytes | str, keywords: Mapping[str, Any]) -> dict[str, An
     lower, upper = per_joint("lower"), per_joint("upper")
     homes = np.reshape(told["home"], (4, 3)) if "home" in told else [None] * 4
     limits = zip((-1, 1, -1, 1), lower.reshape(4, 3), upper.reshape(4, 3), homes, strict=True)
-    legs = np.concatenate(
-        [leg_frame(leg, *more) for leg, more in zip(skeleton.legs, limits, strict=True)]
-    )
-    legs = legs.view(np.recarray)
+    legs = LegGeometry.new(4)
+    for side, (leg, more) in enumerate(zip(skeleton.legs, limits, strict=True)):
+        legs[side] = leg_frame(leg, *more)
     least, most = poses.workspace(legs)
     lower, upper = np.where(lower < upper, (lower, upper), (least - math.tau, most + math.tau))
     least = np.max([lower, least, told.get("command_lower", least)], axis=0)

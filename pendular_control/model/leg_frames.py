@@ -8,17 +8,16 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from pendular_control.core.errors import InputError
-from pendular_control.core.records import Cell, new_cell
 from pendular_control.core.types import Array
-from pendular_control.model.legs import LEG
+from pendular_control.model.legs import LegGeometry
 from pendular_control.model.skeleton import Leg
 
 _SKEW = math.radians(3)  # by which the thigh's and the knee's axes may differ
 _UP, _LEFT = np.array([0.0, 0.0, 1.0]), np.array([0.0, 1.0, 0.0])
 
 
-def leg_frame(leg: Leg, side: float, lower: Array, upper: Array, home: Array | None) -> Cell:
-    """A cell of `LEG`. `side` is 1 for a left leg and −1 for a right one; a limit may be NaN."""
+def leg_frame(leg: Leg, side: float, lower: Array, upper: Array, home: Array | None) -> LegGeometry:
+    """`side` is 1 for a left leg and −1 for a right one; a limit may be NaN."""
     hip, thigh_joint, knee = (part.origin for part in leg.parts)
     first, second, third = (leg.axis(index) for index in range(3))
     names = [joint.name for joint in leg.joints]
@@ -53,19 +52,18 @@ def leg_frame(leg: Leg, side: float, lower: Array, upper: Array, home: Array | N
     bent = sign[2] * (near[2] - zero[2])
     if home is None and not upper[2] - lower[2] < math.pi + 2 * abs(bent):
         bent = 0.0  # the limits allow either way
-    return new_cell(
-        LEG,
-        hip=hip,
-        roll_axis=roll_axis,
-        pitch_axis=pitch_axis,
-        down=down,
-        offset=turn.apply(offset),
-        thigh=np.linalg.norm(thigh),
-        calf=np.linalg.norm(calf),
-        sign=sign,
-        zero=zero,
-        bend=1.0 if bent > 0 else -1.0,
-    )
+    geometry = LegGeometry.new()[0]
+    geometry.hip = hip
+    geometry.roll_axis = roll_axis
+    geometry.pitch_axis = pitch_axis
+    geometry.down = down
+    geometry.offset = turn.apply(offset)
+    geometry.thigh = float(np.linalg.norm(thigh))
+    geometry.calf = float(np.linalg.norm(calf))
+    geometry.sign = sign
+    geometry.zero = zero
+    geometry.bend = 1.0 if bent > 0 else -1.0
+    return geometry
 
 
 def _level_hip(

@@ -10,37 +10,39 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record, array_field
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.rotations import rotated
-from pendular_control.numerics.vectors import Vec3, Vector, clamp, cross, store, vec
+from pendular_control.numerics.vectors import Vec3, clamp, cross, store, vec
 
-LEG = layout(
-    hip=(3,),
-    roll_axis=(3,),
-    pitch_axis=(3,),  # this and the next two are at θ = 0
-    down=(3,),
-    offset=(3,),  # from the hip to where the thigh's axis meets the plane in which the foot moves
-    thigh=float,  # lengths in that plane
-    calf=float,
-    sign=(3,),
-    zero=(3,),
-    bend=float,  # the sign of the knee's θ: −1 if the knee points backwards
-)
+
+class LegGeometry(Record):
+    hip: Array = array_field(3)
+    roll_axis: Array = array_field(3)
+    pitch_axis: Array = array_field(3)  # this and the next two are at θ = 0
+    down: Array = array_field(3)
+    offset: Array = array_field(
+        3
+    )  # from the hip to where the thigh's axis meets the plane in which the foot moves
+    thigh: float  # lengths in that plane
+    calf: float
+    sign: Array = array_field(3)
+    zero: Array = array_field(3)
+    bend: float  # the sign of the knee's θ: −1 if the knee points backwards
 
 
 class Links(NamedTuple):
     """A posed leg: the pitch axis, and the vectors along its three links."""
 
-    axis: Vector
-    offset: Vector
-    thigh: Vector
-    calf: Vector
+    axis: Vec3
+    offset: Vec3
+    thigh: Vec3
+    calf: Vec3
 
 
 @inner
-def pose_leg(leg: Record, q: Vector) -> Links:
+def pose_leg(leg: LegGeometry, q: Vec3) -> Links:
     roll, pitch, knee = (q - leg.zero) * leg.sign
     about, sin, cos = vec(leg.roll_axis), math.sin(roll), math.cos(roll)
     axis = rotated(vec(leg.pitch_axis), about, sin, cos)
@@ -52,13 +54,13 @@ def pose_leg(leg: Record, q: Vector) -> Links:
 
 
 @inner
-def foot_position(leg: Record, links: Links) -> Vector:
+def foot_position(leg: LegGeometry, links: Links) -> Vec3:
     """The centre of the foot."""
     return links.offset + links.thigh + links.calf + leg.hip
 
 
 @inner
-def write_jacobian(leg: Record, links: Links, jacobian: Array) -> None:
+def write_jacobian(leg: LegGeometry, links: Links, jacobian: Array) -> None:
     """The 3 × 3 derivative of `foot_position` by q."""
     by_hip = cross(vec(leg.roll_axis), links.offset + links.thigh + links.calf)
     by_thigh, by_knee = cross(links.axis, links.thigh + links.calf), cross(links.axis, links.calf)
@@ -67,14 +69,14 @@ def write_jacobian(leg: Record, links: Links, jacobian: Array) -> None:
 
 
 @inner
-def calf_angular_velocity(leg: Record, links: Links, dq: Vector) -> Vector:
+def calf_angular_velocity(leg: LegGeometry, links: Links, dq: Vec3) -> Vec3:
     """Relative to the trunk."""
     roll, pitch, knee = dq * leg.sign
     return roll * vec(leg.roll_axis) + (pitch + knee) * links.axis
 
 
 @inner
-def foot_bias_acceleration(leg: Record, links: Links, dq: Vector) -> Vector:
+def foot_bias_acceleration(leg: LegGeometry, links: Links, dq: Vec3) -> Vec3:
     """J̇ q̇: the foot's acceleration relative to the trunk at constant joint speeds."""
     roll, pitch, knee = dq * leg.sign
     hip_rate = roll * vec(leg.roll_axis)
@@ -87,12 +89,12 @@ def foot_bias_acceleration(leg: Record, links: Links, dq: Vector) -> Vector:
 
 
 @inner
-def joint_angles(leg: Record, foot: Vector, lower: Vector, upper: Vector) -> Vector:
+def joint_angles(leg: LegGeometry, foot: Vec3, lower: Vec3, upper: Vec3) -> Vec3:
     """Inverse kinematics. A foot out of reach gives a near pose within the limits."""
     about, axis, place = vec(leg.roll_axis), vec(leg.pitch_axis), foot - leg.hip
     # The foot lies in the leg's plane: across cos θ + above sin θ = aside.
     along = (about @ axis) * about
-    aside, across = axis @ leg.offset - along @ place, (axis - along) @ place
+    aside, across = axis @ vec(leg.offset) - along @ place, (axis - along) @ place
     above = min(cross(about, axis) @ place, -abs(aside))  # level with the hip, it would flip over
     below = math.sqrt(max(across**2 + above**2 - aside**2, 1e-4))
     roll = math.atan2(across, -above) - math.atan2(aside, below)
@@ -100,7 +102,7 @@ def joint_angles(leg: Record, foot: Vector, lower: Vector, upper: Vector) -> Vec
     lifted = cross(about, axis) @ place - above
     reach = place - lifted * cross(about, axis)
     reach = rotated(reach, about, -math.sin(roll), math.cos(roll)) - leg.offset
-    down, back = reach @ leg.down, reach @ cross(axis, vec(leg.down))
+    down, back = reach @ vec(leg.down), reach @ cross(axis, vec(leg.down))
     cosine = (down**2 + back**2 - leg.thigh**2 - leg.calf**2) / (2 * leg.thigh * leg.calf)
     knee = leg.bend * math.acos(clamp(cosine, -1.0, 1.0))
     knee = (clamp(leg.zero[2] + leg.sign[2] * knee, lower[2], upper[2]) - leg.zero[2]) * leg.sign[2]

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Record
-from pendular_control.core.types import Array
+from pendular_control.core.types import Array, State
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import cross, norm, row, vec
 
@@ -13,7 +12,7 @@ FURTHEST = 0.3  # m; a moment with too little mass to explain it is a shifted ce
 
 
 @inner
-def add_payload(mass_matrix: Array, bias: Array, state: Record, attitude: Array, v: Array) -> None:
+def add_payload(mass_matrix: Array, bias: Array, state: State, attitude: Array, v: Array) -> None:
     """Add the state's payload to the M and h of this attitude and generalised velocity."""
     mass, moment, rate = state.payload, vec(state.payload_moment_body), vec(v, 3)
     own, per_kg = max(mass, 0.0) * GYRATION**2, 1 / max(mass, norm(moment) / FURTHEST, 1e-9)

@@ -9,9 +9,9 @@ import numpy as np
 
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.errors import InputError
-from pendular_control.core.records import Record
+from pendular_control.core.records import Records
 from pendular_control.core.types import Array
-from pendular_control.model.legs import foot_position, pose_leg, write_jacobian
+from pendular_control.model.legs import LegGeometry, foot_position, pose_leg, write_jacobian
 from pendular_control.numerics.vectors import vec
 
 # A leg's own angles that a target may have, whatever its stops allow: a straight knee is singular.
@@ -21,17 +21,17 @@ TROT_SHARE = 0.55  # of a motor's torque that carrying the robot on two legs sho
 ROOM = 0.3  # rad that a standing joint keeps from its stops, where they allow it
 
 
-def to_joints(legs: Record, own: Array) -> Array:
+def to_joints(legs: Records[LegGeometry], own: Array) -> Array:
     """Twelve joint angles from the legs' own angles, shape (4, 3)."""
     return np.ravel(legs["zero"] + legs["sign"] * own)
 
 
-def to_own(legs: Record, q: Array) -> Array:
+def to_own(legs: Records[LegGeometry], q: Array) -> Array:
     """The inverse of `to_joints`."""
     return np.asarray(legs["sign"] * (q.reshape(4, 3) - legs["zero"]))
 
 
-def workspace(legs: Record) -> tuple[Array, Array]:
+def workspace(legs: Records[LegGeometry]) -> tuple[Array, Array]:
     """The least and the greatest joint angles that make sense for a leg."""
     bend = legs["bend"][:, None]
     ends = [
@@ -41,21 +41,21 @@ def workspace(legs: Record) -> tuple[Array, Array]:
     return np.minimum(*ends), np.maximum(*ends)
 
 
-def crouched(legs: Record, knee: Array | float, lean: float = 0.0) -> Array:
+def crouched(legs: Records[LegGeometry], knee: Array | float, lean: float = 0.0) -> Array:
     """The knees bent by `knee`, and each foot under its thigh's joint, or `lean` rad from there."""
     bent = legs["bend"] * knee
     lead = np.arctan2(legs["calf"] * np.sin(bent), legs["thigh"] + legs["calf"] * np.cos(bent))
     return to_joints(legs, np.c_[np.zeros(4), legs["bend"] * lean - lead, bent])
 
 
-def feet_at(legs: Record, q: Array) -> Array:
+def feet_at(legs: Records[LegGeometry], q: Array) -> Array:
     """The centres of the feet in the trunk, shape (4, 3)."""
     return np.array(
         [foot_position(leg, pose_leg(leg, vec(q, 3 * i))) for i, leg in enumerate(legs)]
     )
 
 
-def standing_torques(legs: Record, q: Array, mass: float) -> Array:
+def standing_torques(legs: Records[LegGeometry], q: Array, mass: float) -> Array:
     """The size of each joint's torque with a quarter of the weight on each foot."""
     jacobians = np.zeros((4, 3, 3))
     for index, leg in enumerate(legs):
@@ -63,7 +63,9 @@ def standing_torques(legs: Record, q: Array, mass: float) -> Array:
     return np.abs(jacobians[:, 2]).ravel() * mass * GRAVITY / 4
 
 
-def choose_home(legs: Record, lower: Array, upper: Array, torque: Array, mass: float) -> Array:
+def choose_home(
+    legs: Records[LegGeometry], lower: Array, upper: Array, torque: Array, mass: float
+) -> Array:
     """The deepest usual crouch that is clear of the stops, and easy to trot in."""
 
     def flaw(pose: Array) -> float:
@@ -74,14 +76,18 @@ def choose_home(legs: Record, lower: Array, upper: Array, torque: Array, mass: f
     return np.clip(min((crouched(legs, knee) for knee in CROUCHES), key=flaw), lower, upper)
 
 
-def choose_lying(legs: Record, lower: Array, upper: Array) -> Array:
+def choose_lying(legs: Records[LegGeometry], lower: Array, upper: Array) -> Array:
     """Folded as far as every knee goes, with the feet a little to the side away from the knees."""
     knee = np.abs([to_own(legs, limit)[:, 2] for limit in (lower, upper)]).max(axis=0).min()
     return np.clip(crouched(legs, knee, lean=0.1), lower, upper)
 
 
 def check_home(
-    legs: Record, home: Array, limits: tuple[Array, Array, Array], mass: float, names: Sequence[str]
+    legs: Records[LegGeometry],
+    home: Array,
+    limits: tuple[Array, Array, Array],
+    mass: float,
+    names: Sequence[str],
 ) -> None:
     """Raise `InputError` unless the robot can stand at `home`."""
     lower, upper, torque = limits

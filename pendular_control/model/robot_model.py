@@ -16,33 +16,45 @@ from numpy.typing import ArrayLike
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import read_bytes
-from pendular_control.core.records import Cell, Record, layout, new_cell
+from pendular_control.core.records import Record, Records, array_field, copy_fields
 from pendular_control.core.scale import Scale
 from pendular_control.core.types import Array
 from pendular_control.model import poses
 from pendular_control.model.figures import read_figures
-from pendular_control.model.legs import LEG
+from pendular_control.model.legs import LegGeometry
 from pendular_control.model.skeleton import Skeleton
 
 MAX_URDF_BYTES = 10_000_000
 _LIFTING_BEND = 0.23  # rad, halfway through a step's lift
 
-ROBOT = layout(
-    legs=(LEG, (4,)),
-    mass=float,
-    height=float,
-    foot_radius=float,
-    payload_height=float,
-    imu_position=(3,),
-    imu_rotation=(3, 3),
-    command_lower=(12,),
-    command_upper=(12,),
-    torque_limit=(12,),
-    speed_limit=(12,),
-    damping=(12,),
-    dry_friction=(12,),
-    scale=layout(length=float, time=float, mass=float, speed=float, torque=float),
-)
+
+class Ratios(Record):
+    """As a `Scale` has them."""
+
+    length: float
+    time: float
+    mass: float
+    speed: float
+    torque: float
+
+
+class Robot(Record):
+    """What kernels need of a `RobotModel`, by the same names."""
+
+    legs: Records[LegGeometry] = array_field(4)
+    mass: float
+    height: float
+    foot_radius: float
+    payload_height: float
+    imu_position: Array = array_field(3)
+    imu_rotation: Array = array_field(3, 3)
+    command_lower: Array = array_field(12)
+    command_upper: Array = array_field(12)
+    torque_limit: Array = array_field(12)
+    speed_limit: Array = array_field(12)
+    damping: Array = array_field(12)
+    dry_friction: Array = array_field(12)
+    scale: Ratios
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +65,7 @@ class RobotModel:
     urdf: str
     keywords: Mapping[str, Any]  # those of `from_urdf` that were given, as JSON holds them
     skeleton: Skeleton
-    legs: Record  # four of `LEG`
+    legs: Records[LegGeometry]
     joint_names: tuple[str, ...]  # front right, front left, rear right, rear left; from the trunk
     mass: float
     scale: Scale
@@ -150,13 +162,12 @@ class RobotModel:
         return self.skeleton.trunk.poses[self.skeleton.imu_link]
 
     @cached_property
-    def cell(self) -> Cell:
-        """The figures that kernels need, as a cell of `ROBOT`."""
-        cell = new_cell(ROBOT)
-        for name in ROBOT.names[:-1]:  # type: ignore[index]
-            cell[name] = getattr(self, name)
-        cell["scale"] = (*self.scale, self.scale.speed, self.scale.torque)
-        return cell
+    def record(self) -> Records[Robot]:
+        """The figures that kernels need."""
+        record = Robot.new()
+        copy_fields(record[0], self, but="scale")
+        copy_fields(record[0].scale, self.scale)
+        return record
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_text, (self.urdf, self.keywords)

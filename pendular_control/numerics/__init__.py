@@ -1,1 +1,1 @@
-"""The kernel compiler and its cache, vectors, rotations, cones and QP back ends."""
+"""Compiled kernels and their cache, vectors, rotations, cones and QP back ends."""

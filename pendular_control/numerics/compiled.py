@@ -6,45 +6,62 @@ gives one instead of raising.
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import overload, register_jitable
 
-from pendular_control.numerics.compiler import OPTIONS, KernelPipeline, add_part
-from pendular_control.numerics.kernel_cache import keep_on_disk
+from pendular_control.core.types import Array
+from pendular_control.numerics.kernel_cache import load_or_compile
 
 Function = TypeVar("Function", bound=Callable[..., object])
-KERNELS: list[Any] = []  # all that have been imported
+OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
+# All that have been imported, each with its Numba dispatcher from its first call on.
+KERNELS: dict[Callable[..., object], Any] = {}
 
 
 def kernel(function: Function) -> Function:
     """A function that Python calls in the loop. It compiles on first call, and is kept on disk."""
-    dispatcher = numba.njit(pipeline_class=KernelPipeline, **OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
-        keep_on_disk(dispatcher)
-        KERNELS.append(dispatcher)
-    return cast(Function, dispatcher)
+    if numba.config.DISABLE_JIT:
+        return function
+    KERNELS[function] = compiled = None
+
+    @wraps(function)
+    def call(*arguments: object) -> object:
+        nonlocal compiled
+        if compiled is None:
+            KERNELS[function] = compiled = _compile(function, arguments)
+        return compiled(*arguments)
+
+    overload(call, jit_options=OPTIONS, strict=False)(lambda *_: function)
+    return cast(Function, call)
 
 
 def inner(function: Function) -> Function:
-    """A function that is compiled into the kernels which call it, and is plain Python elsewhere.
-
-    It makes no arrays, and is given none by the functions that it calls.
-    """
-    # Counting references to arrays would take most of a small function's time.
-    add_part(function, makes_arrays=False)
-    return function
+    """A function that is compiled into the kernels which call it, and is plain Python elsewhere."""
+    return cast(Function, register_jitable(**OPTIONS)(function))
 
 
-def allocating(function: Function) -> Function:
-    """An `inner` function that does make arrays, or is given new ones."""
-    add_part(function, makes_arrays=True)
-    return function
+def _compile(function: Callable[..., object], arguments: tuple[object, ...]) -> Any:
+    collecting = gc.isenabled()
+    gc.disable()  # it would search the same growing heap over and over
+    try:
+        return load_or_compile(function, tuple(map(numba.typeof, arguments)), OPTIONS)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+# CPython maps and unmaps memory whenever its stack crosses the end of a 16 kB block, and the
+# compiler's deep calls do so for a tenth of their time. A huge frame gets a block with room.
+_compile.__code__ = _compile.__code__.replace(co_stacksize=2**16)
 
 
 @inner
-def copy_into(out: Any, source: Any) -> None:
+def copy_into(out: Array, source: Array) -> None:
     """`out[...] = source` for contiguous arrays, which Numba compiles far sooner in this form."""
     for i in range(out.size):
         out.flat[i] = source.flat[i]

@@ -1,10 +1,9 @@
 """Compiled kernels on disk.
 
-Numba's own cache has three gaps. It notices a change to a kernel's file but not to the kernels that
-it calls, and a mix of old and new ones can crash. It loads a damaged entry, or raises. And
-processes that compile at once, as the nodes do on their first start, overwrite each other's index.
-So here a module's folder is named after all the sources that it imports, and each entry is a file
-of its own with a checksum. An entry that cannot be read or written is compiled again.
+Numba's cache notices a change to a kernel's file but not to the functions that it calls, and a mix
+of old and new ones can crash. So a kernel's folder is named after all the sources that it may use.
+Numba would also run damaged machine code, and let processes that compile at once overwrite each
+other's index. So the folder has checksums and a lock.
 """
 
 from __future__ import annotations
@@ -13,21 +12,27 @@ import fcntl
 import hashlib
 import os
 import pickle
-import re
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.serialize import dumps
 
 _ROOT = Path(__file__).parents[1]
-_IMPORT = re.compile(rf"^from {_ROOT.name}\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
-_depth = 0  # compiling one kernel compiles those that it calls
+_BASE = ("core", "numerics", "model")
+# The packages that each may import, directly or not. One that is not listed may import all.
+IMPORTS = {
+    "numerics": ("core",),
+    "model": ("core", "numerics"),
+    "terrain": _BASE,
+    "estimation": _BASE,
+    "control": _BASE,
+    "robot": (*_BASE, "terrain"),
+    "planning": (*_BASE, "centroidal", "terrain"),
+    "planning.forces": (*_BASE, "centroidal"),
+}
 
 
 def cache_root() -> Path:
@@ -37,73 +42,61 @@ def cache_root() -> Path:
 
 
 @cache
-def fingerprint(source: Path) -> str:
-    """A digest of a module, and of every module of the package that it imports at its top."""
-    text = source.read_text(encoding="utf-8")
-    digest = hashlib.sha256(f"{numba.__version__} {text}".encode())
-    for module, names in _IMPORT.findall(text):
-        home = _ROOT.joinpath(*module.split("."))
-        for path in (home, *(home / name for name in re.findall(r"\w+", names))):
-            if path.with_suffix(".py").is_file():
-                digest.update(fingerprint(path.with_suffix(".py")).encode())
-    return digest.hexdigest()[:16]
+def _digest(package: str) -> bytes:
+    sources = sorted(_ROOT.joinpath(*package.split(".")).rglob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()
 
 
-class _Entries:
-    """One kernel's compiled signatures, in the place of Numba's index and data files."""
-
-    def __init__(self, prefix: Path) -> None:
-        self._prefix = prefix
-
-    def _path(self, key: object) -> Path:
-        return Path(f"{self._prefix}-{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}")
-
-    def load(self, key: object) -> Any:
-        try:
-            return pickle.loads(zlib.decompress(self._path(key).read_bytes()))
-        except (OSError, zlib.error):  # zlib checks the sum, so a half-written file is missed too
-            return None
-
-    def save(self, key: object, data: object) -> None:
-        self._path(key).unlink(missing_ok=True)
-        self._path(key).write_bytes(zlib.compress(dumps(data), 1))
+def fingerprint(module: str) -> str:
+    """A digest of a module's whole package, and of the packages which that may import."""
+    within = (name for name in IMPORTS if module.startswith(f"{_ROOT.name}.{name}."))
+    home = max(within, key=len, default="")
+    digests = map(_digest, (home, *IMPORTS.get(home, ())))
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
 
 
-class _Cache(FunctionCache):
-    def __init__(self, function: Callable[..., object], folder: Path) -> None:
+def load_or_compile(
+    function: Callable[..., object], signature: tuple[object, ...], options: Mapping[str, object]
+) -> Any:
+    """A dispatcher that is ready for `signature`. A cache that cannot be used is done without."""
+    module = function.__module__
+    folder = cache_root() / f"{module.rpartition('.')[2]}-{fingerprint(module)}" / function.__name__
+    with suppress(OSError, RuntimeError), _in_turn(folder), _checked(folder):
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
-            super().__init__(function)
+            dispatcher = numba.njit(cache=True, **options)(function)
         finally:
             numba.config.CACHE_DIR = usual
-        self._cache_file = _Entries(folder / self._impl.filename_base)
-
-    def save_overload(self, signature: object, data: object) -> None:
-        with suppress(OSError):  # a full or read-only disk costs only the next start its time
-            super().save_overload(signature, data)
-
-
-def keep_on_disk(dispatcher: Any) -> None:
-    """Give a Numba dispatcher the cache, unless there is no folder for it."""
-    source = Path(dispatcher.py_func.__code__.co_filename)
-    with suppress(OSError, RuntimeError):
-        folder = cache_root() / f"{source.stem}-{fingerprint(source)}"
-        folder.mkdir(parents=True, exist_ok=True)
-        dispatcher._cache = _Cache(dispatcher.py_func, folder)
-        dispatcher.compile = _in_turn(folder / f"{dispatcher.__name__}.lock")(dispatcher.compile)
+        if dispatcher.stats.cache_path.startswith(str(folder)):  # else Numba has chosen its own
+            try:
+                dispatcher.compile(signature)
+            except (EOFError, ValueError, pickle.UnpicklingError):
+                for index in folder.rglob("*.nbi"):
+                    index.unlink()
+                dispatcher.compile(signature)
+            return dispatcher
+    return numba.njit(**options)(function)
 
 
 @contextmanager
-def _in_turn(path: Path) -> Iterator[None]:
+def _in_turn(folder: Path) -> Iterator[None]:
     """Let one process compile a kernel while others that need the same one wait for it."""
-    global _depth
-    with ExitStack() as stack:
-        if not _depth:
-            with suppress(OSError):
-                lock = stack.enter_context(path.open("a"))
-                fcntl.flock(lock, fcntl.LOCK_EX)
-        _depth += 1
-        try:
-            yield
-        finally:
-            _depth -= 1
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def _checked(folder: Path) -> Iterator[None]:
+    """Delete the machine code that has changed since it was last used, and note what is there."""
+    for code in folder.rglob("*.nbc"):
+        if (noted := code.with_suffix(".sum")).exists() and noted.read_bytes() != _sum(code):
+            code.unlink()
+    yield
+    for code in folder.rglob("*.nbc"):
+        code.with_suffix(".sum").write_bytes(_sum(code))
+
+
+def _sum(file: Path) -> bytes:
+    return hashlib.sha256(file.read_bytes()).digest()

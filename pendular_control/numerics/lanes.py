@@ -8,19 +8,17 @@ several as the processor allows.
 from __future__ import annotations
 
 import operator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from pendular_control.core.types import Array
 
 WIDTH = 8
-Lanes = Any
+Lanes = float  # to the type checker, since a formula cannot tell them apart
 _VECTOR, _INDEX = ir.VectorType(ir.DoubleType(), WIDTH), ir.IntType(32)
 
 
@@ -30,7 +28,7 @@ class _Uncompiled(np.ndarray):
 
 def read_lanes(matrix: Array, row: int, column: int) -> Lanes:
     """The `WIDTH` entries from this one on, which the row must have. No index may be negative."""
-    return matrix[row, column : column + WIDTH].copy().view(_Uncompiled)
+    return cast(Lanes, matrix[row, column : column + WIDTH].copy().view(_Uncompiled))
 
 
 def write_lanes(matrix: Array, row: int, column: int, lanes: Lanes) -> None:
@@ -48,28 +46,31 @@ class _Model(models.PrimitiveModel):
 
 
 _LANES, _NUMBER = _LanesType("Lanes"), types.float64
-_PLACE = _NUMBER[:, ::1], types.intp, types.intp
-
-
-def _define(function: Any, emit: Any, *signatures: Any) -> None:
-    class Template(ConcreteTemplate):
-        key, cases = function, signatures
-
-    infer_global(function, types.Function(Template))
-    for signature in signatures:
-        lower_builtin(function, *signature.args)(emit)
+_MATRIX = _NUMBER[:, ::1]
 
 
 def _address(context: Any, builder: Any, values: Any) -> Any:
-    matrix = context.make_array(_PLACE[0])(context, builder, values[0])
-    entry = cgutils.get_item_pointer(context, builder, _PLACE[0], matrix, values[1:3])
-    return builder.bitcast(entry, _VECTOR.as_pointer())
+    matrix, (row, column) = context.make_array(_MATRIX)(context, builder, values[0]), values[1:3]
+    offset = builder.add(builder.mul(row, builder.extract_value(matrix.shape, 1)), column)
+    return builder.bitcast(builder.gep(matrix.data, [offset]), _VECTOR.as_pointer())
 
 
+@type_callable(read_lanes)
+def _type_read(_: Any) -> Any:
+    return lambda matrix, row, column: _LANES
+
+
+@type_callable(write_lanes)
+def _type_write(_: Any) -> Any:
+    return lambda matrix, row, column, lanes: types.none
+
+
+@lower_builtin(read_lanes, _MATRIX, types.Integer, types.Integer)
 def _read(context: Any, builder: Any, _: Any, values: Any) -> Any:
     return builder.load(_address(context, builder, values), align=8)
 
 
+@lower_builtin(write_lanes, _MATRIX, types.Integer, types.Integer, _LANES)
 def _write(context: Any, builder: Any, _: Any, values: Any) -> Any:
     builder.store(values[3], _address(context, builder, values), align=8)
     return context.get_dummy_value()
@@ -87,11 +88,11 @@ def _define_arithmetic(operation: Any, instruction: str) -> None:
         return getattr(builder, instruction)(*(_spread(builder, value) for value in values))
 
     sides = (_LANES, _LANES), (_LANES, _NUMBER), (_NUMBER, _LANES)
-    _define(operation, emit, *(_LANES(*pair) for pair in sides))
+    type_callable(operation)(lambda _: lambda a, b: _LANES if (a, b) in sides else None)
+    for pair in sides:
+        lower_builtin(operation, *pair)(emit)
 
 
-_define(read_lanes, _read, _LANES(*_PLACE))
-_define(write_lanes, _write, types.none(*_PLACE, _LANES))
 _define_arithmetic(operator.add, "fadd")
 _define_arithmetic(operator.sub, "fsub")
 _define_arithmetic(operator.mul, "fmul")

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import allocating, inner, kernel
+from pendular_control.numerics.compiled import inner, kernel
 from pendular_control.numerics.lanes import WIDTH, read_lanes, write_lanes
 
 
@@ -19,7 +19,7 @@ def all_finite(values: Array) -> bool:
     return math.isfinite(total)
 
 
-@allocating
+@inner
 def padded_zeros(rows: int, columns: int) -> Array:
     """At least this many columns, so that every row is whole lanes."""
     return np.zeros((rows, columns + -columns % WIDTH))
@@ -41,7 +41,7 @@ def _add_tile(out: Array, top: int, j: int, rows: Array, weights: Array, count: 
     write_lanes(out, i + 3, j, d)
 
 
-@allocating
+@inner
 def weighted_square(rows: Array, weights: Array) -> Array:
     """The upper triangle of Rᵀ diag(weights) R, for an R from `padded_zeros`."""
     count, width = rows.shape
@@ -68,7 +68,7 @@ def _eliminate(rows: Array, weights: Array) -> None:
                     write_lanes(rows, i, j, read_lanes(rows, i, j) + share * read_lanes(rows, k, j))
 
 
-@allocating
+@inner
 def solve_in_place(matrix: Array, right: Array) -> None:
     """Replace `right` by B⁻¹ `right`, for the leading block B of a symmetric matrix.
 

@@ -29,17 +29,17 @@ class _Reporter(event.Listener):
         self._began = self._said = 0.0
 
     def on_start(self, compiling: Any) -> None:
-        if not self._due and compiling.data["dispatcher"] in KERNELS:
+        if not self._due and compiling.data["dispatcher"].py_func in KERNELS:
             wanted = (each for each in KERNELS if not each.__module__.startswith(self._skipped))
-            self._due = [kernel for kernel in wanted if not kernel.signatures]
+            self._due = [kernel for kernel in wanted if not KERNELS[kernel]]
             self._began = self._said = monotonic()
             self._say("First start: compiling for this computer. This happens only once.")
 
     def on_end(self, compiled: Any) -> None:
-        last, now = compiled.data["dispatcher"], monotonic()
+        last, now = compiled.data["dispatcher"].py_func, monotonic()
         if last in self._due and now - self._said >= PERIOD:
             self._said = now
-            done = sum(bool(kernel.signatures) or kernel is last for kernel in self._due)
+            done = sum(bool(KERNELS[kernel]) or kernel is last for kernel in self._due)
             self._say(f"Compiling: {done} of {len(self._due)} kernels")
 
     def finish(self) -> None:

@@ -9,7 +9,7 @@ import daqp
 import numpy as np
 
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import allocating, inner, kernel
+from pendular_control.numerics.compiled import inner, kernel
 from pendular_control.numerics.cones import pyramid
 from pendular_control.numerics.matrices import solve_in_place, weighted_square
 
@@ -42,7 +42,7 @@ class Solver(Protocol):
         """The minimiser, or None if none was found that passes `is_accurate`."""
 
 
-@allocating
+@inner
 def blank_program(size: int, rows: int) -> QuadraticProgram:
     """No cost and no bounds yet."""
     lower, upper = np.full(size + rows, -UNBOUNDED), np.full(size + rows, UNBOUNDED)
@@ -51,7 +51,7 @@ def blank_program(size: int, rows: int) -> QuadraticProgram:
     )
 
 
-@allocating
+@inner
 def add_least_squares(problem: QuadraticProgram, rows: Array, weights: Array) -> None:
     """Add ½ Σ_k weights_k (rows_k · [x; 1])², for rows from `padded_zeros`."""
     hessian, gradient = problem.hessian, problem.gradient
@@ -119,7 +119,7 @@ def is_accurate(problem: QuadraticProgram, x: Array, multipliers: Array) -> bool
     return accurate
 
 
-@allocating
+@inner
 def solve_if_slack(problem: QuadraticProgram) -> Array:
     """The unconstrained minimiser if it meets every bound, and so is the optimum; else empty."""
     x = np.empty(len(problem.gradient))

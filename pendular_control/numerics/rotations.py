@@ -7,12 +7,12 @@ import math
 import numpy as np
 
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import allocating, inner
-from pendular_control.numerics.vectors import Vec3, Vector, cross, norm, row, store
+from pendular_control.numerics.compiled import inner
+from pendular_control.numerics.vectors import Vec3, cross, norm, row, store
 
 
-@allocating
-def _matrix(first: Vector, second: Vector, third: Vector) -> Array:
+@inner
+def _matrix(first: Vec3, second: Vec3, third: Vec3) -> Array:
     rows = np.empty((3, 3))
     store(rows[0], first)
     store(rows[1], second)
@@ -20,7 +20,7 @@ def _matrix(first: Vector, second: Vector, third: Vector) -> Array:
     return rows
 
 
-@allocating
+@inner
 def matrix_from_xyzw(quaternion: Array) -> Array:
     """The quaternion may have any sign and any non-zero length."""
     x, y, z, w = quaternion[0], quaternion[1], quaternion[2], quaternion[3]
@@ -32,7 +32,7 @@ def matrix_from_xyzw(quaternion: Array) -> Array:
     )
 
 
-@allocating
+@inner
 def xyzw_from_matrix(matrix: Array) -> Array:
     """The unit quaternion with w ≥ 0."""
     m, q = matrix, np.empty(4)
@@ -51,7 +51,7 @@ def xyzw_from_matrix(matrix: Array) -> Array:
 
 
 @inner
-def roll_pitch_yaw(matrix: Array) -> Vector:
+def roll_pitch_yaw(matrix: Array) -> Vec3:
     """The angles of R = Rz(yaw) Ry(pitch) Rx(roll)."""
     return Vec3(
         math.atan2(matrix[2, 1], matrix[2, 2]),
@@ -60,8 +60,8 @@ def roll_pitch_yaw(matrix: Array) -> Vector:
     )
 
 
-@allocating
-def matrix_from_roll_pitch_yaw(angles: Vector) -> Array:
+@inner
+def matrix_from_roll_pitch_yaw(angles: Vec3) -> Array:
     """R = Rz(yaw) Ry(pitch) Rx(roll)."""
     sr, sp, sy = math.sin(angles[0]), math.sin(angles[1]), math.sin(angles[2])
     cr, cp, cy = math.cos(angles[0]), math.cos(angles[1]), math.cos(angles[2])
@@ -73,20 +73,20 @@ def matrix_from_roll_pitch_yaw(angles: Vector) -> Array:
 
 
 @inner
-def rotated(a: Vector, axis: Vector, sin: float, cos: float) -> Vector:
+def rotated(a: Vec3, axis: Vec3, sin: float, cos: float) -> Vec3:
     """`a` turned about a unit axis, by Rodrigues' formula."""
     return cos * a + sin * cross(axis, a) + (1 - cos) * (axis @ a) * axis
 
 
 @inner
-def yawed(a: Vector, angle: float) -> Vector:
+def yawed(a: Vec3, angle: float) -> Vec3:
     """`a` turned about z."""
     sin, cos = math.sin(angle), math.cos(angle)
     return Vec3(cos * a[0] - sin * a[1], sin * a[0] + cos * a[1], a[2])
 
 
-@allocating
-def turned(matrix: Array, turn_body: Vector) -> Array:
+@inner
+def turned(matrix: Array, turn_body: Vec3) -> Array:
     """R exp([turn]×): the attitude after turning by a rotation vector in the body frame."""
     angle = max(norm(turn_body), 1e-12)
     axis, sin, cos = turn_body / angle, -math.sin(angle), math.cos(angle)
@@ -97,14 +97,14 @@ def turned(matrix: Array, turn_body: Vector) -> Array:
     )
 
 
-@allocating
+@inner
 def times_transposed(first: Array, second: Array) -> Array:
     """A Bᵀ."""
     return _matrix(second @ row(first, 0), second @ row(first, 1), second @ row(first, 2))
 
 
-@allocating
-def turn_between(start: Array, end: Array) -> Vector:
+@inner
+def turn_between(start: Array, end: Array) -> Vec3:
     """The rotation vector, in the body frame of `start`, for which `turned` gives `end`."""
     q = xyzw_from_matrix(times_transposed(end, start))
     axis = Vec3(q[0], q[1], q[2])
@@ -113,7 +113,7 @@ def turn_between(start: Array, end: Array) -> Vector:
 
 
 @inner
-def ground_axes(normal: Vector, yaw: float) -> tuple[Vector, Vector, Vector]:
+def ground_axes(normal: Vec3, yaw: float) -> tuple[Vec3, Vec3, Vec3]:
     """Forward along the ground, left along it, and its normal."""
     heading = Vec3(math.cos(yaw), math.sin(yaw), 0.0)
     forward = heading - (heading @ normal) * normal

@@ -12,8 +12,6 @@ from typing import Any
 
 from numba.core import event
 
-from pendular_control.numerics.compiled import KERNELS
-
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -25,7 +23,7 @@ class _Starter(event.Listener):
         self.process: subprocess.Popen[bytes] | None = None
 
     def on_start(self, compiling: Any) -> None:
-        if not self.process and compiling.data["dispatcher"] in KERNELS and usable_cores() > 1:
+        if not self.process and usable_cores() > 1:
             words = [sys.executable, "-c", self._script, *sys.path]
             with suppress(OSError):
                 self.process = subprocess.Popen(

@@ -6,7 +6,7 @@ from typing import Any
 
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import Vector, clamp, row
+from pendular_control.numerics.vectors import Vec3, clamp, row
 
 
 @inner
@@ -30,7 +30,7 @@ def interval_at(times: Array, time: float) -> int:
 @inner
 def curve_at(
     times: Array, points: Array, velocities: Array, time: float
-) -> tuple[Vector, Vector, Vector]:
+) -> tuple[Vec3, Vec3, Vec3]:
     """The same on a curve through several waypoints, which is held at its ends."""
     k = interval_at(times, time)
     span = max(times[k + 1] - times[k], 1e-6)

@@ -1,63 +1,84 @@
 """Three-vectors for kernels. They have operators, and cost no allocation.
 
 With a `Vec3` on one side, the other may be an array: `a + b`, `a - b`, `2 * a`, `a / 2`, `a * b`
-(by element), `a @ b` (the dot product), `M @ a`, and `a @ M` for Mᵀ a.
+(by element), `M @ a`, and `a @ M` for Mᵀ a. `a @ b` of two `Vec3` is the dot product.
 """
 
 from __future__ import annotations
 
 import operator
 from collections import namedtuple
-from typing import Any, cast
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, overload
 
-from numba import types
+from numba import extending, types
 
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.compiler import route
+from pendular_control.numerics.compiled import OPTIONS, inner
 
-Vec3 = cast(Any, namedtuple("Vec3", "x y z"))
-Vector = Any  # a `Vec3`, or an array of three where it is only read
+if TYPE_CHECKING:
+
+    class Vec3:
+        """A named tuple. Declared as one, it would have a tuple's `+` and `*`, and NumPy's `@`."""
+
+        x: float
+        y: float
+        z: float
+
+        def __init__(self, x: float, y: float, z: float) -> None: ...
+        def __getitem__(self, axis: int) -> float: ...
+        def __iter__(self) -> Iterator[float]: ...
+        def __add__(self, other: Vector) -> Vec3: ...
+        def __radd__(self, other: Array) -> Vec3: ...
+        def __sub__(self, other: Vector) -> Vec3: ...
+        def __rsub__(self, other: Array) -> Vec3: ...
+        def __mul__(self, other: Vector | float) -> Vec3: ...
+        def __rmul__(self, other: Array | float) -> Vec3: ...
+        def __truediv__(self, other: float) -> Vec3: ...
+        @overload
+        def __matmul__(self, other: Vec3) -> float: ...
+        @overload
+        def __matmul__(self, other: Array) -> Vec3: ...
+        def __matmul__(self, other: Vector) -> float | Vec3: ...
+        def __rmatmul__(self, matrix: Array) -> Vec3: ...
+
+else:
+    Vec3 = namedtuple("Vec3", "x y z")
+    Vec3.__array_ufunc__ = None  # NumPy then leaves an operation to the vector
+
+Vector = Vec3 | Array  # three numbers that are only read, by index
 ZERO, UP = Vec3(0.0, 0.0, 0.0), Vec3(0.0, 0.0, 1.0)
 
 
-@inner
-def _add(a: Any, b: Any) -> Vector:
+def _add(a: Vector, b: Vector) -> Vec3:
     return Vec3(a[0] + b[0], a[1] + b[1], a[2] + b[2])
 
 
-@inner
-def _subtract(a: Any, b: Any) -> Vector:
+def _subtract(a: Vector, b: Vector) -> Vec3:
     return Vec3(a[0] - b[0], a[1] - b[1], a[2] - b[2])
 
 
-@inner
-def _by_element(a: Any, b: Any) -> Vector:
+def _by_element(a: Vector, b: Vector) -> Vec3:
     return Vec3(a[0] * b[0], a[1] * b[1], a[2] * b[2])
 
 
-@inner
-def _by_number(a: Any, b: Any) -> Vector:
+def _by_number(a: Vector, b: float) -> Vec3:
     return Vec3(a[0] * b, a[1] * b, a[2] * b)
 
 
-@inner
-def _number_by(a: Any, b: Any) -> Vector:
+def _number_by(a: float, b: Vector) -> Vec3:
     return Vec3(a * b[0], a * b[1], a * b[2])
 
 
-@inner
-def _divide(a: Any, b: Any) -> Vector:
+def _divide(a: Vector, b: float) -> Vec3:
     return Vec3(a[0] / b, a[1] / b, a[2] / b)
 
 
-@inner
-def _dot(a: Any, b: Any) -> Any:
+def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@inner
-def _matrix_by(a: Any, b: Any) -> Vector:
+def _matrix_by(a: Array, b: Vector) -> Vec3:
     return Vec3(
         a[0, 0] * b[0] + a[0, 1] * b[1] + a[0, 2] * b[2],
         a[1, 0] * b[0] + a[1, 1] * b[1] + a[1, 2] * b[2],
@@ -65,8 +86,7 @@ def _matrix_by(a: Any, b: Any) -> Vector:
     )
 
 
-@inner
-def _by_matrix(a: Any, b: Any) -> Vector:
+def _by_matrix(a: Vector, b: Array) -> Vec3:
     return Vec3(
         a[0] * b[0, 0] + a[1] * b[1, 0] + a[2] * b[2, 0],
         a[0] * b[0, 1] + a[1] * b[1, 1] + a[2] * b[2, 1],
@@ -104,10 +124,9 @@ def _teach_numba(operation: Any) -> None:
         )
         return _RULES[operation].get((first, second))
 
-    route(operation, choose)
+    extending.overload(operation, jit_options=OPTIONS, strict=False)(choose)
 
 
-Vec3.__array_ufunc__ = None  # NumPy then leaves an operation to the vector
 for _operation in _RULES:
     _teach_numba(_operation)
     setattr(Vec3, f"__{_operation.__name__}__", _method(_operation))
@@ -115,13 +134,13 @@ for _operation in _RULES:
 
 
 @inner
-def vec(a: Array, start: int = 0) -> Vector:
+def vec(a: Array, start: int = 0) -> Vec3:
     """Three entries of an array."""
     return Vec3(a[start], a[start + 1], a[start + 2])
 
 
 @inner
-def row(a: Array, index: int) -> Vector:
+def row(a: Array, index: int) -> Vec3:
     return Vec3(a[index, 0], a[index, 1], a[index, 2])
 
 
@@ -131,7 +150,7 @@ def store(out: Array, a: Vector) -> None:
 
 
 @inner
-def basis(axis: int) -> Vector:
+def basis(axis: int) -> Vec3:
     return Vec3(1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2))
 
 
@@ -141,19 +160,19 @@ def norm(a: Vector) -> float:
 
 
 @inner
-def cross(a: Vector, b: Vector) -> Vector:
+def cross(a: Vector, b: Vector) -> Vec3:
     return Vec3(a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
 
 
 @inner
-def solve(matrix: Array, a: Vector) -> Vector:
+def solve(matrix: Array, a: Vector) -> Vec3:
     """M⁻¹ a."""
     x, y, z = row(matrix, 0), row(matrix, 1), row(matrix, 2)
     return (a[0] * cross(y, z) + a[1] * cross(z, x) + a[2] * cross(x, y)) / (x @ cross(y, z))
 
 
 @inner
-def solve_transposed(matrix: Array, a: Vector) -> Vector:
+def solve_transposed(matrix: Array, a: Vec3) -> Vec3:
     """M⁻ᵀ a."""
     x, y, z = row(matrix, 0), row(matrix, 1), row(matrix, 2)
     return Vec3(cross(y, z) @ a, cross(z, x) @ a, cross(x, y) @ a) / (x @ cross(y, z))

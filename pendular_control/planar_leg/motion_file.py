@@ -16,15 +16,13 @@ from pendular_control.planar_leg.files.angles import read_angles
 from pendular_control.planar_leg.files.clock import Clock, read_clock
 from pendular_control.planar_leg.files.columns import Columns
 from pendular_control.planar_leg.files.ground import read_ground
-from pendular_control.planar_leg.files.layouts import MAX_BYTES, naming, read_tables
+from pendular_control.planar_leg.files.layouts import naming, read_tables
 from pendular_control.planar_leg.files.options import MOTION_ROLES, ReadOptions
 from pendular_control.planar_leg.files.pelvis import HipPath, Pelvis
 from pendular_control.planar_leg.files.table import Layout, Table
 from pendular_control.planar_leg.human import human_leg
 from pendular_control.planar_leg.leg import JOINTS, PlanarLeg
 from pendular_control.planar_leg.motion import Motion
-
-__all__ = ["MAX_BYTES", "Trial", "read_motion", "read_trial"]
 
 # Titles of OpenSim's other results, whose columns are named as the angles are
 _NOT_ANGLES = re.compile(

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, make_interp_spline
 
 from pendular_control.core.errors import InputError
 from pendular_control.core.plan import PLAN_INTERVALS, Plan
-from pendular_control.core.records import Cell
+from pendular_control.core.records import Records
 from pendular_control.core.reference import SPELLS, JointMotion, Reference, Solution
 from pendular_control.core.seams import Situation
-from pendular_control.core.types import Array
+from pendular_control.core.types import Array, State
 from pendular_control.numerics.compiled import kernel
-from pendular_control.numerics.rotations import ground_axes
-from pendular_control.numerics.vectors import ZERO, norm, row, store
+from pendular_control.numerics.vectors import row, store
 from pendular_control.planning.forces.rigid_body import (
     ANGLES,
     COM,
@@ -32,42 +29,41 @@ _NO_PLAN = Plan()
 
 @kernel
 def _write(
-    out: Cell,
-    cell: Cell,
+    out: Records[Plan],
+    references: Records[Reference],
     solution: tuple[Array, Array, Array],
-    last: Cell,
-    state: Cell,
+    last: Records[Plan],
+    state: Records[State],
     delay: float,
 ) -> None:
-    plan, reference = out[0], cell[0]
+    plan, reference = out[0], references[0]
     forces, footholds, motion = solution
     plan.time, plan.moving = state[0].time, reference.moving
-    plan.task_limited = reference.task_limited
+    plan.task_limited, plan.heading = reference.task_limited, reference.heading
     for k in range(PLAN_INTERVALS + 1):
         plan.knot_times[k] = reference.times[k] + delay
         store(plan.com[k], row(motion[k], COM))
         store(plan.com_velocity[k], row(motion[k], VELOCITY))
         store(plan.roll_pitch_yaw[k], row(motion[k], ANGLES))
         store(plan.angular_momentum[k], row(motion[k], MOMENTUM))
-    normal, plan.friction = ZERO, math.inf
     for leg in range(4):
+        following = 1  # the spell in which a swing ends
         for k in range(PLAN_INTERVALS):
             spell = int(reference.spell[k, leg])
             if spell >= 0:
-                plan.stance[k, leg], plan.frictions[k, leg] = 1.0, reference.friction[leg, spell]
+                plan.stance[k, leg], following = 1.0, min(spell + 1, SPELLS - 1)
                 store(plan.forces[k, leg], row(forces[k], leg))
                 store(plan.feet[k, leg], row(footholds[leg], spell))
-                store(plan.normals[k, leg], row(reference.normals[leg], spell))
+            else:
+                spell = following
+            store(plan.normals[k, leg], row(reference.normals[leg], spell))
+            plan.frictions[k, leg] = reference.friction[leg, spell]
         plan.liftoff[leg], plan.touchdown[leg] = (
             reference.liftoff[leg] + delay,
             reference.touchdown[leg] + delay,
         )
         store(plan.swing_points[leg, 2], row(footholds[leg], 1))
         redraw_swing(plan, leg, reference, last[0], state[0])
-        normal += row(reference.normals[leg], 0)
-        plan.friction = min(plan.friction, reference.friction[leg, 0])
-    for index, axis in enumerate(ground_axes(normal / norm(normal), reference.heading)):
-        store(plan.ground_axes[index], axis)
     store(plan.hdot, row(motion[1], HDOT))
     store(plan.drag, reference.drag)
     store(plan.twist, reference.twist)
@@ -100,10 +96,15 @@ def plan_of_forces(now: Situation, reference: Reference, solution: Solution) -> 
     footholds, motion = _array("the footholds", footholds, 4, SPELLS, 3), solution.motion
     if motion is None:
         planted = forces * reference.stance[:, :, None]
-        motion = predict(now.body.cell, reference.cell, planted, footholds)
+        motion = predict(now.body.record, reference.record, planted, footholds)
     parts, plan = (forces, footholds, _array("the motion", motion, count + 1, 5, 3)), Plan.blank()
     _write(
-        plan.cell, reference.cell, parts, (now.plan or _NO_PLAN).cell, now.state.cell, now.latency
+        plan.record,
+        reference.record,
+        parts,
+        (now.plan or _NO_PLAN).record,
+        now.state.record,
+        now.latency,
     )
     return plan
 

@@ -88,14 +88,18 @@ class Planner:
             self._config, self._model, self._dynamics, state, goal
         )
 
+    def check(self, command: Command) -> None:
+        """Raise `InputError` if the settings do not define the command's gait."""
+        if command.gait not in self._gaits:
+            raise InputError(f"the gait {command.gait!r} is not one of {', '.join(self._gaits)}")
+
     def due(self, time: float) -> bool:
         """Whether a state with this stamp should be planned from."""
         return not 0 <= time - self._time < self._period - JITTER
 
     def update(self, state: State, command: Command, status: ControlStatus) -> Plan | None:
         """A plan that takes effect after `status.latency`; None if there is none to follow."""
-        if command.gait not in self._gaits:
-            raise InputError(f"the gait {command.gait!r} is not one of {', '.join(self._gaits)}")
+        self.check(command)
         dt, self._time = state.time - self._time, state.time
         if not state.valid or status.mode in _UNPLANNED:
             self._behaviour = self._prepared = None

@@ -9,9 +9,9 @@ from __future__ import annotations
 import numpy as np
 
 from pendular_control.core.plan import Plan
-from pendular_control.core.records import Cell, layout, new_cell
+from pendular_control.core.records import Record, Records, array_field
 from pendular_control.core.reference import Body
-from pendular_control.core.types import State
+from pendular_control.core.types import Array, State
 from pendular_control.numerics.compiled import copy_into, kernel
 from pendular_control.numerics.rotations import roll_pitch_yaw, turned
 from pendular_control.numerics.vectors import norm, row, solve, store, vec
@@ -22,15 +22,20 @@ CIRCULATION_TIME = 0.35  # s, about a stride
 MODEL_ERROR = 0.15  # m/s² of pull that errors of the model would give too
 TRUNK_SHARE = 0.27  # of the legs' passing momentum that is ignored too, for a steadier trunk
 
-# The newest plan is first.
-_PAST = layout(
-    stamps=(KEPT,), acceleration=(KEPT, 3), hdot=(KEPT, 3), circulation_body=(3,), pace=float
-)
+
+class _Past(Record):
+    """The newest plan is first."""
+
+    stamps: Array = array_field(KEPT)
+    acceleration: Array = array_field(KEPT, 3)
+    hdot: Array = array_field(KEPT, 3)
+    circulation_body: Array = array_field(3)
+    pace: float
 
 
 @kernel
-def _remember(memory: Cell, cell: Cell) -> None:
-    past, plan = memory[0], cell[0]
+def _remember(memory: Records[_Past], plans: Records[Plan]) -> None:
+    past, plan = memory[0], plans[0]
     for older in range(KEPT - 1, 0, -1):
         past.stamps[older] = past.stamps[older - 1]
         store(past.acceleration[older], row(past.acceleration, older - 1))
@@ -43,9 +48,14 @@ def _remember(memory: Cell, cell: Cell) -> None:
 
 @kernel
 def _advance(
-    memory: Cell, cell: Cell, latency: float, steadiness: float, dt: float, out: Cell
+    memory: Records[_Past],
+    states: Records[State],
+    latency: float,
+    steadiness: float,
+    dt: float,
+    out: Records[Body],
 ) -> None:
-    past, state, body = memory[0], cell[0], out[0]
+    past, state, body = memory[0], states[0], out[0]
     rotation, velocity, pull = state.rotation, vec(state.com_velocity), vec(state.pull) / state.mass
     in_legs = state.angular_momentum - state.inertia @ (rotation @ vec(state.angular_velocity_body))
     news = in_legs @ rotation - past.circulation_body
@@ -77,14 +87,15 @@ class Predictor:
     """Applies the forces that are already on their way to the robot."""
 
     def __init__(self, pace: float) -> None:
-        self._past = new_cell(_PAST, stamps=-np.inf, pace=pace)
+        self._past = _Past.new()
+        self._past[0].stamps[:], self._past[0].pace = -np.inf, pace
 
     def remember(self, plan: Plan) -> None:
         """Note how a plan starts."""
-        _remember(self._past, plan.cell)
+        _remember(self._past, plan.record)
 
     def body(self, state: State, latency: float, steadiness: float, dt: float) -> Body:
         """The robot `latency` seconds after `state`, which is `dt` after the last one."""
         body = Body.blank()
-        _advance(self._past, state.cell, latency, steadiness, dt, body.cell)
+        _advance(self._past, state.record, latency, steadiness, dt, body.record)
         return body

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from pendular_control.core.records import Record
+from pendular_control.core.plan import Plan
+from pendular_control.core.reference import Reference
+from pendular_control.core.types import State
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.splines import curve_at, hermite
-from pendular_control.numerics.vectors import UP, ZERO, Vec3, Vector, row, store
+from pendular_control.numerics.vectors import UP, ZERO, Vec3, row, store
 
 SHORTEST_PIECE = 0.004  # s; redrawing a shorter piece would only amplify noise
 
 
 @inner
-def redraw_swing(plan: Record, leg: int, reference: Record, last: Record, state: Record) -> None:
+def redraw_swing(plan: Plan, leg: int, reference: Reference, last: Plan, state: State) -> None:
     """Draw a leg's current or next swing into a plan that has its footholds and its first knot."""
     delay, liftoff = plan.knot_times[0], reference.liftoff[leg]
     if liftoff >= 0:
@@ -35,7 +37,7 @@ def redraw_swing(plan: Record, leg: int, reference: Record, last: Record, state:
 
 @inner
 def _draw(
-    plan: Record, leg: int, reference: Record, begin: float, start: Vector, velocity: Vector
+    plan: Plan, leg: int, reference: Reference, begin: float, start: Vec3, velocity: Vec3
 ) -> None:
     """One cubic in plan; in height, up to the apex, if that is still to come, and down."""
     peak, end, apex = reference.peak[leg], reference.arrival[leg], row(reference.apex, leg)

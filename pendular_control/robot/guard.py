@@ -6,13 +6,13 @@ import numpy as np
 
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
-from pendular_control.core.records import Cell, new_cell
+from pendular_control.core.records import Records, numbers_of
 from pendular_control.core.types import JointCommand, Sensors
 from pendular_control.model.fitting import fitted
-from pendular_control.model.motors import COMMAND, FIELDS, as_cell, from_cell
+from pendular_control.model.motors import FIELDS, MotorCommand, as_record, from_record
 from pendular_control.model.profiles import model_of
 from pendular_control.model.robot_model import RobotModel
-from pendular_control.robot.guard_kernels import DRIVING, JOINTS, PASSIVE, clamp, moderate
+from pendular_control.robot.guard_kernels import DRIVING, PASSIVE, Joints, clamp, moderate
 from pendular_control.robot.guard_limits import Limits, defect_of
 
 MAX_KP = 200.0  # N m/rad; the stiffest published Go1 controllers use 80
@@ -37,13 +37,13 @@ class Guard:
         self.armed = True  # while false, commands are ignored
         self._robot = model_of(config, model)
         self._limits = Limits(self._robot)
-        self._command: Cell | None = None  # None while damping
+        self._command: Records[MotorCommand] | None = None  # None while damping
         self._command_stamp = 0.0
         self._commanded_at = 0.0
         self._sample: Sensors | None = None  # the newest sound one
-        self._joints = new_cell(JOINTS)
-        self._measured = self._joints.view(float)[:36]
-        self._sent = new_cell(COMMAND)
+        self._joints = Joints.new()
+        self._measured = numbers_of(self._joints)[:36]
+        self._sent = MotorCommand.new()
         self._sampled_at = 0.0
         self._defect = ""  # of the newest sample
         self._driven_for = 0.0
@@ -62,7 +62,7 @@ class Guard:
         self._low = np.r_[robot.command_lower, -robot.speed_limit, zero, zero, -torque]
         self._high = np.r_[robot.command_upper, robot.speed_limit, kp, kd, torque]
         clamp(np.zeros(60), self._low, self._high, _DRIVES)  # compile now, not while it moves
-        moderate(new_cell(COMMAND), new_cell(COMMAND), new_cell(JOINTS), 1.0, 1.0, self._cap)
+        moderate(MotorCommand.new(), MotorCommand.new(), Joints.new(), 1.0, 1.0, self._cap)
 
     @property
     def driving(self) -> bool:
@@ -91,13 +91,13 @@ class Guard:
             self._release_motors()
             return
         try:
-            cell = as_cell(command)
+            record = as_record(command)
         except InputError as error:
             self.trip(str(error))
             return
-        result = clamp(np.frombuffer(cell), self._low, self._high, _DRIVES)
+        result = clamp(numbers_of(record), self._low, self._high, _DRIVES)
         if result == DRIVING:
-            self._command, self._command_stamp, self._commanded_at = cell, command.time, now
+            self._command, self._command_stamp, self._commanded_at = record, command.time, now
             self._limits.declared_tilt, self._cap = max(0.0, command.tilt), self._owners_cap
             if command.effort > 0:
                 self._cap = np.minimum(self._cap, command.effort * self._robot.torque_limit)
@@ -121,7 +121,7 @@ class Guard:
             silence = self._silence(now)
             reason = silence or self._limits.enforce(sample, self._sent, self._joints, elapsed)
             if not reason:
-                return from_cell(self._command_stamp, self._sent)
+                return from_record(self._command_stamp, self._sent)
             self.trip(reason)
             self.fallen = not silence and self._limits.tipped
         return JointCommand.damping(sample.time if sample else 0.0, self._damping, self._robot.home)

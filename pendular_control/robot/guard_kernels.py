@@ -4,28 +4,29 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Cell, Record, layout
+from pendular_control.core.records import Record, Records, array_field
 from pendular_control.core.types import Array
-from pendular_control.model.motors import asked_torque
+from pendular_control.model.motors import MotorCommand, asked_torque
 from pendular_control.numerics.compiled import inner, kernel
 
 PASSIVE, DRIVING = -2, -1
 IMPOSSIBLE_ANGLE = 0.35  # rad past a stop: the encoder or its calibration is wrong
 
-JOINTS = layout(
-    position=(12,),  # these three are measured; a torque may be NaN
-    velocity=(12,),
-    torque=(12,),
-    effort=(12,),  # the torque that the guard's output asks for
-)
-BOUNDS = layout(
-    lower=(12,),
-    upper=(12,),
-    speed=(12,),
-    torque=(12,),
-    margin=float,  # rad before a stop
-    pushing=float,  # N m towards it; a leg that only hangs or lies against one is no fault
-)
+
+class Joints(Record):
+    position: Array = array_field(12)  # these three are measured; a torque may be NaN
+    velocity: Array = array_field(12)
+    torque: Array = array_field(12)
+    effort: Array = array_field(12)  # the torque that the guard's output asks for
+
+
+class Bounds(Record):
+    lower: Array = array_field(12)
+    upper: Array = array_field(12)
+    speed: Array = array_field(12)
+    torque: Array = array_field(12)
+    margin: float  # rad before a stop
+    pushing: float  # N m towards it; a leg that only hangs or lies against one is no fault
 
 
 @kernel
@@ -42,7 +43,7 @@ def clamp(numbers: Array, low: Array, high: Array, drives: Array) -> int:
 
 
 @inner
-def _weaken(sent: Record, now: Record, j: int, share: float) -> None:
+def _weaken(sent: MotorCommand, now: Joints, j: int, share: float) -> None:
     sent.kp[j] *= share
     sent.kd[j] *= share
     sent.torque[j] *= share
@@ -50,9 +51,16 @@ def _weaken(sent: Record, now: Record, j: int, share: float) -> None:
 
 
 @kernel
-def moderate(cell: Cell, out: Cell, joints: Cell, share: float, damping: float, cap: Array) -> None:
+def moderate(
+    commands: Records[MotorCommand],
+    out: Records[MotorCommand],
+    joints: Records[Joints],
+    share: float,
+    damping: float,
+    cap: Array,
+) -> None:
     """Blend `share` of a command with damping, then scale each joint down to `cap`."""
-    given, sent, now = cell[0], out[0], joints[0]
+    given, sent, now = commands[0], out[0], joints[0]
     for j in range(12):
         sent.position[j], sent.velocity[j] = given.position[j], share * given.velocity[j]
         sent.kp[j], sent.torque[j] = share * given.kp[j], share * given.torque[j]
@@ -64,7 +72,10 @@ def moderate(cell: Cell, out: Cell, joints: Cell, share: float, damping: float, 
 
 @kernel
 def relieve(
-    out: Cell, joints: Cell, bounds: Cell, allowed_power: float
+    out: Records[MotorCommand],
+    joints: Records[Joints],
+    bounds: Records[Bounds],
+    allowed_power: float,
 ) -> tuple[int, int, int, float]:
     """Cut the effort that would break a limit, in place. Braking is left as it is.
 

@@ -7,13 +7,12 @@ import math
 import numpy as np
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Cell, new_cell
+from pendular_control.core.records import Records
 from pendular_control.core.settings.guard import GuardSettings
 from pendular_control.core.types import Array, Sensors
-from pendular_control.model.motors import COMMAND
+from pendular_control.model.motors import MotorCommand
 from pendular_control.model.robot_model import RobotModel
-from pendular_control.numerics.vectors import Vector
-from pendular_control.robot.guard_kernels import BOUNDS, JOINTS, relieve
+from pendular_control.robot.guard_kernels import Bounds, Joints, relieve
 
 # Seconds for which a limit must be broken before the guard trips.
 PERSISTENCE = 0.01  # a fall or an impossible angle; cutting effort mends neither
@@ -27,6 +26,7 @@ POWER_GAIN = 4.0  # W allowed now for each watt that the mean has to spare; none
 LONGEST_STEP = 0.004  # s that one sample may count for, so that a gap does not make a spike trip
 PUSHING = 2.0  # N m that drive a Go1's joint into its stop
 GRAVITY_FILTER = 0.3  # s; about a stride, over which the accelerometer averages to gravity
+Direction = tuple[float, float, float] | Array
 
 
 def defect_of(sensors: Sensors) -> str:
@@ -49,7 +49,7 @@ def up_in_body(orientation_xyzw: Array) -> tuple[float, float, float]:
     return 2 * (x * z - w * y), 2 * (y * z + w * x), w * w + z * z - x * x - y * y
 
 
-def tilt_of(up: Vector, level: Vector = (0.0, 0.0, 1.0)) -> float:
+def tilt_of(up: Direction, level: Direction = (0.0, 0.0, 1.0)) -> float:
     """The angle between `up` and the unit vector that is up while the trunk is level."""
     along = up[0] * level[0] + up[1] * level[1] + up[2] * level[2]
     return math.acos(min(max(along / (math.hypot(*up) or 1.0), -1.0), 1.0))
@@ -70,16 +70,15 @@ class Limits:
         self._settings = settings
         robot = self._robot
         self._speed = settings.speed_fraction * robot.speed_limit
-        self._bounds = new_cell(
-            BOUNDS,
-            lower=robot.lower,
-            upper=robot.upper,
-            speed=self._speed,
-            torque=robot.torque_limit,
-            margin=settings.joint_margin,
-            pushing=PUSHING * robot.scale.torque,
-        )
-        relieve(new_cell(COMMAND), new_cell(JOINTS), self._bounds, 0.0)  # compile now, not later
+        self._bounds = Bounds.new()
+        bounds = self._bounds[0]
+        bounds.lower = robot.lower
+        bounds.upper = robot.upper
+        bounds.speed = self._speed
+        bounds.torque = robot.torque_limit
+        bounds.margin = settings.joint_margin
+        bounds.pushing = PUSHING * robot.scale.torque
+        relieve(MotorCommand.new(), Joints.new(), self._bounds, 0.0)  # compile now, not later
 
     def reset(self) -> None:
         """Forget the past."""
@@ -87,7 +86,9 @@ class Limits:
         self._exceeded_for = [0.0] * len(_PATIENCE)
         self._gravity = GRAVITY * np.array(self._up)
 
-    def enforce(self, sensors: Sensors, sent: Cell, joints: Cell, elapsed: float) -> str:
+    def enforce(
+        self, sensors: Sensors, sent: Records[MotorCommand], joints: Records[Joints], elapsed: float
+    ) -> str:
         """Cut the efforts in `sent` as the limits need, and name a limit that stays broken even so.
 
         `elapsed` is zero for a repeated sample.
@@ -129,18 +130,18 @@ class Limits:
             return ""
         return f"fall: the trunk is tilted by {math.degrees(tilt):.0f}° (guard.max_tilt)"
 
-    def _joint(self, joints: Cell, j: int, what: str) -> str:
+    def _joint(self, joints: Records[Joints], j: int, what: str) -> str:
         if j < 0:
             return ""
-        angle = joints["position"][0, j]
+        angle = joints[0].position[j]
         return f"joint limit: {self._robot.joint_names[j]} at {angle:.2f} rad {what}"
 
-    def _overspeed(self, joints: Cell, j: int) -> str:
+    def _overspeed(self, joints: Records[Joints], j: int) -> str:
         if j < 0:
             return ""
         return (
             f"speed limit: {self._robot.joint_names[j]} turns at "
-            f"{abs(joints['velocity'][0, j]):.1f} rad/s, over {self._speed[j]:.1f} "
+            f"{abs(joints[0].velocity[j]):.1f} rad/s, over {self._speed[j]:.1f} "
             "(guard.speed_fraction)"
         )
 

@@ -73,7 +73,7 @@ class TerrainMapperNode(ControlNode):
             self._map = self._mapper.update(self._scan(data))
         except InputError as error:
             self.refuse(self.trigger.topic, error)
-            self._map = HeightMap(self._map.cell, str(error))
+            self._map = HeightMap(self._map.record, str(error))
         self._maps.publish(encode_map(self._map))
         self.timing.add(perf_counter() - began)
 
@@ -93,7 +93,7 @@ class TerrainMapperNode(ControlNode):
         self._take_states()
         if self._cloud_at < monotonic() - SILENCE and self.every("silence", SILENCE):
             # Even a map of nothing tells the planner that there should be a camera.
-            self._maps.publish(encode_map(HeightMap(self._map.cell)))
+            self._maps.publish(encode_map(HeightMap(self._map.record)))
         if self._markers.wanted and self._state_at > 0 and self.every("markers", _MARKER_PERIOD):
             shapes = ground_shapes(self._map, self._state.position, 1.5)
             self._markers.publish(encode_markers(self.stamp, self.frames.odom, shapes))

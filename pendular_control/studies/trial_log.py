@@ -63,8 +63,10 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "estimated_velocity": (3,),
     "commanded_force": (4, 3),
     "lever": (4, 3),  # from the estimated centre of mass to each point of contact
-    "ground_axes": (3, 3),  # of the plan's cones, as is the next
-    "friction": (),
+    "ground_normal": (3,),
+    "heading": (),  # of the plan's cones, as are the next two
+    "normals": (4, 3),
+    "frictions": (4,),
     "task_limited": (),  # 1 or 0, and NaN without a task
     "cost": (5,),  # s: the tick, its three stages, and one physics step
 }
@@ -84,6 +86,7 @@ class TrialLog:
         truth, state = tick.truth, controller.state
         stages, plan = controller.stage_times, controller.plan or _NO_PLAN
         contact = state.com + simulator.description.foot_radius * state.ground_normal
+        interval = plan.interval_at(state.time)
         values = (
             simulator.elapsed,
             (command.vx, command.vy, command.yaw_rate) if command.gait != "stand" else 0.0,
@@ -99,8 +102,10 @@ class TrialLog:
             state.velocity,
             controller.forces,
             state.foot_position - contact,
-            plan.ground_axes,
-            plan.friction,
+            state.ground_normal,
+            plan.heading,
+            plan.normals[interval],
+            plan.frictions[interval],
             np.nan if command.hdot is None else plan.task_limited,
             (tick.cost, *(stages[stage] for stage in STAGES), simulator.physics_time),
         )

@@ -52,7 +52,10 @@ class _Sample(Snapshot):
         return np.array((commanded, np.linalg.norm(self.measured_hdot), floor)) / self.state.mass
 
     def acceleration_margin(self) -> Array:
-        state, normal = self.state, self.cone_axis
+        """The closed forms have one cone: about the feet's mean normal, with their least μ."""
+        state, down = self.state, self.stance | (not self.stance.any())
+        normal = self.cone_axes[down].sum(axis=0)
+        normal /= np.linalg.norm(normal)
         acceleration = self.net_force / state.mass - (0, 0, GRAVITY)
         along = (acceleration - (acceleration @ normal) * normal) * self.loaded
         size = float(np.linalg.norm(along))
@@ -61,7 +64,7 @@ class _Sample(Snapshot):
         limits = critical_accelerations(
             feet if on_two else self.contacts[:2],
             state.com,
-            self.friction,
+            self.frictions[down].min(),
             direction,
             normal=normal,
         )
@@ -126,8 +129,8 @@ QUANTITIES = {
     "monitor/friction_margin": Quantity(
         LEGS,
         "N",
-        "μ f_n − ‖f_t‖ of each commanded force.",
-        lambda s: friction_margin(s.forces, s.cone_axis, s.friction),
+        "μ f_n − ‖f_t‖ of each commanded force, in its own foot's cone.",
+        lambda s: np.array(list(map(friction_margin, s.forces, s.cone_axes, s.frictions))),
     ),
     "monitor/force/planned": _forces("The planner's foot forces.", lambda s: s.planned_forces),
     "monitor/force/commanded": _forces("The whole-body QP's foot forces.", lambda s: s.forces),

@@ -46,10 +46,11 @@ def overlay(
     footholds = now.plan.footholds[~now.stance] if now.plan and stepping else np.empty((0, 3))
     tips = feet + METRES_PER_NEWTON * size / robot.scale.mass * forces[now.stance]
     pivot = np.reshape(now.virtual_pivot() + lift if now.loaded else (), (-1, 3))
-    cones = _cones(feet, now.cone_axis, now.friction, size * _CONE_SIDE)
+    each = zip(contacts, now.cone_axes, now.frictions, strict=True)
+    cones = np.array([foot + size * _cone(axis, friction) for foot, axis, friction in each])
     groups = [
         Shapes("forces", "arrows", _segments(feet, tips), 0.011, (*_VERMILION, 1.0)),
-        Shapes("cones", "lines", cones, 0.002, (*_BLUE, 0.8)),
+        Shapes("cones", "lines", cones[now.stance].reshape(-1, 2, 3), 0.002, (*_BLUE, 0.8)),
         Shapes("support", "lines", sides, 0.005, (*_GREEN, 1.0)),
         Shapes("footholds", "spheres", footholds - now.sole + lift, 0.022, (*_GREEN, 0.8)),
         Shapes("pendular", "lines", _segments(feet, com), 0.003, (*_PINK, 0.9)),
@@ -83,10 +84,9 @@ def _segments(starts: Array, ends: Array) -> Array:
     return np.stack(np.broadcast_arrays(starts, ends), axis=1)
 
 
-def _cones(feet: Array, normal: Array, friction: float, side: float) -> Array:
-    """The rim of each foot's cone, and every other line up to it."""
+def _cone(normal: Array, friction: float) -> Array:
+    """The rim of a foot's cone, and every other line up to it."""
     cos, sin = np.cos(_CONE_ANGLES), np.sin(_CONE_ANGLES)
     rim = np.column_stack((friction * cos, friction * sin, np.ones_like(cos)))
-    rim = rim @ contact_frame(normal) * (side / math.hypot(1, friction))
-    cone = np.concatenate((_segments(rim[:-1], rim[1:]), _segments(np.zeros(3), rim[1::2])))
-    return (feet[:, None, None] + cone).reshape(-1, 2, 3)
+    rim = rim @ contact_frame(normal) * (_CONE_SIDE / math.hypot(1, friction))
+    return np.concatenate((_segments(rim[:-1], rim[1:]), _segments(np.zeros(3), rim[1::2])))

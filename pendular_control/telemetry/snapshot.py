@@ -26,12 +26,12 @@ class Snapshot:
         self.loaded = bool(self.net_force @ self.normal > MIN_LOAD)
         self.stance = np.asarray(forces.any(axis=1))
         self.planned_forces = np.zeros((4, 3))
-        self.friction, self.cone_axis = state.ground_friction, self.normal
-        if self.plan:
-            interval = self.plan.interval_at(state.time)
-            self.planned_forces, self.friction = self.plan.forces[interval], self.plan.friction
-            if self.plan.ground_axes.any():
-                self.cone_axis = self.plan.ground_axes[2]
+        self.cone_axes = np.tile(self.normal, (4, 1))
+        self.frictions = np.full(4, state.ground_friction)
+        if self.plan and not self.plan.direct:
+            k = self.plan.interval_at(state.time)
+            self.planned_forces = self.plan.forces[k]
+            self.cone_axes, self.frictions = self.plan.normals[k], self.plan.frictions[k]
 
     def virtual_pivot(self) -> Array:
         """Of the commanded forces. In flight, the point of the ground under the centre of mass."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.records import Cell
+from pendular_control.core.records import Records
 from pendular_control.core.seams import Patches
 from pendular_control.core.types import Array, State
 from pendular_control.model.robot_model import RobotModel
@@ -16,7 +16,9 @@ ANYWHERE = 1e3  # m
 
 
 @kernel
-def _on_plane(state: Cell, points: Array, foot_radius: float) -> tuple[Array, Array, Array, Array]:
+def _on_plane(
+    state: Records[State], points: Array, foot_radius: float
+) -> tuple[Array, Array, Array, Array]:
     count, normal = len(points), vec(state[0].ground_normal)
     centres, normals, room = np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 2, 2))
     for k in range(count):
@@ -39,5 +41,5 @@ class FeltPlane:
 
     def patches(self, state: State, points: Array, heading: float) -> Patches:
         return Patches(
-            *_on_plane(state.cell, np.ascontiguousarray(points, float), self._foot_radius)
+            *_on_plane(state.record, np.ascontiguousarray(points, float), self._foot_radius)
         )

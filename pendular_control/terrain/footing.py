@@ -7,10 +7,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pendular_control.core.records import Cell, Record
+from pendular_control.core.records import Records
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner, kernel
-from pendular_control.terrain.fusion import SURE
+from pendular_control.terrain.fusion import SURE, Field
 from pendular_control.terrain.height_map import (
     CELL,
     CELLS,
@@ -20,6 +20,7 @@ from pendular_control.terrain.height_map import (
     LEVELS,
     SAFE,
     STEP,
+    Grid,
 )
 
 _BORDER = 2  # cells that stay unknown, so that every other has all its neighbours
@@ -46,7 +47,7 @@ def _filled(h: Array, i: int, j: int, step: float) -> float:
 
 
 @inner
-def _write_heights(field: Record, grid: Record) -> None:
+def _write_heights(field: Field, grid: Grid) -> None:
     """Fill small holes, and grade each cell by itself alone."""
     size, per_metre = field.robot.scale.length, LEVELS / field.side
     for i in range(_BORDER, CELLS - _BORDER):
@@ -66,14 +67,14 @@ def _write_heights(field: Record, grid: Record) -> None:
 
 
 @inner
-def _beside(grid: Record, i: int, j: int, u: int, v: int, step: int) -> int:
+def _beside(grid: Grid, i: int, j: int, u: int, v: int, step: int) -> int:
     """The best that a cell with a height can be, given one neighbour."""
     other, apart = grid.footing[u, v], abs(int(grid.height[u, v]) - int(grid.height[i, j]))
     return EDGE if (other > HIDDEN) & (apart > step) else FRINGE if other <= HIDDEN else SAFE
 
 
 @inner
-def _find_rims(grid: Record, step: int, rims: NDArray[np.uint8]) -> None:
+def _find_rims(grid: Grid, step: int, rims: NDArray[np.uint8]) -> None:
     for i in range(1, CELLS - 1):
         for j in range(1, CELLS - 1):
             along_x = min(_beside(grid, i, j, i - 1, j, step), _beside(grid, i, j, i + 1, j, step))
@@ -82,7 +83,7 @@ def _find_rims(grid: Record, step: int, rims: NDArray[np.uint8]) -> None:
 
 
 @kernel
-def grade(memory: Cell, floor: float, out: Cell) -> None:
+def grade(memory: Records[Field], floor: float, out: Records[Grid]) -> None:
     """Write a field into a blank map, with heights counted from `floor`.
 
     Two cells lie between a safe one and any step, shadow or unknown ground.

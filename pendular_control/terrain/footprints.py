@@ -12,9 +12,10 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import Vector, norm, row, store
+from pendular_control.numerics.vectors import Vec3, norm, row, store
 
 # These lengths are for a Go1, but for the tread.
 KEPT = 64  # footprints, which cover the robot's length at any speed
@@ -30,25 +31,30 @@ IRREGULAR = 0.012  # m by which an edge may be off the rhythm, odometry included
 DOUBT = 0.03  # m by which a guessed edge, or one felt on the other track, may be off
 USUAL_RISE = 0.16  # m that is expected of a riser whose top has not been felt
 
-# Two rings, with the count of all that has gone into each. A riser is x, y, z and a direction.
-FOOTPRINTS = layout(
-    prints=(KEPT, 3), printed=float, last=(4, 3), risers=(KEPT_RISERS, 4), struck=float
-)
+
+class Trail(Record):
+    """Two rings, and the count of all that went into each. A riser is x, y, z and a direction."""
+
+    prints: Array = array_field(KEPT, 3)
+    printed: int
+    last: Array = array_field(4, 3)
+    risers: Array = array_field(KEPT_RISERS, 4)
+    struck: int
 
 
 @inner
-def note_print(found: Record, leg: int, foot: Vector, size: float) -> None:
+def note_print(found: Trail, leg: int, foot: Vec3, size: float) -> None:
     """Note where a foot has stood. `size` is the robot's scale of length."""
     if norm(foot - row(found.last, leg)) > APART * size:
         store(found.last[leg], foot)
-        store(found.prints[int(found.printed) % KEPT], foot)
+        store(found.prints[found.printed % KEPT], foot)
         found.printed += 1
 
 
 @inner
-def note_riser(found: Record, face: Vector, direction: float) -> None:
+def note_riser(found: Trail, face: Vec3, direction: float) -> None:
     """Note where a foot that went in `direction`, an angle, has met a riser."""
-    riser = found.risers[int(found.struck) % KEPT_RISERS]
+    riser = found.risers[found.struck % KEPT_RISERS]
     store(riser, face)
     riser[3] = direction
     found.struck += 1
@@ -89,11 +95,11 @@ class Profile(NamedTuple):
 
 
 class Footprints:
-    """A reading of a `FOOTPRINTS` record. Places in the plane are complex numbers, in `odom`."""
+    """A reading of a `Trail`. Places in the plane are complex numbers, in `odom`."""
 
-    def __init__(self, found: Record, size: float) -> None:
-        self._size, count = size, int(found.struck)
-        prints = found.prints[: int(found.printed)].tolist()
+    def __init__(self, found: Trail, size: float) -> None:
+        self._size, count = size, found.struck
+        prints = found.prints[: found.printed].tolist()
         self._prints = [(complex(x, y), z) for x, y, z in prints]
         risers = (found.risers[k % KEPT_RISERS].tolist() for k in range(count)[-KEPT_RISERS:])
         self._risers = [(complex(x, y), z, cmath.rect(1.0, angle)) for x, y, z, angle in risers]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Cell, Record, layout
-from pendular_control.core.types import Array
+from pendular_control.core.records import Record, Records, array_field
+from pendular_control.core.types import Array, State
 from pendular_control.model.legs import pose_leg
-from pendular_control.model.robot_model import ROBOT
+from pendular_control.model.robot_model import Robot
 from pendular_control.numerics.compiled import inner, kernel
-from pendular_control.numerics.vectors import Vec3, Vector, clamp, norm, row, store, vec
+from pendular_control.numerics.vectors import Vec3, clamp, norm, row, store, vec
 from pendular_control.terrain.height_map import CELLS, STEP
 
 BEARINGS = 128  # sectors around the sensor, in which its field of view is learnt
@@ -25,22 +25,27 @@ DRIFT = 0.02  # m/√s by which odometry's height wanders
 UNDERFOOT = 0.6  # m around the trunk, where the camera cannot look again, so nothing is forgotten
 
 _GRID = (CELLS, CELLS)
-FIELD = layout(
-    robot=ROBOT,
-    corner=(2,),
-    side=float,
-    height=_GRID,  # NaN where nothing has been measured
-    variance=_GRID,
-    stamp=_GRID,  # when it was last measured or, with no height, in view; else −∞
-    top=_GRID,  # the highest point of the present scan, or −∞
-    joints=(4, 3, 3),  # each leg's hip, knee and foot in the trunk
-    lowest=(BEARINGS,),  # the least and the greatest gradient of a ray that ever came back
-    highest=(BEARINGS,),
-)
+
+
+class Field(Record):
+    robot: Robot
+    corner: Array = array_field(2)
+    side: float
+    height: Array = array_field(CELLS, CELLS)  # NaN where nothing has been measured
+    variance: Array = array_field(CELLS, CELLS)
+    stamp: Array = array_field(
+        CELLS, CELLS
+    )  # when it was last measured or, with no height, in view; else −∞
+    top: Array = array_field(CELLS, CELLS)  # the highest point of the present scan, or −∞
+    joints: Array = array_field(4, 3, 3)  # each leg's hip, knee and foot in the trunk
+    lowest: Array = array_field(
+        BEARINGS
+    )  # the least and the greatest gradient of a ray that ever came back
+    highest: Array = array_field(BEARINGS)
 
 
 @inner
-def _pose_legs(field: Record, state: Record) -> None:
+def _pose_legs(field: Field, state: State) -> None:
     for index in range(4):
         leg = field.robot.legs[index]
         links = pose_leg(leg, vec(state.joint_position, 3 * index))
@@ -51,7 +56,7 @@ def _pose_legs(field: Record, state: Record) -> None:
 
 
 @inner
-def _on_a_leg(field: Record, point: Vector) -> bool:
+def _on_a_leg(field: Field, point: Vec3) -> bool:
     radius = LEG_RADIUS * field.robot.scale.length
     for leg in range(4):
         for link in range(2):
@@ -64,7 +69,7 @@ def _on_a_leg(field: Record, point: Vector) -> bool:
 
 
 @inner
-def _is_of_use(field: Record, point: Vector, origin: Array) -> bool:
+def _is_of_use(field: Field, point: Vec3, origin: Array) -> bool:
     size = field.robot.scale.length
     if not (point.z < OVERHEAD * size and field.side < norm(point - origin) < FARTHEST * size):
         return False
@@ -72,7 +77,7 @@ def _is_of_use(field: Record, point: Vector, origin: Array) -> bool:
 
 
 @inner
-def _bearing(ray: Vector) -> tuple[int, float]:
+def _bearing(ray: Vec3) -> tuple[int, float]:
     """A ray's sector and its gradient. The sectors are uneven, which saves an arctangent."""
     turn = 1 - ray.x / (abs(ray.x) + abs(ray.y) + 1e-9)
     turn = turn if ray.y >= 0 else 4 - turn
@@ -81,12 +86,14 @@ def _bearing(ray: Vector) -> tuple[int, float]:
 
 
 @kernel
-def drop_points(memory: Cell, cell: Cell, points: Array, origin: Array) -> float:
-    """Find each cell's highest point, in a scan taken at the state `cell`.
+def drop_points(
+    memory: Records[Field], states: Records[State], points: Array, origin: Array
+) -> float:
+    """Find each cell's highest point, in a scan taken at `states[0]`.
 
     Returns the share of neighbouring cells that agree, which is small for noise; NaN if none.
     """
-    field, state = memory[0], cell[0]
+    field, state = memory[0], states[0]
     size, top = field.robot.scale.length, field.top
     _pose_legs(field, state)
     for i in range(CELLS):
@@ -121,7 +128,7 @@ def _is_stray(top: Array, i: int, j: int, reach: int, step: float) -> bool:
 
 
 @inner
-def _measure(field: Record, i: int, j: int, distance: float, time: float) -> None:
+def _measure(field: Field, i: int, j: int, distance: float, time: float) -> None:
     """A Kalman step. A height far from the old one casts doubt on it, and a second replaces it."""
     size, reach = field.robot.scale.length, 1 + int(RAY_SPACING * distance / field.side)
     miss, noise = field.top[i, j] - field.height[i, j], (RANGE_NOISE * distance) ** 2
@@ -140,9 +147,11 @@ def _measure(field: Record, i: int, j: int, distance: float, time: float) -> Non
 
 
 @kernel
-def fuse(memory: Cell, cell: Cell, points: Array, origin: Array, lifetime: float) -> None:
+def fuse(
+    memory: Records[Field], states: Records[State], points: Array, origin: Array, lifetime: float
+) -> None:
     """Take in what `drop_points` has found, note what else was in view, and forget what is old."""
-    field, state = memory[0], cell[0]
+    field, state = memory[0], states[0]
     for k in range(len(points)):
         if _is_of_use(field, row(points, k), origin):
             sector, gradient = _bearing(row(points, k) - origin)

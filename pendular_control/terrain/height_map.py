@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pendular_control.core.records import Cell, Record, layout, new_cell
+from pendular_control.core.records import Record, Records, array_field
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner
 
@@ -24,48 +24,50 @@ EDGE = 2  # at or beside a step
 FRINGE = 3  # smooth, but beside a cell with no height, or seen only from afar
 SAFE = 4
 
-MAP = layout(
-    time=float,  # of the last good scan
-    corner=(3,),  # the least x and y, and the z from which heights count
-    side=float,  # of a cell
-    height=(np.int16, (CELLS, CELLS)),
-    footing=(np.uint8, (CELLS, CELLS)),
-)
+
+class Grid(Record):
+    time: float  # of the last good scan
+    corner: Array = array_field(3)  # the least x and y, and the z from which heights count
+    side: float  # of a cell
+    height: NDArray[np.int16] = array_field(CELLS, CELLS, dtype=np.int16)
+    footing: NDArray[np.uint8] = array_field(CELLS, CELLS, dtype=np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
 class HeightMap:
     """The ground around the robot, in `odom`. Nobody changes it once it is made."""
 
-    cell: Cell  # of `MAP`
+    record: Records[Grid]
     problem: str = ""  # why the newest scan was of no use
 
     @classmethod
     def blank(cls, time: float = -math.inf, problem: str = "") -> HeightMap:
         """A map on which all is unknown."""
-        return cls(new_cell(MAP, time=time, side=CELL), problem)
+        record = Grid.new()
+        record[0].time, record[0].side = time, CELL
+        return cls(record, problem)
 
     @property
     def time(self) -> float:
-        return float(self.cell["time"][0])
+        return float(self.record[0].time)
 
     @property
     def side(self) -> float:
-        return float(self.cell["side"][0])
+        return float(self.record[0].side)
 
     @property
     def footing(self) -> NDArray[np.uint8]:
-        return np.asarray(self.cell["footing"][0])
+        return self.record[0].footing
 
     def points(self, chosen: NDArray[np.bool_]) -> Array:
         """The centres of the cells that a mask chooses, shape (K, 3)."""
-        heights = self.cell["height"][0][chosen] / LEVELS
+        heights = self.record[0].height[chosen] / LEVELS
         places = np.column_stack([np.argwhere(chosen) + 0.5, heights])
-        return np.asarray(self.cell["corner"][0] + self.side * places)
+        return np.asarray(self.record[0].corner + self.side * places)
 
 
 @inner
-def cell_at(grid: Record, place: complex) -> tuple[int, float]:
+def cell_at(grid: Grid, place: complex) -> tuple[int, float]:
     """The footing and the height at x + i y."""
     i, j = (place.real - grid.corner[0]) / grid.side, (place.imag - grid.corner[1]) / grid.side
     if not (0 <= i < CELLS and 0 <= j < CELLS):

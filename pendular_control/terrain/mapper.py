@@ -10,12 +10,11 @@ from operator import attrgetter
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.records import fill, new_cell
 from pendular_control.core.scan import Scan, thinning
 from pendular_control.core.types import Array, State
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.terrain.footing import grade
-from pendular_control.terrain.fusion import FIELD, drop_points, fuse
+from pendular_control.terrain.fusion import Field, drop_points, fuse
 from pendular_control.terrain.height_map import CELL, CELLS, HeightMap
 
 KEPT_STATES = 500  # a second's worth
@@ -35,7 +34,8 @@ class Mapper:
     def __init__(self, config: Config, model: RobotModel, warm: bool = True) -> None:
         """Unless `warm`, the kernels compile at the first scan, and not now."""
         self._side = CELL * model.scale.length
-        self._field = new_cell(FIELD, robot=model.cell, side=self._side)
+        self._field = Field.new()
+        self._field[0].robot, self._field[0].side = model.record[0], self._side
         self._states: deque[State] = deque(maxlen=KEPT_STATES)
         self.remember = self._states.append  # to be called with every `State`
         self.configure(config)
@@ -44,19 +44,21 @@ class Mapper:
             self._warm_up()
 
     def _warm_up(self) -> None:
-        nothing = self._field, State().cell, np.zeros((0, 3)), np.zeros(3)
+        nothing = self._field, State().record, np.zeros((0, 3)), np.zeros(3)
         drop_points(*nothing)
         fuse(*nothing, 1.0)
-        grade(self._field, 0.0, HeightMap.blank().cell)
+        grade(self._field, 0.0, HeightMap.blank().record)
 
     def configure(self, config: Config) -> None:
         self._lifetime = config.terrain.memory
 
     def reset(self) -> None:
         """Forget the ground."""
-        fill(self._field, lowest=math.inf, highest=-math.inf, **_LAYERS)
+        field = self._field[0]
+        field.lowest[:], field.highest[:], field.corner[:] = math.inf, -math.inf, 0.0
+        for name, blank in _LAYERS.items():
+            self._field[name][:] = blank
         self._corner = np.zeros(2, int)  # in cells
-        self._field["corner"] = 0.0
         self._last = np.zeros((0, 3))
         self.map = HeightMap.blank()
 
@@ -64,7 +66,7 @@ class Mapper:
         """The map with this scan in it."""
         problem = self._take(scan)
         if problem:
-            self.map = HeightMap(self.map.cell, problem)
+            self.map = HeightMap(self.map.record, problem)
         return self.map
 
     def _take(self, scan: Scan) -> str:
@@ -83,7 +85,7 @@ class Mapper:
             return f"its scans are stamped {abs(age):.1f} s {'ago' if age > 0 else 'ahead'}"
         points = scan.points.take(thinning(len(scan.points)), axis=0).astype(float, order="C")
         self._roll(state, scan.origin)
-        agreement = drop_points(self._field, state.cell, points, scan.origin)
+        agreement = drop_points(self._field, state.record, points, scan.origin)
         if math.isnan(agreement):
             return "it sees no ground"
         if agreement < LEAST_AGREEMENT:
@@ -91,9 +93,9 @@ class Mapper:
         repeated, self._last = points.tobytes() == self._last.tobytes(), points
         if repeated and np.linalg.norm(state.velocity) > MOVING:
             return "its picture is frozen"
-        fuse(self._field, state.cell, points, scan.origin, self._lifetime)
+        fuse(self._field, state.record, points, scan.origin, self._lifetime)
         self.map = HeightMap.blank(max(state.time, self.map.time))
-        grade(self._field, state.ground_point.item(2), self.map.cell)
+        grade(self._field, state.ground_point.item(2), self.map.record)
         return ""
 
     def _state_at(self, time: float) -> State:
@@ -118,4 +120,4 @@ class Mapper:
             kept = layer[old].copy()
             layer[:] = blank
             layer[new] = kept
-        self._corner, self._field["corner"] = corner, corner * self._side
+        self._corner, self._field[0].corner = corner, corner * self._side

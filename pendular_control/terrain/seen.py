@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.records import Cell, Record, fill, layout, new_cell
+from pendular_control.core.records import Record, Records
 from pendular_control.core.seams import Patches
 from pendular_control.core.types import Array, State
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.compiled import inner, kernel
-from pendular_control.numerics.vectors import ZERO, Vec3, Vector, clamp, norm, row, store
+from pendular_control.numerics.vectors import ZERO, Vec3, clamp, norm, row, store
 from pendular_control.terrain.felt import FeltPlane
-from pendular_control.terrain.height_map import EDGE, SAFE, STEP, UNKNOWN, HeightMap, cell_at
+from pendular_control.terrain.height_map import EDGE, SAFE, STEP, UNKNOWN, Grid, HeightMap, cell_at
 
 SEARCH_AHEAD, SEARCH_ASIDE = 11, 7  # cells around a wanted place, in which a safe one is sought
 ROOM = 4  # cells to each side, the most that a patch spans
@@ -30,22 +30,25 @@ LEVEL = 0.1  # gradient below which a surface is taken to be level
 ANCHORING = 0.15  # s in which the map's height follows the planted feet
 WORST_MISS = 0.03  # m; a foot that is further off the map counts for no more than this
 
-# What a search needs besides the map.
-SEARCH = layout(
-    length=float,  # the robot's scale of length
-    foot_radius=float,
-    max_step=float,
-    max_gap=float,
-    among_steps=float,  # 1 where unknown ground is likely the shadow of a step
-    lift=float,  # m to add to the map's heights, which undoes the drift of odometry
-)
-Ground = tuple[Record, Record]  # a `SEARCH` and a `MAP`
+
+class Search(Record):
+    """What a search needs besides the map."""
+
+    length: float  # the robot's scale of length
+    foot_radius: float
+    max_step: float
+    max_gap: float
+    among_steps: bool  # unknown ground is likely the shadow of a step
+    lift: float  # m to add to the map's heights, which undoes the drift of odometry
+
+
+Ground = tuple[Search, Grid]
 
 
 class Limb(NamedTuple):
     """A leg as it will be when its foot lands."""
 
-    hip: Vector
+    hip: Vec3
     knee: complex  # the direction in which the knee points
     link: float  # m of thigh or calf; zero leaves the leg out of account
 
@@ -54,7 +57,7 @@ NO_LIMB = Limb(ZERO, 0j, 0.0)
 
 
 @inner
-def felt_height(state: Record, place: complex, foot_radius: float) -> float:
+def felt_height(state: State, place: complex, foot_radius: float) -> float:
     """The z of the plane that the feet have felt."""
     normal, point = state.ground_normal, state.ground_point
     rise = normal[0] * (place.real - point[0]) + normal[1] * (place.imag - point[1])
@@ -62,7 +65,7 @@ def felt_height(state: Record, place: complex, foot_radius: float) -> float:
 
 
 @inner
-def anchor(search: Record, grid: Record, state: Record, dt: float) -> None:
+def anchor(search: Search, grid: Grid, state: State, dt: float) -> None:
     """Raise or lower the map until it passes under the planted feet."""
     most = WORST_MISS * search.length
     for leg in range(4):
@@ -74,7 +77,7 @@ def anchor(search: Record, grid: Record, state: Record, dt: float) -> None:
 
 
 @inner
-def _flaw(search: Record, grid: Record, place: complex, level: float, limb: Limb) -> float:
+def _flaw(search: Search, grid: Grid, place: complex, level: float, limb: Limb) -> float:
     """What speaks against a place. It is infinite where there is no footing near `level`."""
     footing, height = cell_at(grid, place)
     if footing != SAFE or abs(height + search.lift - level) > search.max_step:
@@ -102,7 +105,7 @@ def _flaw(search: Record, grid: Record, place: complex, level: float, limb: Limb
 
 @inner
 def nearest_safe(
-    search: Record, grid: Record, wanted: complex, level: float, ahead: complex, limb: Limb
+    search: Search, grid: Grid, wanted: complex, level: float, ahead: complex, limb: Limb
 ) -> tuple[complex, float]:
     """The best place within a step of the height `level`, and its flaw, infinite if there is none.
 
@@ -125,7 +128,7 @@ def nearest_safe(
 
 @inner
 def grow_room(
-    search: Record, grid: Record, centre: complex, ahead: complex, limb: Limb, room: Array
+    search: Search, grid: Grid, centre: complex, ahead: complex, limb: Limb, room: Array
 ) -> None:
     """Push out the sides of a rectangle, for as long as all in it is as good as its centre."""
     level = cell_at(grid, centre)[1] + search.lift
@@ -147,7 +150,7 @@ def grow_room(
 
 
 @inner
-def _gradient(grid: Record, place: complex, axis: complex) -> float:
+def _gradient(grid: Grid, place: complex, axis: complex) -> float:
     """The gentler of those to either side, so that a small step is not taken for a slope."""
     span, here = 3 * grid.side, cell_at(grid, place)[1]
     before, low = cell_at(grid, place - span * axis)
@@ -163,15 +166,17 @@ def _gradient(grid: Record, place: complex, axis: complex) -> float:
 
 
 @inner
-def normal_at(grid: Record, place: complex) -> Vector:
+def normal_at(grid: Grid, place: complex) -> Vec3:
     upward = Vec3(-_gradient(grid, place, 1 + 0j), -_gradient(grid, place, 1j), 1.0)
     return upward / norm(upward)
 
 
 @kernel
-def _mend(memory: Cell, cell: Cell, heading: float, patches: tuple[Array, ...]) -> None:
+def _mend(
+    memory: Records[Search], grids: Records[Grid], heading: float, patches: tuple[Array, ...]
+) -> None:
     """Move the felt plane's patches onto safe ground, where there is any."""
-    search, grid, ahead = memory[0], cell[0], cmath.rect(1.0, heading)
+    search, grid, ahead = memory[0], grids[0], cmath.rect(1.0, heading)
     centres, normals, room, seen = patches
     for k in range(len(seen)):
         wanted = complex(centres[k, 0], centres[k, 1])
@@ -184,9 +189,9 @@ def _mend(memory: Cell, cell: Cell, heading: float, patches: tuple[Array, ...]) 
 
 
 @kernel
-def _raise(memory: Cell, cell: Cell, points: Array, heights: Array) -> None:
+def _raise(memory: Records[Search], grids: Records[Grid], points: Array, heights: Array) -> None:
     for k in range(len(heights)):
-        footing, height = cell_at(cell[0], complex(points[k, 0], points[k, 1]))
+        footing, height = cell_at(grids[0], complex(points[k, 0], points[k, 1]))
         if footing >= EDGE:
             heights[k] = height + memory[0].lift
 
@@ -196,19 +201,21 @@ class SeenGround:
 
     def __init__(self, config: Config, model: RobotModel) -> None:
         self.map, self._felt = HeightMap.blank(), FeltPlane(config, model)
-        self.search = new_cell(SEARCH, length=model.scale.length, foot_radius=model.foot_radius)
+        self.search = Search.new()
+        self.search[0].length, self.search[0].foot_radius = model.scale.length, model.foot_radius
         self.configure(config)
 
     def configure(self, config: Config) -> None:
         """`config` is fitted to the robot."""
-        fill(self.search, max_step=config.terrain.max_step, max_gap=config.terrain.max_gap)
+        search = self.search[0]
+        search.max_step, search.max_gap = config.terrain.max_step, config.terrain.max_gap
 
     def height(self, state: State, points: Array) -> Array:
         heights = self._felt.height(state, points).copy()
-        _raise(self.search, self.map.cell, np.array(points, float, order="C"), heights)
+        _raise(self.search, self.map.record, np.array(points, float, order="C"), heights)
         return heights
 
     def patches(self, state: State, points: Array, heading: float) -> Patches:
         patches = self._felt.patches(state, points, heading)
-        _mend(self.search, self.map.cell, float(heading), tuple(patches))
+        _mend(self.search, self.map.record, float(heading), tuple(patches))
         return patches

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.plan import Plan
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.types import Array, State
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import clamp
 from pendular_control.terrain.height_map import (
@@ -14,9 +16,10 @@ from pendular_control.terrain.height_map import (
     SAFE,
     STEP,
     UNKNOWN,
+    Grid,
     cell_at,
 )
-from pendular_control.terrain.seen import Ground, felt_height
+from pendular_control.terrain.seen import Ground, Search, felt_height
 
 # These lengths are for a Go1.
 SMOOTHING = 0.24  # m around a hip over which the ground is averaged; stairs then make a ramp
@@ -30,21 +33,23 @@ BEHIND, BEFORE = 0.2, 0.3  # m around a hip in which steps and gaps set the rhyt
 OPEN, DROP, WALL = range(3)  # what ends the way
 SHORT_OF_DROP, SHORT_OF_WALL, SHORT_OF_RISER = 0.17, 0.35, 0.1  # m from it that a hip stops
 
-SURVEY = layout(
-    ground=float,  # z of the feet's centres under the body, smoothed
-    slope=complex,
-    reach=(2,),  # m by which the legs move that plane, at the front and at the rear
-    known=float,  # how many feet are over ground that has been in view
-    rise=float,  # m, the highest step up or down around the legs
-    gap=float,  # m, the longest stretch there with no footing
-    smooth=float,  # m to go before there is either
-    way=float,  # m to go before the robot must stand
-    end=float,  # why
-)
+
+class Survey(Record):
+    ground: float  # z of the feet's centres under the body, smoothed
+    slope: complex
+    reach: Array = array_field(
+        2
+    )  # m by which the legs move that plane, at the front and at the rear
+    known: int  # how many feet are over ground that has been in view
+    rise: float  # m, the highest step up or down around the legs
+    gap: float  # m, the longest stretch there with no footing
+    smooth: float  # m to go before there is either
+    way: float  # m to go before the robot must stand
+    end: int  # why
 
 
 @inner
-def _mean_height(search: Record, grid: Record, state: Record, hip: complex) -> float:
+def _mean_height(search: Search, grid: Grid, state: State, hip: complex) -> float:
     """The smoothed height around a hip."""
     total = weights = everywhere = 0.0
     for i in range(-5, 6):
@@ -71,10 +76,10 @@ def _mean_height(search: Record, grid: Record, state: Record, hip: complex) -> f
 
 @inner
 def fit_ground(
-    out: Record,
+    out: Survey,
     ground: Ground,
-    state: Record,
-    plan: Record,
+    state: State,
+    plan: Plan,
     hips: tuple[complex, complex],
     blend: float,
 ) -> None:
@@ -85,7 +90,7 @@ def fit_ground(
     (search, grid), (ahead, corner) = ground, hips
     centre, span = complex(state.com[0], state.com[1]), SPLIT * search.length
     descending = (out.slope * ahead.conjugate()).real < 0
-    out.ground, out.slope, out.known = 0.0, 0j, 0.0
+    out.ground, out.slope, out.known = 0.0, 0j, 0
     for pair in range(2):
         x, mean, low, high = corner.real * (1 - 2 * pair), search.foot_radius, math.inf, -math.inf
         for leg in range(2 * pair, 2 * pair + 2):
@@ -115,7 +120,7 @@ def fit_ground(
 
 @inner
 def _footing_across(
-    search: Record, grid: Record, place: complex, left: complex, level: float, least: int
+    search: Search, grid: Grid, place: complex, left: complex, level: float, least: int
 ) -> float:
     """The height of the nearest footing across a track, within a step of `level`; else NaN."""
     for k in range(2 * ASIDE + 1):
@@ -127,7 +132,7 @@ def _footing_across(
 
 @inner
 def follow_track(
-    out: Record, ground: Ground, state: Record, hip: complex, direction: complex, wary: bool
+    out: Survey, ground: Ground, state: State, hip: complex, direction: complex, wary: bool
 ) -> None:
     """Walk a leg's track from footing to footing, and lower `out`'s distances to what it meets.
 
@@ -169,6 +174,6 @@ def follow_track(
 
 
 @inner
-def _end_at(out: Record, way: float, end: int) -> None:
+def _end_at(out: Survey, way: float, end: int) -> None:
     if way < out.way:
         out.way, out.end = way, end

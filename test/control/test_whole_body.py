@@ -10,10 +10,9 @@ from pendular_control.control.output import WORKING, Output
 from pendular_control.control.tracking import HOLD, PlanTracker
 from pendular_control.control.whole_body import WholeBodyController
 from pendular_control.core.config import Config
-from pendular_control.core.records import fill, new_cell
 from pendular_control.core.types import ControlStatus
 from pendular_control.model.dynamics import Dynamics
-from pendular_control.model.motors import COMMAND, from_cell
+from pendular_control.model.motors import MotorCommand, from_record
 from pendular_control.numerics.splines import curve_at
 from pendular_control.planning.planner import Planner
 
@@ -47,9 +46,9 @@ def test_its_torques_give_the_planned_foot_motion_under_the_full_dynamics(go1, r
     plan.angular_momentum[:] = 0  # so that the trunk is taken to be at rest, as it is here
     tracker = PlanTracker(robot)
     tracker.configure(Config())
-    cell = new_cell(COMMAND)
+    cell = MotorCommand.new()
     assert tracker.track(state, plan, -HOLD, cell)
-    command = from_cell(0.0, cell)
+    command = from_record(0.0, cell)
 
     model = Dynamics(go1).model
     foot = pin.SE3(np.eye(3), np.array([0, 0, -go1.legs["calf"][0]]))
@@ -78,7 +77,7 @@ def test_an_impossible_plan_meets_the_torque_and_friction_limits(go1, standing, 
     assert (np.abs(command.torque) / go1.torque_limit).max() == pytest.approx(1, abs=1e-3)
     assert (np.abs(command.torque) <= go1.torque_limit).all()
     forces = controller.forces
-    assert (np.linalg.norm(forces[:, :2], axis=1) <= plan.friction * forces[:, 2] + 0.03).all()
+    assert (np.linalg.norm(forces[:, :2], axis=1) <= plan.frictions[0] * forces[:, 2] + 0.03).all()
 
 
 def test_it_is_passive_until_asked_and_rises_from_the_measured_pose(go1, resting):
@@ -155,6 +154,6 @@ def test_the_delay_is_found_from_the_torques(go1, resting, steps):
     output.configure(Config().guard)
     for tick in range(30, 500):
         state = replace(resting, time=0.002 * tick, joint_torque=torques[tick - 1 - steps])
-        fill(output.cell, torque=torques[tick])
+        output.record[0].torque = torques[tick]
         output.send(state, WORKING, 0.002)
     assert output.latency == pytest.approx(0.002 * steps)

@@ -28,7 +28,7 @@ def test_rows_and_cost_follow_from_the_equations_of_motion(request, name):
             replace(state, time=0.01 * tick), Command(), ControlStatus(Mode.MOVING)
         )
     tracker.configure(fitted(Config(), robot))
-    aim(tracker.memory, replace(state, time=plan.time).cell, plan.cell, 0.0)
+    aim(tracker.memory, replace(state, time=plan.time).record, plan.record, 0.0)
     targets, weights = tracker.memory[0].targets, tracker.memory[0].cost
     xyzw = Rotation.from_matrix(targets.attitude).as_quat()
     q = np.r_[targets.position, xyzw, targets.joint_position]

@@ -11,9 +11,10 @@ def test_a_command_that_is_no_finite_number_is_refused(field, value):
         Command(**{field: value})
 
 
-def test_an_unknown_gait_lists_the_known():
-    with pytest.raises(InputError, match=r"amble.*trot"):
-        Command(gait="amble")
+def test_a_command_may_name_any_gait_whatever_settings_were_loaded():
+    assert Command(gait="amble").gait == "amble"
+    with pytest.raises(InputError, match="name of a gait"):
+        Command(gait=3)
 
 
 def test_a_sample_of_the_wrong_shape_names_the_field(still_sample):

@@ -6,7 +6,6 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from pendular_control import Command, StateEstimator, load_config
-from pendular_control.core.records import new_cell
 from pendular_control.estimation import base_filter
 from pendular_control.model.dynamics import Dynamics
 from pendular_control.numerics.vectors import Vec3
@@ -160,9 +159,10 @@ def test_the_covariance_follows_the_finite_differences_of_the_prediction():
         velocity, turn, *others = error.reshape(5, 3)
         means = dict(zip(parts, start[:4] + np.array([velocity, *others]), strict=True))
         attitude = (rotation * Rotation.from_rotvec(turn)).as_matrix()
-        trunk = new_cell(
-            base_filter.FILTER, **means, rotation=attitude, rate=start[4], force=start[5]
-        )[0]
+        trunk = base_filter.Filter.new()[0]
+        for name, mean in means.items():
+            trunk[name] = mean
+        trunk.rotation, trunk.rate, trunk.force = attitude, start[4], start[5]
         trunk.covariance = np.eye(15)
         base_filter.predict(trunk, Vec3(*start[4]), Vec3(*start[5]), 1e-3, quiet)
         return trunk
@@ -180,7 +180,8 @@ def test_a_correction_is_the_textbook_kalman_update():
     rng = np.random.default_rng(0)
     root, velocity = 0.01 * rng.normal(size=(15, 15)), rng.normal(size=3)
     prior = root @ root.T
-    trunk = new_cell(base_filter.FILTER, velocity=velocity, rotation=np.eye(3), covariance=prior)[0]
+    trunk = base_filter.Filter.new()[0]
+    trunk.velocity, trunk.rotation, trunk.covariance = velocity, np.eye(3), prior
     base_filter.observe_rest(trunk, 0.1)
     base_filter.apply_error(trunk)
     gain = prior[:, :3] @ np.linalg.inv(prior[:3, :3] + 0.01 * np.eye(3))

@@ -45,6 +45,7 @@ def errors_in_sigmas(command, scene, seed, duration=5):
 
 
 @pytest.mark.parametrize("motion", MOTIONS)
+@pytest.mark.slow
 def test_the_odometrys_errors_are_neither_beyond_nor_far_below_its_covariances(motion):
     ratios = np.vstack([errors_in_sigmas(*MOTIONS[motion], seed) for seed in (11, 12, 13)])
     assert (abs(ratios) < 3).mean(axis=0).min() > 0.99

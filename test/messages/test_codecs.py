@@ -191,6 +191,23 @@ def test_a_record_from_another_version_is_matched_by_name():
     assert_same(state, State(time=to_time(STAMP), velocity=older.velocity))
 
 
+def test_a_recorded_plan_with_one_cone_gives_it_to_the_feet_that_have_none():
+    @packed
+    @dataclass
+    class Recorded(Packed):
+        time: float = 0.0
+        friction: float = 0.4
+        ground_axes: np.ndarray = array_field(3, 3)
+        normals: np.ndarray = array_field(6, 4, 3)
+        frictions: np.ndarray = array_field(6, 4)
+
+    recorded = Recorded(ground_axes=[[0, 0.8, 0.6], [-1, 0, 0], [0, -0.6, 0.8]])
+    recorded.normals[:, 0, 2], recorded.frictions[:, 0] = 1.0, 0.7
+    plan = records.PLAN_CODEC.decode(records.RecordCodec(Recorded).encode(0, recorded))
+    assert plan.normals[5].tolist() == [[0, 0, 1], *[[0, -0.6, 0.8]] * 3]
+    assert plan.frictions[5].tolist() == [0.7, 0.4, 0.4, 0.4] and plan.heading == np.pi / 2
+
+
 def test_a_foreign_array_is_refused():
     with pytest.raises(InputError, match="does not list the fields of Plan"):
         records.PLAN_CODEC.decode(write(standard.Float64MultiArray(data=[1.0, 2.0])))

@@ -41,7 +41,7 @@ def by_pinocchio(dynamics, q, v):
 
 def test_the_kernels_equations_are_pinocchios_whatever_they_held_before(robot, posed):
     *_, rotation, q, v = posed
-    equations = equations_of(robot)[0]
+    equations = equations_of(robot)
     write_equations(equations, np.eye(3), robot.home, np.ones(18))
     write_equations(equations, rotation.as_matrix(), q[7:], v)
     mass_matrix, bias = by_pinocchio(Dynamics(robot), q, v)
@@ -116,7 +116,7 @@ def test_a_payload_off_the_axis_changes_the_equations_as_in_pinocchio(robot, pos
     )
     mass_matrix, bias = by_pinocchio(bare, q, v)
     state = State(payload=mass, payload_moment_body=mass * centre)
-    add_payload(mass_matrix, bias, state.cell[0], rotation.as_matrix(), v)
+    add_payload(mass_matrix, bias, state.record[0], rotation.as_matrix(), v)
     loaded.model.inertias[1] += pin.Inertia(mass, centre, mass * GYRATION**2 * np.eye(3))
     expected_matrix, expected_bias = by_pinocchio(loaded, q, v)
     np.testing.assert_allclose(mass_matrix, expected_matrix, atol=1e-12)

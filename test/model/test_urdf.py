@@ -67,7 +67,7 @@ def test_a_profiles_keywords_mend_a_urdf_and_travel_with_it(odd_urdf, tmp_path):
     robot = load_model(str(profile))
     for copy in (robot, pickle.loads(pickle.dumps(robot)), published_model(published_text(robot))):
         assert copy.torque_limit.tolist() == [60, 60, 90] * 4 and copy.foot_radius == 0.04
-        assert copy.cell.tobytes() == robot.cell.tobytes()
+        assert copy.record.tobytes() == robot.record.tobytes()
 
 
 @pytest.mark.parametrize(

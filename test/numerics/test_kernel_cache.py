@@ -4,15 +4,17 @@ import shutil
 import subprocess
 import sys
 
+import grimp
 import pytest
 
 from pendular_control.numerics import kernel_cache
 
 SCRIPT = """
 import numpy as np
-from pendular_control.robot.guard_kernels import clamp
-assert clamp(np.array([np.nan]), np.zeros(1), np.ones(1), np.ones(1)) == 0
-print(sum(clamp.stats.cache_hits.values()))
+from pendular_control.numerics.compiled import KERNELS
+from pendular_control.numerics.matrices import all_finite
+assert not all_finite(np.array([np.nan]))
+print(sum(KERNELS[all_finite.__wrapped__].stats.cache_hits.values()))
 """
 
 
@@ -30,10 +32,13 @@ def flip_a_bit(data):
     return data[:middle] + bytes(byte ^ 1 for byte in data[middle:][:1]) + data[middle + 1 :]
 
 
-@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:99], flip_a_bit])
-def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
+@pytest.mark.parametrize(
+    "files, damage",
+    [("*", lambda data: b""), ("*.nbi", lambda data: data[:99]), ("*.nbc", flip_a_bit)],
+)
+def test_a_damaged_cache_is_rebuilt(tmp_path, files, damage):
     assert not loaded_from(tmp_path)
-    for file in filter(os.path.isfile, tmp_path.rglob("*")):
+    for file in filter(os.path.isfile, tmp_path.rglob(files)):
         file.write_bytes(damage(file.read_bytes()))
     assert not loaded_from(tmp_path)
     assert loaded_from(tmp_path)
@@ -51,16 +56,33 @@ def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
     assert loaded_from(tmp_path)
 
 
-def test_a_kernel_is_compiled_again_after_a_change_to_what_it_imports(tmp_path, monkeypatch):
-    root = shutil.copytree(kernel_cache._ROOT, tmp_path / "package")
+@pytest.mark.parametrize(
+    "edited, affected",
+    [
+        ("core/settings/new", {"estimation", "planning.forces", "planning.behaviours", "cli"}),
+        ("estimation/ground", {"estimation", "cli"}),
+        ("terrain/felt", {"planning.behaviours", "cli"}),
+        ("planning/behaviours/new", {"planning.behaviours", "cli"}),
+    ],
+)
+def test_an_edit_recompiles_the_packages_that_may_use_it(tmp_path, monkeypatch, edited, affected):
+    root = shutil.copytree(kernel_cache._ROOT, tmp_path / "pendular_control")
     monkeypatch.setattr(kernel_cache, "_ROOT", root)
+    monkeypatch.setattr(kernel_cache, "_digest", kernel_cache._digest.__wrapped__)
 
-    def fingerprint():
-        kernel_cache.fingerprint.cache_clear()
-        return kernel_cache.fingerprint(root / "estimation/cycle.py")
+    def fingerprints():
+        packages = "estimation", "planning.forces", "planning.behaviours", "cli"
+        return {(name, kernel_cache.fingerprint(f"{root.name}.{name}.any")) for name in packages}
 
-    for name, matters in [("numerics/vectors", 1), ("estimation/ground", 1), ("planning/gait", 0)]:
-        before = fingerprint()
-        with (root / f"{name}.py").open("a") as file:
-            file.write("# changed")
-        assert (fingerprint() != before) == matters
+    before = fingerprints()
+    with (root / f"{edited}.py").open("a") as file:
+        file.write("# changed")
+    assert {name for name, _ in fingerprints() - before} == affected
+
+
+def test_a_fingerprint_covers_all_that_its_package_imports():
+    graph = grimp.build_graph("pendular_control", cache_dir=None)
+    for package, others in kernel_cache.IMPORTS.items():
+        used = graph.find_upstream_modules(f"pendular_control.{package}", as_package=True)
+        covered = tuple(f"pendular_control.{name}." for name in others)
+        assert not {module for module in used if not f"{module}.".startswith(covered)}, package

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from pendular_control.numerics import compiler
+from pendular_control.numerics.compiled import OPTIONS
 from pendular_control.numerics.lanes import WIDTH, read_lanes, write_lanes
 from pendular_control.numerics.matrices import (
     all_finite,
@@ -19,9 +19,7 @@ SIZES = (1, 3, 4, 7, 8, 9, 16, 21, 68)
 
 def both_ways(function):
     """Compiled, and as it is written."""
-    return numba.njit(pipeline_class=compiler.KernelPipeline, **compiler.OPTIONS)(
-        function
-    ), function
+    return numba.njit(**OPTIONS)(function), function
 
 
 solves = pytest.mark.parametrize("solve", both_ways(lambda a, b: solve_in_place(a, b)))

@@ -22,13 +22,14 @@ def second(x):
 SCRIPT = """
 import os, time
 from pendular_control.numerics.second_core import compiling_beside
+from pendular_control.numerics.compiled import KERNELS
 from sums import first, second
 
 with compiling_beside("import sums, time; sums.second(1); open('done', 'a'); time.sleep(600)"):
     first(1)
-    while first.stats.cache_misses and not os.path.exists("done"):
+    while KERNELS[first.__wrapped__].stats.cache_misses and not os.path.exists("done"):
         time.sleep(0.05)
-    assert second(1) == 3 and second.stats.cache_hits
+    assert second(1) == 3 and KERNELS[second.__wrapped__].stats.cache_hits
     try:
         print(os.waitpid(-1, os.WNOHANG) == (0, 0))
     except ChildProcessError:

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from pendular_control import InputError
 from pendular_control.planar_leg import read_motion
-from pendular_control.planar_leg.motion_file import MAX_BYTES
+from pendular_control.planar_leg.files.layouts import MAX_BYTES
 
 HEADER = "time,hip,knee,ankle"
 ROWS = "0,0.1,-0.2,1.5\n0.5,0.2,-0.4,1.6\n1,0.4,-0.5,1.4\n1.5,0.3,-0.1,1.55\n"

@@ -5,19 +5,19 @@ import numpy as np
 import pytest
 
 from pendular_control import Command, Controller, InputError, load_config
-from pendular_control.core.records import new_cell
+from pendular_control.core.records import copy_fields
 from pendular_control.core.scale import Scale
 from pendular_control.numerics.compiled import copy_into, kernel
 from pendular_control.planning.behaviours import schedule as timetable
-from pendular_control.planning.behaviours.brief import GAIT, write_gait
+from pendular_control.planning.behaviours.brief import GaitPattern
 from pendular_control.planning.gait import GAIT_TABLE, gaits_for
 
 DT = 0.002
 
 
 def record_of(gait):
-    cell = new_cell(GAIT)
-    write_gait(cell, gait)
+    cell = GaitPattern.new()
+    copy_fields(cell[0], gait)
     return cell[0]
 
 
@@ -37,7 +37,7 @@ def run(schedule, gait, seconds):
 
 
 def started(gait):
-    schedule = new_cell(timetable.SCHEDULE)[0]
+    schedule = timetable.Schedule.new()[0]
     timetable.start(schedule, record_of(gait), gait.stance_time, gait.swing_time)
     return schedule
 
@@ -114,5 +114,5 @@ def test_a_bad_gait_is_refused_by_its_key(values, words):
 
 def test_a_gait_that_only_other_settings_define_is_an_error(still_sample):
     defined(phase=0, duty=0.5)
-    with pytest.raises(InputError, match="'mine' is not one of"):
+    with pytest.raises(InputError, match=r"'mine' is not one of .*trot"):
         Controller().step(still_sample(0.0), Command(gait="mine"))

@@ -46,8 +46,8 @@ def cost(body, reference, forces, footholds):
 def posed(go1, setting_off):
     body, reference = setting_off
     weights = HorizonPlanner(Config(), go1).weights
-    problem, _ = pose_problem(body.cell, reference.cell, weights, False)
-    return problem, lambda x: outcome(x, body.cell, reference.cell)[:2]
+    problem, _ = pose_problem(body.record, reference.record, weights, False)
+    return problem, lambda x: outcome(x, body.record, reference.record)[:2]
 
 
 def test_the_hessian_and_gradient_are_those_of_the_stated_cost(setting_off, posed):

@@ -43,9 +43,9 @@ def test_tumbling_matches_an_integrator_through_a_whole_turn():
 def test_the_joints_do_the_work_of_the_feet(odd):
     rng = np.random.default_rng(0)
     feet = odd.home_feet + rng.uniform(-0.04, 0.04, (1, 4, 3))
-    angles, _ = pose_legs(odd.cell, feet, odd.command_lower, odd.command_upper)
+    angles, _ = pose_legs(odd.record, feet, odd.command_lower, odd.command_upper)
     force, motion = rng.normal(size=(2, 1, 4, 3))
-    torque, speed = load_joints(odd.cell, angles, force, motion)
+    torque, speed = load_joints(odd.record, angles, force, motion)
     moved = feet_at(odd.legs, (angles + 1e-6 * speed).ravel())
     assert (moved - feet[0]) / 1e-6 == pytest.approx(motion[0], abs=1e-3)
     assert (torque * speed).sum() == pytest.approx(-(force * motion).sum())

@@ -3,9 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from pendular_control.core.records import new_cell
 from pendular_control.core.types import JointCommand, Sensors
-from pendular_control.model.motors import COMMAND, as_cell, from_cell
+from pendular_control.model.motors import MotorCommand, as_record, from_record
 from pendular_control.model.profiles import load_model
 from pendular_control.robot import guard_kernels
 from pendular_control.robot.go1.limits import load_go1_config
@@ -218,7 +217,7 @@ def test_the_first_reason_is_kept():
 def test_the_kernels_agree_with_plain_numpy():
     rng = np.random.default_rng(1)
     limits = np.array([ROBOT.lower, ROBOT.upper, ROBOT.speed_limit, ROBOT.torque_limit])
-    bounds = np.array([(*limits, 0.1, 2.0)], guard_kernels.BOUNDS)
+    bounds = np.array([(*limits, 0.1, 2.0)], guard_kernels.Bounds.LAYOUT)
     for _ in range(200):
         command, low, high = rng.normal(0, 9, (5, 12)), *np.sort(rng.normal(0, 9, (2, 5, 12)), 0)
         clamped = command.copy()
@@ -230,16 +229,17 @@ def test_the_kernels_agree_with_plain_numpy():
 
         joints = np.array([rng.normal(ROBOT.home, 0.5), *rng.normal(0, 12, (2, 12))])
         sensors = sample(0, joint_position=joints[0], joint_velocity=joints[1])
-        share, sent, plain = rng.random(), new_cell(COMMAND), command.copy()
-        now = new_cell(
-            guard_kernels.JOINTS, position=joints[0], velocity=joints[1], torque=joints[2]
-        )
+        share, sent, plain = rng.random(), MotorCommand.new(), command.copy()
+        now = guard_kernels.Joints.new()
+        now[0].position, now[0].velocity, now[0].torque = joints
         plain[1:] *= share
         plain[3] += (1 - share) * 3
         capped = np.clip(effort(JointCommand(0, *plain), sensors), -limits[3], limits[3])
-        guard_kernels.moderate(as_cell(JointCommand(0, *command)), sent, now, share, 3.0, limits[3])
+        guard_kernels.moderate(
+            as_record(JointCommand(0, *command)), sent, now, share, 3.0, limits[3]
+        )
         np.testing.assert_allclose(asked := now["effort"][0], capped)
-        np.testing.assert_allclose(effort(from_cell(0, sent), sensors), capped, atol=1e-9)
+        np.testing.assert_allclose(effort(from_record(0, sent), sensors), capped, atol=1e-9)
 
         angle, speed, torque = joints
         at_stop = (angle > ROBOT.upper - 0.1) & (asked > 2) | (angle < ROBOT.lower + 0.1) & (
@@ -253,7 +253,7 @@ def test_the_kernels_agree_with_plain_numpy():
         cut[motoring > 0] *= 300 / max(motoring.sum(), 300)
         expected = (*first, np.maximum(speed * torque, 0).sum())
         assert guard_kernels.relieve(sent, now, bounds, 300.0) == pytest.approx(expected)
-        np.testing.assert_allclose(effort(from_cell(0, sent), sensors), cut, atol=1e-9)
+        np.testing.assert_allclose(effort(from_record(0, sent), sensors), cut, atol=1e-9)
 
 
 UPSIDE_DOWN = {"orientation_xyzw": (1, 0, 0, 0)}

@@ -76,10 +76,10 @@ def test_ros_reads_our_clouds_and_maps():
     cloud = deserialize_message(encode_cloud(Cloud(5, "eye", points)), PointCloud2)
     assert cloud.header.frame_id == "eye" and cloud.data.tobytes() == points.astype("f4").tobytes()
     ground = HeightMap.blank(3.0, "it sees no ground")
-    ground.cell["height"][0, 5, 7] = -300
+    ground.record["height"][0, 5, 7] = -300
     message = deserialize_message(encode_map(ground), UInt8MultiArray)
     copy = decode_map(serialize_message(message))
-    assert copy.cell.tobytes() == ground.cell.tobytes() and copy.problem == ground.problem
+    assert copy.record.tobytes() == ground.record.tobytes() and copy.problem == ground.problem
     message.data = message.data[:40]
     with pytest.raises(InputError, match="not a height map"):
         decode_map(serialize_message(message))

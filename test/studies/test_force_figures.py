@@ -11,6 +11,15 @@ FEET = np.array([[0.2, -0.1, 0], [0.2, 0.1, 0], [-0.2, -0.1, 0], [-0.2, 0.1, 0]]
 COM = np.array([0.01, 0.02, 0.3])
 
 
+def cones(axes, heading, ticks):
+    return {
+        "ground_normal": np.tile(axes[2], (ticks, 1)),
+        "heading": np.full(ticks, heading),
+        "normals": np.tile(axes[2], (ticks, 4, 1)),
+        "frictions": np.full((ticks, 4), 0.5),
+    }
+
+
 def test_the_figures_are_the_closed_forms_on_any_ground():
     slack = np.array([[5, 8, 60], [0, 0, 0], [0, 0, 0], [0, 10, 50.0]])
     bound = np.array([[10, -10, 40], [0, 0, 30], [0, 0, 30], [0, 0, 30.0]])  # on a face at μ = 0.5
@@ -19,9 +28,7 @@ def test_the_figures_are_the_closed_forms_on_any_ground():
     series = {
         "commanded_force": ticks @ axes,
         "lever": np.array([FEET - COM] * 3) @ axes,
-        "ground_axes": np.array([axes] * 3),
-        "friction": np.full(3, 0.5),
-    }
+    } | cones(axes, np.arctan2(0.48, 0.36), 3)
     gaps = [
         np.linalg.norm(zero_moment_point(FEET, f) - virtual_pivot(COM, f.sum(axis=0)))
         for f in (slack, bound)
@@ -47,7 +54,5 @@ def test_a_force_binds_on_the_pyramid_that_a_steep_slope_has_turned():
     series = {
         "commanded_force": forces @ axes,
         "lever": np.array([FEET - COM] * 2),
-        "ground_axes": np.array([axes] * 2),
-        "friction": np.full(2, 0.5),
-    }
+    } | cones(axes, 0.4, 2)
     assert ahead < 17 and force_figures(series, 10)["cone_binding_share"] == 0.5

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pendular_control import Command, State
+from pendular_control import Command, Plan, State
 from pendular_control.centroidal import critical_accelerations, distribute_forces
 from pendular_control.core.constants import GRAVITY
 from pendular_control.model.profiles import load_model
@@ -23,6 +23,20 @@ def on_two_feet(acceleration, alpha):
     result = distribute_forces(CONTACTS[DIAGONAL], STATE.com, net, alpha=alpha, mu=0.6)
     forces[DIAGONAL] = result.forces
     return forces, result
+
+
+def test_each_foot_is_measured_and_drawn_in_its_own_cone():
+    normals = [[0, 0, 1], [0.6, 0, 0.8], [0, 0, 1], [0, -0.6, 0.8]]
+    plan = Plan(knot_times=np.arange(7.0), normals=normals, frictions=[0.5, 0.5, 0.2, 1.0])
+    forces = np.tile([0, 0, 50.0], (4, 1))
+    margins = Monitor(ROBOT).measure(STATE, plan, forces)["monitor/friction_margin"]
+    assert margins == pytest.approx([25, 0.5 * 40 - 30, 10, 40 - 30])
+    cones = next(each for each in overlay(ROBOT, STATE, plan, forces) if each.name == "cones")
+    for lines, normal, mu in zip(
+        np.split(cones.points, 4), normals, plan.frictions[0], strict=True
+    ):
+        side = lines[-1, 1] - lines[-1, 0]
+        assert side @ normal / np.linalg.norm(side) == pytest.approx(1 / np.hypot(1, mu))
 
 
 def test_the_optimal_split_sits_on_the_floor_and_an_even_one_above_it():

@@ -2,20 +2,13 @@
 
 import pytest
 
-from pendular_control.core.records import new_cell
 from pendular_control.numerics.vectors import Vec3
-from pendular_control.terrain.footprints import (
-    FOOTPRINTS,
-    KEPT,
-    Footprints,
-    note_print,
-    note_riser,
-)
+from pendular_control.terrain.footprints import KEPT, Footprints, Trail, note_print, note_riser
 
 
 def felt(prints, risers=()):
     """The profile along x from the last of `prints`, which are pairs of x and z."""
-    found = new_cell(FOOTPRINTS)[0]
+    found = Trail.new()[0]
     for x, z in prints:
         note_print(found, 0, Vec3(x, 0.0, z), 1.0)
     for x, z in risers:

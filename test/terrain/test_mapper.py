@@ -47,7 +47,7 @@ def show(mapper, points, time=1.0, x=0.0):
 
 
 def at(ground, x, y=0.0):
-    return cell_at(ground.cell[0], complex(x, y))
+    return cell_at(ground.record[0], complex(x, y))
 
 
 @pytest.fixture
@@ -134,7 +134,7 @@ def test_a_useless_scan_leaves_the_map_and_says_why(mapper, points, time, proble
     before = show(mapper, FLAT)
     mapper.remember(replace(state_at(1.1), velocity=np.array([0.5, 0, 0])))
     after = mapper.update(Scan(time=time, points=points, origin=ORIGIN))
-    assert problem in after.problem and after.cell is before.cell
+    assert problem in after.problem and after.record is before.record
     assert not show(mapper, FLAT + 1e-4, time=1.2).problem
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record
+from pendular_control.core.types import State
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import clamp, within
+from pendular_control.planning.behaviours.brief import Brief
 
 HEIGHT_RANGE = (-0.245, 0.13)  # leg lengths from the trunk's height at home
 MIN_COM_HEIGHT = 0.03  # m; a robot that lies with its feet in the air has less, and is no pendulum
@@ -23,25 +25,26 @@ OFFSET_TIME = 0.3  # s, smoothing of the centre of mass's place in the trunk
 ROUGH_RISE = 0.3  # m of body height for each metre of extra foot lift
 CROUCH = 0.006  # m of body height given up for each m/s, for a longer reach
 
-# Slewed targets. They start from where the robot is.
-CARRIAGE = layout(
-    trunk=float,  # m above the plane of the feet's centres
-    com_above_trunk=float,
-    roll=float,
-    pitch=float,
-    roll_trim=float,
-    pitch_trim=float,
-)
+
+class Carriage(Record):
+    """Slewed targets. They start from where the robot is."""
+
+    trunk: float  # m above the plane of the feet's centres
+    com_above_trunk: float
+    roll: float
+    pitch: float
+    roll_trim: float
+    pitch_trim: float
 
 
 @inner
-def com_height(carriage: Record) -> float:
+def com_height(carriage: Carriage) -> float:
     """Above the plane of the feet's centres."""
     return float(max(carriage.trunk + carriage.com_above_trunk, MIN_COM_HEIGHT))
 
 
 @inner
-def trim_lean(carriage: Record, roll: float, pitch: float, dt: float) -> None:
+def trim_lean(carriage: Carriage, roll: float, pitch: float, dt: float) -> None:
     """Integrate away the steady lean that the feet's rolling resistance leaves."""
     carriage.roll_trim += TRIM_RATE * dt * within(carriage.roll - roll, MAX_TRIM)
     carriage.pitch_trim += TRIM_RATE * dt * within(carriage.pitch - pitch, MAX_TRIM)
@@ -51,7 +54,7 @@ def trim_lean(carriage: Record, roll: float, pitch: float, dt: float) -> None:
 
 @inner
 def slew_height(
-    carriage: Record, brief: Record, state: Record, share: float, speed: float, extra_lift: float
+    carriage: Carriage, brief: Brief, state: State, share: float, speed: float, extra_lift: float
 ) -> None:
     """`share` is how much of its range the command may use."""
     robot, scale, dt = brief.robot, brief.robot.scale, brief.order.dt
@@ -67,7 +70,7 @@ def slew_height(
 
 @inner
 def slew_lean(
-    carriage: Record, brief: Record, share: float, rise: complex, extra_lift: float
+    carriage: Carriage, brief: Brief, share: float, rise: complex, extra_lift: float
 ) -> None:
     """`rise` is the ground's gradient in the heading frame."""
     order, scale = brief.order, brief.robot.scale

@@ -7,9 +7,10 @@ import math
 from enum import IntFlag
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Cell, Record, layout
-from pendular_control.core.reference import SPELLS
-from pendular_control.core.types import Array
+from pendular_control.core.plan import Plan
+from pendular_control.core.records import Record, Records, array_field
+from pendular_control.core.reference import SPELLS, Body, Reference
+from pendular_control.core.types import Array, State
 from pendular_control.numerics.compiled import copy_into, inner, kernel
 from pendular_control.numerics.vectors import Vec3, row, store, vec
 from pendular_control.planning.behaviours import (
@@ -20,15 +21,15 @@ from pendular_control.planning.behaviours import (
     stepping,
     twist,
 )
-from pendular_control.planning.behaviours.brief import BRIEF
+from pendular_control.planning.behaviours.brief import Brief
 from pendular_control.planning.behaviours.feet import (
-    FEET,
+    Feet,
     cone_axis,
     follow_feet,
     rough_speed,
     roughness,
 )
-from pendular_control.planning.behaviours.path import PATH, lay_grid, sample_path
+from pendular_control.planning.behaviours.path import Path, lay_grid, sample_path
 from pendular_control.planning.behaviours.relief import needs_feeling
 
 CENTRING_RATE = 3.0  # 1/s at which a standing robot moves over its feet
@@ -39,17 +40,17 @@ STEEPNESS = 1.2  # take-off speed at full extra lift, as a share of the mean spe
 FEELING_BRAKING = 3.0  # m/s² with which it slows to feel its way
 BLOW, BLOWN = 25.0, 0.7  # m/s² and m/s sideways of a shove that no steps can catch
 
-MEMORY = layout(
-    brief=BRIEF,
-    feet=FEET,
-    ramp=twist.RAMP,
-    stepper=stepping.STEPPER,
-    carriage=carriage.CARRIAGE,
-    path=PATH,
-    swayed=(3,),  # rad that a commanded Ḣ has added to the attitude
-    side_speed=float,  # m/s at the last plan
-    effort=stall.EFFORT,
-)
+
+class Memory(Record):
+    brief: Brief
+    feet: Feet
+    ramp: twist.Ramp
+    stepper: stepping.Stepper
+    carriage: carriage.Carriage
+    path: Path
+    swayed: Array = array_field(3)  # rad that a commanded Ḣ has added to the attitude
+    side_speed: float  # m/s at the last plan
+    effort: stall.Effort
 
 
 class Found(IntFlag):
@@ -65,36 +66,36 @@ _BROKEN_GROUND, _A_BLOW, _NO_HEADWAY, _TOO_HIGH = map(int, Found)
 
 
 @inner
-def _is_blown(m: Record, state: Record) -> bool:
+def _is_blown(m: Memory, state: State) -> bool:
     """Whether the robot is being flung sideways."""
     order, least = m.brief.order, BLOWN * m.brief.robot.scale.speed
     side, before = (vec(state.com_velocity) @ state.rotation).y, m.side_speed
     m.side_speed, meant = side, m.ramp.velocity.imag * (1 - m.ramp.shoved)
     sudden = math.copysign(1.0, side) * (side - before) > BLOW * max(order.dt, 0.005)
-    return bool(sudden and min(abs(side), abs(side - meant)) > least and order.has_plan != 0)
+    return bool(sudden and min(abs(side), abs(side - meant)) > least and order.has_plan)
 
 
 @kernel
-def follow(memory: Cell, cell: Cell, last: Cell) -> int:
+def follow(memory: Records[Memory], states: Records[State], last: Records[Plan]) -> int:
     """Bring the feet up to date, and return a `Found`."""
-    m, state = memory[0], cell[0]
+    m, state = memory[0], states[0]
     brief, feet, guide, scale = m.brief, m.feet, m.brief.guide, m.brief.robot.scale
-    reacting = brief.reflexes != 0 and abs(m.ramp.velocity) < REFLEX_SPEED * scale.speed
-    reacting = reacting and (guide.feels != 0 or not m.ramp.shoved)
+    reacting = brief.reflexes and abs(m.ramp.velocity) < REFLEX_SPEED * scale.speed
+    reacting = reacting and (guide.feels or not m.ramp.shoved)
     follow_feet(feet, brief, state, last[0], reacting)
     broken = needs_feeling(feet, brief, state)
     found = _BROKEN_GROUND * (reacting and broken and not guide.sees)
     found += _A_BLOW * _is_blown(m, state)
     found += _NO_HEADWAY * (m.effort.spent > stall.PATIENCE * scale.time)
     too_high = feet.since_hit == 0 and feet.highest_hit > stall.TOO_HIGH * scale.length
-    too_high = (too_high and feet.tallness >= 0) or feet.overreached != 0
+    too_high = (too_high and feet.tallness >= 0) or feet.overreached
     found += _TOO_HIGH * (too_high and not guide.sees)
-    feet.overreached = 0.0
+    feet.overreached = False
     return found if brief.reflexes and brief.order.may_step else 0
 
 
 @inner
-def _follow_command(m: Record, state: Record, measured: complex, yaw: float) -> None:
+def _follow_command(m: Memory, state: State, measured: complex, yaw: float) -> None:
     brief, ramp, friction, scale = m.brief, m.ramp, state.ground_friction, m.brief.robot.scale
     goal = 0j, 0.0
     if m.feet.schedule.stepping and not brief.order.standing:
@@ -114,7 +115,7 @@ def _follow_command(m: Record, state: Record, measured: complex, yaw: float) -> 
 
 
 @inner
-def _step(m: Record, state: Record, measured: complex, off_pivot: complex, lean: float) -> None:
+def _step(m: Memory, state: State, measured: complex, off_pivot: complex, lean: float) -> None:
     """Start, re-time or halt.
 
     `off_pivot` is the centre of mass from where it would balance, and `lean` the attitude's error.
@@ -131,7 +132,7 @@ def _step(m: Record, state: Record, measured: complex, off_pivot: complex, lean:
 
 
 @inner
-def _intend(m: Record, state: Record, body: Record) -> None:
+def _intend(m: Memory, state: State, body: Body) -> None:
     """Advance the ramps and the gait, and write the path."""
     brief, ramp, path, posture, lift = m.brief, m.ramp, m.path, m.carriage, m.feet.extra_lift
     (roll, pitch, yaw), scale = vec(body.roll_pitch_yaw), brief.robot.scale
@@ -174,9 +175,15 @@ def _planar(vector: Array) -> complex:
 
 
 @kernel
-def draft(memory: Cell, out: Cell, cell: Cell, body: Cell, last: Cell) -> None:
+def draft(
+    memory: Records[Memory],
+    out: Records[Reference],
+    states: Records[State],
+    body: Records[Body],
+    last: Records[Plan],
+) -> None:
     """The reference, but for what the terrain says and the swings that follow from that."""
-    m, reference, state = memory[0], out[0], cell[0]
+    m, reference, state = memory[0], out[0], states[0]
     _intend(m, state, body[0])
     brief, ramp, steps, scale = m.brief, m.ramp, m.feet.steps, m.brief.robot.scale
     schedule.write_spells(m.feet.schedule, steps.starts, steps.ends)
@@ -197,7 +204,12 @@ def draft(memory: Cell, out: Cell, cell: Cell, body: Cell, last: Cell) -> None:
 
 
 @kernel
-def finish(memory: Cell, out: Cell, state: Cell, patches: tuple[Array, ...]) -> None:
+def finish(
+    memory: Records[Memory],
+    out: Records[Reference],
+    state: Records[State],
+    patches: tuple[Array, ...],
+) -> None:
     m, reference = memory[0], out[0]
     (centres, normals, room, seen), steps, robot = patches, m.feet.steps, m.brief.robot
     for k in range(len(seen)):

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.plan import Plan
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.types import Array, State
+from pendular_control.model.robot_model import Ratios
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import Vec3, Vector, norm, row, store, vec
+from pendular_control.numerics.vectors import Vec3, norm, row, store, vec
 from pendular_control.planning.behaviours import reflexes, relief
 from pendular_control.planning.behaviours import schedule as timetable
-from pendular_control.planning.behaviours.footholds import STEPS
+from pendular_control.planning.behaviours.brief import Brief
+from pendular_control.planning.behaviours.footholds import Steps
 from pendular_control.planning.behaviours.reflexes import MAX_EXTRA_LIFT, SURE_CONTACT
-from pendular_control.terrain.footprints import FOOTPRINTS, note_print
+from pendular_control.terrain.footprints import Trail, note_print
 
 LATE_WINDOW = (0.02, 0.1)  # s after a touchdown was due, in which the gait waits for the ground
 EVEN_GROUND = 0.018  # m of roughness that needs no extra lift
@@ -24,44 +28,44 @@ ROUGH_SPEED = 0.65  # m/s at full extra lift
 RAMP_MEMORY = 0.7  # s in which the extra lift goes on a ramp
 SETTLED = 0.03  # s after its touchdown by which a foot has found its level
 
-FEET = layout(
-    schedule=timetable.SCHEDULE,
-    steps=STEPS,
-    found=FOOTPRINTS,
-    extra_lift=float,  # m
-    since_hit=float,  # s since a foot struck a riser
-    since_miss=float,  # s since one found no ground
-    since_step=float,  # s since one changed its level
-    tallness=float,  # above zero if the last such steps were mostly tall, and below if low
-    smoothness=float,  # from 0 to 1, as those steps have shown a ramp
-    in_a_row=float,  # how many have gone up, or if negative down, and shown none
-    overreached=float,  # one has just got onto a step that the robot cannot climb
-    highest_hit=float,  # m above where it had stood, at which the last one struck
-    since_landing=(4,),
-    stepped=(4,),  # its last step has yet to be noted
-    was_swinging=(4,),
-    at_a_step=(4,),  # it was set down short, so its next swing starts as a hurdle
-    hits=(4,),  # in the present swing
-    expected=(4,),  # the level of the ground
-    felt_for=(4,),  # s spent feeling for it
-)
+
+class Feet(Record):
+    schedule: timetable.Schedule
+    steps: Steps
+    found: Trail
+    extra_lift: float  # m
+    since_hit: float  # s since a foot struck a riser
+    since_miss: float  # s since one found no ground
+    since_step: float  # s since one changed its level
+    tallness: float  # above zero if the last such steps were mostly tall, and below if low
+    smoothness: float  # from 0 to 1, as those steps have shown a ramp
+    in_a_row: float  # how many have gone up, or if negative down, and shown none
+    overreached: bool  # one has just got onto a step that the robot cannot climb
+    highest_hit: float  # m above where it had stood, at which the last one struck
+    since_landing: Array = array_field(4)
+    stepped: Array = array_field(4)  # its last step has yet to be noted
+    was_swinging: Array = array_field(4)
+    at_a_step: Array = array_field(4)  # it was set down short, so its next swing starts as a hurdle
+    hits: Array = array_field(4)  # in the present swing
+    expected: Array = array_field(4)  # the level of the ground
+    felt_for: Array = array_field(4)  # s spent feeling for it
 
 
 @inner
-def roughness(feet: Record, scale: Record) -> float:
+def roughness(feet: Feet, scale: Ratios) -> float:
     """The extra lift, as a share of the most."""
     return float(feet.extra_lift / (MAX_EXTRA_LIFT * scale.length))
 
 
 @inner
-def rough_speed(feet: Record, scale: Record) -> float:
+def rough_speed(feet: Feet, scale: Ratios) -> float:
     """High steps take time."""
     share = max(roughness(feet, scale), 0.01)
     return float(ROUGH_SPEED * scale.speed / (share * math.sqrt(share)))
 
 
 @inner
-def cone_axis(feet: Record, normal: Vector, scale: Record) -> Vector:
+def cone_axis(feet: Feet, normal: Vec3, scale: Ratios) -> Vec3:
     """The normal of a smooth slope; but steps and rubble offer treads that are nearer level."""
     treads = LEVEL_TREADS if feet.since_hit < RISER_MEMORY else MAYBE_TREADS
     share = 1 - min(2 * roughness(feet, scale), 1.0) * treads * (feet.smoothness < relief.RAMP)
@@ -70,7 +74,7 @@ def cone_axis(feet: Record, normal: Vector, scale: Record) -> Vector:
 
 
 @inner
-def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacting: bool) -> None:
+def follow_feet(feet: Feet, brief: Brief, state: State, last: Plan, reacting: bool) -> None:
     """Advance the schedule, and bring it and the standing places in line with what is felt."""
     schedule, size, dt = feet.schedule, brief.robot.scale.length, brief.order.dt
     for leg in range(4):
@@ -84,7 +88,7 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
         feet.extra_lift *= 1 - dt / RAMP_MEMORY
     feet.since_hit, feet.since_miss = feet.since_hit + dt, feet.since_miss + dt
     relief.forget_old_steps(feet, brief)
-    reacting, late = reacting and brief.order.has_plan != 0, 0
+    reacting, late = reacting and brief.order.has_plan, 0
     for leg in range(4):
         if not schedule.swinging[leg]:
             feet.since_landing[leg] = (
@@ -100,7 +104,7 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
             timetable.land(schedule, leg)
             feet.since_landing[leg] = brief.order.latency
         overdue = _stand(feet, brief, state, last, leg)
-        if reacting and overdue > 0 and not int(brief.guide.left_behind) >> leg & 1:
+        if reacting and overdue > 0 and not brief.guide.left_behind >> leg & 1:
             if reflexes.has_missed(feet, brief, state, leg):
                 reflexes.reach_down(feet, brief, state, leg)
             elif LATE_WINDOW[0] < overdue < LATE_WINDOW[1] and not late:
@@ -111,7 +115,7 @@ def follow_feet(feet: Record, brief: Record, state: Record, last: Record, reacti
 
 
 @inner
-def _stand(feet: Record, brief: Record, state: Record, last: Record, leg: int) -> float:
+def _stand(feet: Feet, brief: Brief, state: State, last: Plan, leg: int) -> float:
     """Note where a foot in stance is. If it bears nothing, return for how long it should have."""
     steps, landing = feet.steps, feet.was_swinging[leg] != 0
     if landing:

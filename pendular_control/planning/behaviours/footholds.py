@@ -6,13 +6,15 @@ import cmath
 import math
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Record, layout
-from pendular_control.core.reference import NEVER, SPELLS
-from pendular_control.core.types import Array
+from pendular_control.core.plan import Plan
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.reference import NEVER, SPELLS, Reference
+from pendular_control.core.types import Array, State
+from pendular_control.model.robot_model import Ratios, Robot
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.rotations import ground_axes
-from pendular_control.numerics.vectors import UP, Vec3, Vector, clamp, row, store, vec
-from pendular_control.planning.behaviours.path import between, ground_at, path_at
+from pendular_control.numerics.vectors import UP, Vec3, clamp, row, store, vec
+from pendular_control.planning.behaviours.path import Path, between, ground_at, path_at
 
 MAX_SHIFT = 0.085  # m by which the MPC may move a foothold
 FORWARD_REACH = 0.24  # m from the stance pattern at touchdown
@@ -33,43 +35,50 @@ LEAST_LIFT = 0.02  # m
 HEADROOM = 0.1  # m that a foot stays below its hip
 HELD_LIFT, HOLDING_TIME = 0.1, 0.15  # m above the ground at which a leg is held; s to get there
 
-# What changes from plan to plan, but is the same for every leg.
-STRIDE = layout(
-    stance_time=float,
-    half_width=float,
-    lift=float,
-    steepness=float,  # extra speed at liftoff, as a share of the mean speed of the climb
-    movable=float,  # whether the planner may move footholds
-    friction=float,
-    spread=complex,  # m by which front and rear feet part, + i by which the rear pass outside
-    normal=(3,),  # of the cones, where the ground has not been seen
-)
-# Times are seconds from the moment when the plan takes effect.
-STEPS = layout(
-    stride=STRIDE,
-    reach=float,  # share of the usual that this robot's crouch leaves its legs
-    half_length=float,
-    starts=(4, SPELLS),
-    ends=(4, SPELLS),
-    stances=(4,),  # as a `Gait` has them
-    stood=(4, 3),  # where each foot stands, or last stood
-    pinned=(4,),  # 1 where a reflex has chosen the next foothold, which is then `target`
-    target=(4, 3),
-    apex=(4, 3),
-    descent=(4,),  # s from the apex to the ground
-    hurdling=(4,),
-    blocked=(4,),
-    sinking=(4,),  # m/s at which a foot is to go on downwards from its foothold, to find the ground
-)
+
+class Stride(Record):
+    """What changes from plan to plan, but is the same for every leg."""
+
+    stance_time: float
+    half_width: float
+    lift: float
+    steepness: float  # extra speed at liftoff, as a share of the mean speed of the climb
+    movable: bool  # whether the planner may move footholds
+    friction: float
+    spread: complex  # m by which front and rear feet part, + i by which the rear pass outside
+    normal: Array = array_field(3)  # of the cones, where the ground has not been seen
+
+
+class Steps(Record):
+    """Times are seconds from the moment when the plan takes effect."""
+
+    stride: Stride
+    reach: float  # share of the usual that this robot's crouch leaves its legs
+    half_length: float
+    starts: Array = array_field(4, SPELLS)
+    ends: Array = array_field(4, SPELLS)
+    stances: Array = array_field(4)  # as a `Gait` has them
+    stood: Array = array_field(4, 3)  # where each foot stands, or last stood
+    pinned: Array = array_field(
+        4
+    )  # 1 where a reflex has chosen the next foothold, which is then `target`
+    target: Array = array_field(4, 3)
+    apex: Array = array_field(4, 3)
+    descent: Array = array_field(4)  # s from the apex to the ground
+    hurdling: Array = array_field(4)
+    blocked: Array = array_field(4)
+    sinking: Array = array_field(
+        4
+    )  # m/s at which a foot is to go on downwards from its foothold, to find the ground
 
 
 @inner
-def _running(path: Record, scale: Record) -> float:
+def _running(path: Path, scale: Ratios) -> float:
     return between(path.velocity_heading.real / scale.speed, 1.5, 3.0)
 
 
 @inner
-def stance_place(steps: Record, path: Record, leg: int, scale: Record) -> complex:
+def stance_place(steps: Steps, path: Path, leg: int, scale: Ratios) -> complex:
     """A foot's place about the pivot, as forward + i left, spread so that no legs collide."""
     velocity = path.velocity_heading / scale.speed
     running = _running(path, scale) * scale.length
@@ -83,7 +92,7 @@ def stance_place(steps: Record, path: Record, leg: int, scale: Record) -> comple
 
 
 @inner
-def _centre_of_support(steps: Record, path: Record, scale: Record) -> complex:
+def _centre_of_support(steps: Steps, path: Path, scale: Ratios) -> complex:
     """Where the feet are on average. It is zero unless the legs share the work unevenly."""
     total, weights = 0j, 0.0
     for leg in range(4):
@@ -93,7 +102,7 @@ def _centre_of_support(steps: Record, path: Record, scale: Record) -> complex:
 
 
 @inner
-def _inward_room(steps: Record, path: Record, scale: Record) -> complex:
+def _inward_room(steps: Steps, path: Path, scale: Ratios) -> complex:
     """How far the MPC may pull a foot inwards, given that a stance carries it under the trunk."""
     corner = (stance_place(steps, path, 1, scale) - stance_place(steps, path, 2, scale)) / 2
     sweep, most = path.velocity_heading * steps.stride.stance_time, MAX_SHIFT * scale.length
@@ -103,7 +112,7 @@ def _inward_room(steps: Record, path: Record, scale: Record) -> complex:
 
 
 @inner
-def _on_ground(path: Record, point: complex) -> Vector:
+def _on_ground(path: Path, point: complex) -> Vec3:
     return Vec3(point.real, point.imag, ground_at(path, point))
 
 
@@ -115,7 +124,7 @@ def _narrowed(low: float, high: float, centre: float, radius: float) -> tuple[fl
 
 
 @inner
-def place_feet(reference: Record, steps: Record, path: Record, last: Record, scale: Record) -> None:
+def place_feet(reference: Reference, steps: Steps, path: Path, last: Plan, scale: Ratios) -> None:
     """Fill in the footholds with their regions and cones. `last` is the last plan.
 
     At mid-stance the pivot p = c − h c̈ / g (Lemma 3) makes the net force pass through the centre
@@ -169,7 +178,7 @@ def place_feet(reference: Record, steps: Record, path: Record, last: Record, sca
 
 @inner
 def move_onto(
-    reference: Record, leg: int, spell: int, centre: Vector, normal: Vector, room: Array
+    reference: Reference, leg: int, spell: int, centre: Vec3, normal: Vec3, room: Array
 ) -> None:
     """Put a foothold on ground that has been seen, and keep its region within that ground's."""
     store(reference.footholds[leg, spell], centre)
@@ -181,7 +190,7 @@ def move_onto(
 
 
 @inner
-def shape_swings(reference: Record, steps: Record, state: Record, robot: Record) -> None:
+def shape_swings(reference: Reference, steps: Steps, state: State, robot: Robot) -> None:
     """Fill in each leg's current or next swing. Its apex is chosen until the foot lifts."""
     stride, length = steps.stride, robot.scale.length
     forward = Vec3(math.cos(reference.heading), math.sin(reference.heading), 0.0)
@@ -212,7 +221,7 @@ def shape_swings(reference: Record, steps: Record, state: Record, robot: Record)
 
 
 @inner
-def hold_up(reference: Record, steps: Record, path: Record, scale: Record) -> None:
+def hold_up(reference: Reference, steps: Steps, path: Path, scale: Ratios) -> None:
     """Send each leg that will not land to a place under its hip, which moves with the body."""
     for leg in range(4):
         if reference.liftoff[leg] < NEVER <= reference.touchdown[leg]:

@@ -10,7 +10,7 @@ import numpy as np
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.plan import Plan
-from pendular_control.core.records import fill, new_cell
+from pendular_control.core.records import alone, copy_fields
 from pendular_control.core.reference import SPELLS, JointMotion, Reference
 from pendular_control.core.seams import Patches, Situation
 from pendular_control.core.types import Array, State
@@ -20,8 +20,8 @@ from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.rotations import roll_pitch_yaw
 from pendular_control.planning.behaviours import footholds, schedule
 from pendular_control.planning.behaviours.bracing import Brace
-from pendular_control.planning.behaviours.brief import Guide, write_gait, write_settings
-from pendular_control.planning.behaviours.drafting import MEMORY, Found, draft, finish, follow
+from pendular_control.planning.behaviours.brief import Guide, write_settings
+from pendular_control.planning.behaviours.drafting import Found, Memory, draft, finish, follow
 from pendular_control.planning.behaviours.sight import Sight
 from pendular_control.planning.behaviours.stall import Stall
 from pendular_control.planning.behaviours.sway import Sway
@@ -56,10 +56,12 @@ class Locomotion:
     tilt = 0.0
 
     def __init__(self, config: Config, model: RobotModel) -> None:
-        self._model, self._memory = model, new_cell(MEMORY)
-        self._brief = self._memory["brief"]
-        self._order, self._guide = self._brief["order"], self._brief["guide"]
-        self.sight, self._sighted = Sight(model, self._memory["feet"]["steps"]), False
+        self._model, self._memory = model, Memory.new()
+        self._brief = self._memory[0].brief
+        # As plain arrays, to which a tuple of all the fields is quickly written.
+        self._order = np.asarray(alone(self._brief.order))
+        self._guide = np.asarray(alone(self._brief.guide))
+        self.sight, self._sighted = Sight(model, alone(self._memory[0].feet.steps)), False
         self._stall: Stall | None = None
         self.configure(config)
 
@@ -68,32 +70,31 @@ class Locomotion:
         self._envelope = envelope(self._model, config.guard)
         self._gaits, self._gait = gaits_for(config, self._model.scale), ""
         write_settings(self._brief, config, self._model, self._envelope)
-        write_gait(self._brief["trot"], self._gaits["trot"])
+        copy_fields(self._brief.trot, self._gaits["trot"])
         self.sight.configure(config)
 
     def reset(self, state: State) -> None:
-        model, memory, feet = self._model, self._memory, self._memory["feet"]
-        roll, pitch, yaw = roll_pitch_yaw(state.rotation)
-        memory[:] = new_cell(MEMORY, brief=self._brief)
+        model, fresh = self._model, Memory.new()[0]
+        fresh.brief = self._brief
+        self._memory[0] = fresh
+        memory = self._memory[0]
+        feet, stepper, carriage = memory.feet, memory.stepper, memory.carriage
         spare = math.sqrt(max((STRETCHED * model.leg_length) ** 2 - model.drop**2, 1e-4))
         reach = min(spare / (footholds.FORWARD_REACH * model.scale.length), 1.0)
-        fill(feet, since_hit=math.inf, since_miss=math.inf, since_landing=1.0)
-        fill(feet["steps"], reach=reach, half_length=model.half_length, stood=state.foot_position)
-        fill(memory["ramp"], yaw=yaw, stance_yaw=math.nan)
-        fill(
-            memory["stepper"],
-            gait=self._brief["trot"],
-            reach=reach * model.scale.length,
-            slowness=1,
-        )
-        height = state.position[2] - state.ground_point[2]
-        offset = state.com[2] - state.position[2]
-        fill(memory["carriage"], trunk=height, com_above_trunk=offset, roll=roll, pitch=pitch)
-        schedule.clear(feet[0].schedule, self._brief[0].trot)
+        feet.since_hit, feet.since_miss, feet.since_landing[:] = math.inf, math.inf, 1.0
+        feet.steps.reach, feet.steps.half_length = reach, model.half_length
+        feet.steps.stood = state.foot_position
+        carriage.roll, carriage.pitch, memory.ramp.yaw = roll_pitch_yaw(state.rotation)
+        memory.ramp.stance_yaw = math.nan
+        stepper.gait, stepper.slowness = self._brief.trot, 1.0
+        stepper.reach = reach * model.scale.length
+        carriage.trunk = state.position[2] - state.ground_point[2]
+        carriage.com_above_trunk = state.com[2] - state.position[2]
+        schedule.clear(feet.schedule, self._brief.trot)
         self._guide[0], self._feeling = Guide(), False
-        self._touch = Touch(model, feet[0])
-        self._treading = Treading(model, feet[0], self._touch)
-        self._sway, self._stall = Sway(model, memory["swayed"][0]), None
+        self._touch = Touch(model, feet)
+        self._treading = Treading(model, feet, self._touch)
+        self._sway, self._stall = Sway(model, memory.swayed), None
         self._brace: Brace | None = None
         self.sight.reset()
 
@@ -120,13 +121,13 @@ class Locomotion:
             now = self._look(now)
         self._write_order(now)
         last = now.plan or _NO_PLAN
-        found = follow(memory, state.cell, last.cell)
+        found = follow(memory, state.record, last.record)
         if found or self._feeling:
             self._respond(now, Found(found))
             if self._brace:
                 return self._brace.motion(state)
         reference = Reference.blank()
-        draft(memory, reference.cell, state.cell, now.body.cell, last.cell)
+        draft(memory, reference.record, state.record, now.body.record, last.record)
         self._finish(reference, now, last)
         self._sway.add(reference, now, self._config.planner)
         return reference
@@ -135,8 +136,8 @@ class Locomotion:
         command = now.command
         if command.gait != self._gait:
             self._gait, name = command.gait, "trot" if command.gait == "stand" else command.gait
-            write_gait(self._brief["wanted"], self._gaits[name])
-            self._brief["wants_trot"] = name == "trot"
+            copy_fields(self._brief.wanted, self._gaits[name])
+            self._brief.wants_trot = name == "trot"
         self._order[0] = (
             command.vx,
             command.vy,
@@ -185,22 +186,23 @@ class Locomotion:
     def _step_out_of_a_skid(self, now: Situation) -> Situation:
         self.reset(now.state)
         forward, left, _ = now.state.com_velocity @ now.state.rotation
-        fill(self._memory["ramp"], velocity=complex(forward, left), shoved=True)
+        ramp = self._memory[0].ramp
+        ramp.velocity, ramp.shoved = complex(forward, left), True
         return now._replace(plan=None)
 
     def _finish(self, reference: Reference, now: Situation, last: Plan) -> None:
         """Put the footholds on the terrain, and shape the swings."""
-        cells = self._memory, reference.cell, now.state.cell
+        records = self._memory, reference.record, now.state.record
         if self._feeling:
             self._treading.place(reference, now)
-            finish(*cells, _NO_PATCHES)
+            finish(*records, _NO_PATCHES)
             self._treading.clear(reference)
         elif self._sighted:
             self.sight.place(reference, now.state, last)
-            finish(*cells, _NO_PATCHES)
+            finish(*records, _NO_PATCHES)
             self.sight.clear(reference)
         elif type(now.terrain) is FeltPlane:  # it has seen nothing, so there is no need to ask
-            finish(*cells, _NO_PATCHES)
+            finish(*records, _NO_PATCHES)
         else:
             points = reference.footholds.reshape(-1, 3)
-            finish(*cells, _checked(now.terrain.patches(now.state, points, reference.heading)))
+            finish(*records, _checked(now.terrain.patches(now.state, points, reference.heading)))

@@ -7,8 +7,8 @@ import math
 
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.plan import PLAN_INTERVALS
-from pendular_control.core.records import Record, layout
-from pendular_control.core.reference import SPELLS
+from pendular_control.core.records import Record
+from pendular_control.core.reference import SPELLS, Reference
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import Vec3, clamp, store
@@ -18,23 +18,24 @@ SURPLUS_DECAY = 0.35  # s in which a velocity error is expected to die away
 SAME_INSTANT = 0.003  # s within which contact switches share a knot
 FORCES_PER_INTERVAL = 2  # on average; more feet get a coarser grid, so the QP keeps its size
 
-# Planar vectors are complex numbers, in `odom` unless named otherwise.
-PATH = layout(
-    position=complex,
-    velocity_heading=complex,
-    acceleration_heading=complex,
-    surplus=complex,  # actual minus intended velocity
-    pull=complex,  # m/s² that a steady force on the trunk adds to gravity
-    slope=complex,  # the gradient of the feet's plane
-    ground=float,  # its height below `position`
-    height=float,  # of the centre of mass above it
-    yaw=float,  # actual
-    yaw_rate=float,
-    yaw_lead=float,  # intended minus actual yaw
-    roll=float,
-    pitch=float,
-    pace=float,  # the robot's scale of time
-)
+
+class Path(Record):
+    """Planar vectors are complex numbers, in `odom` unless named otherwise."""
+
+    position: complex
+    velocity_heading: complex
+    acceleration_heading: complex
+    surplus: complex  # actual minus intended velocity
+    pull: complex  # m/s² that a steady force on the trunk adds to gravity
+    slope: complex  # the gradient of the feet's plane
+    ground: float  # its height below `position`
+    height: float  # of the centre of mass above it
+    yaw: float  # actual
+    yaw_rate: float
+    yaw_lead: float  # intended minus actual yaw
+    roll: float
+    pitch: float
+    pace: float  # the robot's scale of time
 
 
 @inner
@@ -44,7 +45,7 @@ def between(value: float, start: float, end: float) -> float:
 
 
 @inner
-def path_at(path: Record, time: float) -> tuple[complex, complex, complex]:
+def path_at(path: Path, time: float) -> tuple[complex, complex, complex]:
     """Expected position, intended velocity, and the level acceleration that the feet must give."""
     decay = SURPLUS_DECAY * path.pace
     fading = math.exp(-time / decay)
@@ -58,12 +59,12 @@ def path_at(path: Record, time: float) -> tuple[complex, complex, complex]:
 
 
 @inner
-def ground_at(path: Record, position: complex) -> float:
+def ground_at(path: Path, position: complex) -> float:
     return float(path.ground + (path.slope.conjugate() * (position - path.position)).real)
 
 
 @inner
-def lay_grid(reference: Record, starts: Array, ends: Array, count: int, pace: float) -> None:
+def lay_grid(reference: Reference, starts: Array, ends: Array, count: int, pace: float) -> None:
     """Put at most `count` intervals on the spells of contact, with a knot at each switch."""
     times, forces = reference.times, 0
     for k in range(count):
@@ -87,7 +88,7 @@ def lay_grid(reference: Record, starts: Array, ends: Array, count: int, pace: fl
 
 
 @inner
-def feet_down(reference: Record, k: int) -> int:
+def feet_down(reference: Reference, k: int) -> int:
     """How many feet are planted in an interval."""
     spell = reference.spell
     return int(
@@ -96,7 +97,7 @@ def feet_down(reference: Record, k: int) -> int:
 
 
 @inner
-def sample_path(reference: Record, path: Record, mass: float) -> None:
+def sample_path(reference: Reference, path: Path, mass: float) -> None:
     """Fill in the body's target on the reference's grid, and the force that it needs."""
     times, count, supported = reference.times, int(reference.count), 1e-9
     reference.heading, reference.yaw_rate = path.yaw, path.yaw_rate

@@ -5,11 +5,14 @@ from __future__ import annotations
 import cmath
 import math
 
-from pendular_control.core.records import Record, layout
-from pendular_control.core.reference import NEVER, SPELLS
+from pendular_control.core.plan import Plan
+from pendular_control.core.records import Record, array_field
+from pendular_control.core.reference import NEVER, SPELLS, Reference
+from pendular_control.core.types import Array, State
+from pendular_control.model.robot_model import Robot
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import UP, Vec3, clamp, norm, row, store, vec
-from pendular_control.planning.behaviours.footholds import LIFTING_SPEED
+from pendular_control.numerics.vectors import UP, Vec3, Vector, clamp, norm, row, store, vec
+from pendular_control.planning.behaviours.footholds import LIFTING_SPEED, Steps
 from pendular_control.terrain.height_map import EDGE, SAFE, STEP, UNKNOWN, cell_at
 from pendular_control.terrain.seen import Ground, Limb, grow_room, nearest_safe, normal_at
 
@@ -20,25 +23,25 @@ BEFORE_EDGE = 0.03  # m from a riser at which a foot is at its highest
 LATE_APEX = 0.75  # share of the way across a gap at which a foot is at its highest
 STEEP_START = 1.3  # speed at liftoff, as a share of the mean speed of the climb
 
-PLACING = layout(
-    room=(2, 2),
-    on_map=(4,),  # 1 where the next foothold is on seen ground
-    hurdling=(4,),  # 1 where the swing to it passes an edge
-)
+
+class Placing(Record):
+    room: Array = array_field(2, 2)
+    on_map: Array = array_field(4)  # 1 where the next foothold is on seen ground
+    hurdling: Array = array_field(4)  # 1 where the swing to it passes an edge
 
 
 @inner
-def _flat(point: Record) -> complex:
+def _flat(point: Vector) -> complex:
     return complex(point[0], point[1])
 
 
 @inner
 def choose_footholds(
-    own: Record,
-    reference: Record,
-    steps: Record,
-    past: tuple[Record, Record],
-    robot: Record,
+    own: Placing,
+    reference: Reference,
+    steps: Steps,
+    past: tuple[State, Plan],
+    robot: Robot,
     ground: Ground,
 ) -> None:
     """Move each foothold onto safe ground, and cut its region down to that.
@@ -91,7 +94,7 @@ def choose_footholds(
 
 @inner
 def clear_edges(
-    own: Record, reference: Record, steps: Record, robot: Record, ground: Ground
+    own: Placing, reference: Reference, steps: Steps, robot: Robot, ground: Ground
 ) -> None:
     """Send each swing that passes an edge up before it goes on, or on before it comes down."""
     for leg in range(4):
@@ -109,7 +112,7 @@ def clear_edges(
 
 
 @inner
-def _hurdle(reference: Record, steps: Record, leg: int, robot: Record, ground: Ground) -> bool:
+def _hurdle(reference: Reference, steps: Steps, leg: int, robot: Robot, ground: Ground) -> bool:
     """Choose the apex of a swing that has yet to begin. False if nothing is in its way."""
     search, grid = ground
     start, end = row(reference.footholds[leg], 0), row(reference.footholds[leg], 1)

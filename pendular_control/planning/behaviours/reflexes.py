@@ -1,18 +1,23 @@
-"""What a foot does when it strikes a step, or finds no ground. `feet` is a record of `FEET`."""
+"""What a foot does when it strikes a step, or finds no ground."""
 
 from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Record
+from pendular_control.core.plan import Plan
+from pendular_control.core.types import State
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import UP, Vec3, Vector, clamp, row, store, vec
+from pendular_control.numerics.vectors import UP, Vec3, clamp, row, store, vec
 from pendular_control.planning.behaviours import schedule as timetable
+from pendular_control.planning.behaviours.brief import Brief
 from pendular_control.planning.behaviours.relief import RAMP
 from pendular_control.planning.behaviours.stepping import lifting_time
 from pendular_control.terrain.footprints import note_riser
 
+if TYPE_CHECKING:
+    from pendular_control.planning.behaviours.feet import Feet
 EARLY_FROM = 0.55  # share of the swing after which contact ends it
 SURE_CONTACT = 0.8
 RAMP_SHEAR = 3.0  # ratio of level to upright force, up to which a foot has landed on a ramp
@@ -40,7 +45,7 @@ STOPPED = 0.35  # m/s
 
 
 @inner
-def has_landed(feet: Record, brief: Record, state: Record, last: Record, leg: int) -> bool:
+def has_landed(feet: Feet, brief: Brief, state: State, last: Plan, leg: int) -> bool:
     """Deal with whatever a swinging foot has met. True if that is the ground."""
     schedule, force, latency = feet.schedule, row(state.foot_force, leg), brief.order.latency
     if feet.steps.sinking[leg]:
@@ -67,7 +72,7 @@ def has_landed(feet: Record, brief: Record, state: Record, last: Record, leg: in
 
 
 @inner
-def _is_blocked(brief: Record, state: Record, last: Record, leg: int, ahead: Vector) -> bool:
+def _is_blocked(brief: Brief, state: State, last: Plan, leg: int, ahead: Vec3) -> bool:
     scale, foot = brief.robot.scale, row(state.foot_position, leg)
     lead = brief.order.dt - brief.order.latency
     due = row(last.swing_points[leg], 0) + lead * row(last.swing_velocities[leg], 0)
@@ -84,7 +89,7 @@ def _is_blocked(brief: Record, state: Record, last: Record, leg: int, ahead: Vec
 
 @inner
 def _step_over(
-    feet: Record, brief: Record, foot: Vector, leg: int, ahead: Vector, rise: float, late: bool
+    feet: Feet, brief: Brief, foot: Vec3, leg: int, ahead: Vec3, rise: float, late: bool
 ) -> None:
     """Go back, up and over what a foot has hit. If it is too `late`, set it down short.
 
@@ -111,14 +116,14 @@ def _step_over(
 
 
 @inner
-def _is_below(feet: Record, brief: Record, state: Record, leg: int) -> bool:
+def _is_below(feet: Feet, brief: Brief, state: State, leg: int) -> bool:
     return bool(
         feet.expected[leg] - state.foot_position[leg, 2] > MISSED * brief.robot.scale.length
     )
 
 
 @inner
-def has_missed(feet: Record, brief: Record, state: Record, leg: int) -> bool:
+def has_missed(feet: Feet, brief: Brief, state: State, leg: int) -> bool:
     """Whether a foot that should bear weight is falling, past a ledge or off it."""
     due = timetable.time_to_lift(feet.schedule, leg) > FEELING_TIME and not brief.guide.sees
     falling = state.foot_velocity[leg, 2] < -FEEL_SLOW * brief.robot.scale.speed
@@ -126,7 +131,7 @@ def has_missed(feet: Record, brief: Record, state: Record, leg: int) -> bool:
 
 
 @inner
-def reach_down(feet: Record, brief: Record, state: Record, leg: int) -> None:
+def reach_down(feet: Feet, brief: Brief, state: State, leg: int) -> None:
     """Put a foot that has missed the ground back into its swing, straight down."""
     steps = feet.steps
     timetable.resume_swing(feet.schedule, leg, FEELING_TIME)
@@ -139,7 +144,7 @@ def reach_down(feet: Record, brief: Record, state: Record, leg: int) -> None:
 
 
 @inner
-def feel_for_ground(feet: Record, brief: Record, state: Record, last: Record) -> None:
+def feel_for_ground(feet: Feet, brief: Brief, state: State, last: Plan) -> None:
     """Put off each landing that is about to be due, and lower its foothold."""
     schedule, steps, scale, dt = feet.schedule, feet.steps, brief.robot.scale, brief.order.dt
     late = 0
@@ -154,7 +159,7 @@ def feel_for_ground(feet: Record, brief: Record, state: Record, last: Record) ->
             feet.expected[leg], steps.pinned[leg], steps.descent[leg] = steps.target[leg, 2], 1, 1
         feet.felt_for[leg] += dt
         given_up = feet.felt_for[leg] >= LONGEST_FEELING * scale.time
-        if given_up or int(brief.guide.left_behind) >> leg & 1:
+        if given_up or brief.guide.left_behind >> leg & 1:
             continue
         depth = clamp(
             (feet.expected[leg] - steps.target[leg, 2]) / (MISSED * scale.length), 0.0, 1.0

@@ -1,17 +1,21 @@
 """Telling stairs, rubble and ramps apart, by the levels on which the feet come to stand.
 
-`feet` is a record of `FEET`, `normal` that of the felt plane, and `size` the robot's scale of
+`normal` is that of the felt plane, and `size` the robot's scale of
 length.
 """
 
 from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
 
-from pendular_control.core.records import Record
+from pendular_control.core.types import State
 from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import Vec3, Vector, norm, row, vec
+from pendular_control.numerics.vectors import Vec3, norm, row, vec
+from pendular_control.planning.behaviours.brief import Brief
 
+if TYPE_CHECKING:
+    from pendular_control.planning.behaviours.feet import Feet
 LEVEL, STAIR = 0.035, 0.11  # m by which a foot changes its level in a low step, and in a tall one
 TALLEST = 0.19  # m of a first step, beyond which the rear legs could not follow
 STEEPEST_RAMP = 0.65  # gradient up to which a tall step among low ones is only a long one
@@ -24,14 +28,14 @@ SURPRISE_MEMORY = 1.0  # s for which it feels its way after a foot has struck or
 
 
 @inner
-def forget_old_steps(feet: Record, brief: Record) -> None:
+def forget_old_steps(feet: Feet, brief: Brief) -> None:
     feet.since_step += brief.order.dt
     if feet.since_step > STEP_MEMORY * brief.robot.scale.time:
         feet.tallness = feet.smoothness = feet.in_a_row = 0.0
 
 
 @inner
-def note_landing(feet: Record, leg: int, normal: Vector, size: float) -> None:
+def note_landing(feet: Feet, leg: int, normal: Vec3, size: float) -> None:
     """A foot that has gone down a little may yet sink further, so it is judged when it lifts."""
     drop = feet.found.last[leg, 2] - feet.steps.stood[leg, 2]
     if not LEVEL * size < drop < STAIR * size:
@@ -39,13 +43,13 @@ def note_landing(feet: Record, leg: int, normal: Vector, size: float) -> None:
 
 
 @inner
-def note_liftoff(feet: Record, leg: int, normal: Vector, size: float) -> None:
+def note_liftoff(feet: Feet, leg: int, normal: Vec3, size: float) -> None:
     if feet.stepped[leg]:
         _note_step(feet, leg, row(feet.found.last, leg ^ 1), normal, size)
 
 
 @inner
-def _note_step(feet: Record, leg: int, other: Vector, normal: Vector, size: float) -> None:
+def _note_step(feet: Feet, leg: int, other: Vec3, normal: Vec3, size: float) -> None:
     """`other` is where the other foot of the pair stood meanwhile."""
     foot = row(feet.steps.stood, leg)
     x, y, z = step = foot - row(feet.found.last, leg)
@@ -67,12 +71,12 @@ def _note_step(feet: Record, leg: int, other: Vector, normal: Vector, size: floa
 
 
 @inner
-def needs_feeling(feet: Record, brief: Record, state: Record) -> bool:
+def needs_feeling(feet: Feet, brief: Brief, state: State) -> bool:
     """True among tall steps, on a flight of low ones, and after a surprise of unknown height."""
     surprised = min(feet.since_hit, feet.since_miss) < SURPRISE_MEMORY * brief.robot.scale.time
     if feet.tallness >= 0:
         return bool(surprised or feet.tallness > 0)
-    feels, normal = brief.guide.feels != 0, vec(state.ground_normal)
+    feels, normal = brief.guide.feels, vec(state.ground_normal)
     least = FLIGHT_SLOPE / 2 if feels else FLIGHT_SLOPE
     way = state.rotation @ Vec3(brief.order.vx, brief.order.vy, 0.0)
     # On the way down a shin often comes to rest on the edge, so a tall step passes for a low one.

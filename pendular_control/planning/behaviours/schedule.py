@@ -9,61 +9,62 @@ from __future__ import annotations
 
 import math
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record, array_field
 from pendular_control.core.reference import NEVER
 from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import copy_into, inner
 from pendular_control.numerics.vectors import clamp
+from pendular_control.planning.behaviours.brief import GaitPattern
 
 MAX_CORRECTION = 0.17  # share by which one stride may stretch or shrink to change gait
 RETIMING = 0.05  # s, smoothing of stance and swing times
 FIRST_LIFTOFF = 0.03  # s after the request, so that the planner can unload the foot
 MAX_DUTY = 0.95
 
-SCHEDULE = layout(
-    stepping=float,
-    stance_time=float,
-    swing_time=float,
-    phase=float,
-    swinging=(4,),
-    pattern=(4,),  # the gait's offsets and stances
-    stances=(4,),
-    offsets=(4,),  # the pattern, shifted to suit the legs
-    landed=(4,),  # phases of the last touchdown, and of the current or next swing
-    lift=(4,),
-    land=(4,),
-    due=(4,),  # the touchdown in the rhythm, which a wait parts from `land`
-)
+
+class Schedule(Record):
+    stepping: bool
+    stance_time: float
+    swing_time: float
+    phase: float
+    swinging: Array = array_field(4)
+    pattern: Array = array_field(4)  # the gait's offsets and stances
+    stances: Array = array_field(4)
+    offsets: Array = array_field(4)  # the pattern, shifted to suit the legs
+    landed: Array = array_field(4)  # phases of the last touchdown, and of the current or next swing
+    lift: Array = array_field(4)
+    land: Array = array_field(4)
+    due: Array = array_field(4)  # the touchdown in the rhythm, which a wait parts from `land`
 
 
 @inner
-def period(schedule: Record) -> float:
+def period(schedule: Schedule) -> float:
     return float(schedule.stance_time + schedule.swing_time)
 
 
 @inner
-def legs_up(schedule: Record) -> float:
+def legs_up(schedule: Schedule) -> float:
     swinging = schedule.swinging
     return float(swinging[0] + swinging[1] + swinging[2] + swinging[3])
 
 
 @inner
-def is_moving(schedule: Record) -> bool:
+def is_moving(schedule: Schedule) -> bool:
     return bool(schedule.stepping + legs_up(schedule) > 0)
 
 
 @inner
-def time_to_land(schedule: Record, leg: int) -> float:
+def time_to_land(schedule: Schedule, leg: int) -> float:
     return float((schedule.land[leg] - schedule.phase) * period(schedule))
 
 
 @inner
-def time_to_lift(schedule: Record, leg: int) -> float:
+def time_to_lift(schedule: Schedule, leg: int) -> float:
     return float((schedule.lift[leg] - schedule.phase) * period(schedule))
 
 
 @inner
-def progress(schedule: Record, leg: int, ahead: float) -> float:
+def progress(schedule: Schedule, leg: int, ahead: float) -> float:
     """Share of its swing that a leg has done, `ahead` seconds from now."""
     phase = schedule.phase + ahead / period(schedule)
     return float((phase - schedule.lift[leg]) / (schedule.land[leg] - schedule.lift[leg]))
@@ -76,7 +77,7 @@ def _nearest(strides: float) -> float:
 
 
 @inner
-def _next_swing(schedule: Record, leg: int, landed: float) -> tuple[float, float]:
+def _next_swing(schedule: Schedule, leg: int, landed: float) -> tuple[float, float]:
     if not schedule.stepping or landed == math.inf:
         return math.inf, math.inf
     share, usual = schedule.stances[leg], schedule.stance_time / period(schedule)
@@ -87,7 +88,7 @@ def _next_swing(schedule: Record, leg: int, landed: float) -> tuple[float, float
 
 
 @inner
-def _book(schedule: Record, leg: int) -> None:
+def _book(schedule: Schedule, leg: int) -> None:
     lift, land = _next_swing(schedule, leg, schedule.landed[leg])
     # A liftoff that re-timing has moved into the past happens now, with its swing whole.
     late = max(schedule.phase - lift, 0.0)
@@ -96,9 +97,9 @@ def _book(schedule: Record, leg: int) -> None:
 
 
 @inner
-def start(schedule: Record, gait: Record, stance_time: float, swing_time: float) -> None:
+def start(schedule: Schedule, gait: GaitPattern, stance_time: float, swing_time: float) -> None:
     """Begin stepping from all four feet down."""
-    schedule.stepping, schedule.stance_time, schedule.swing_time = 1.0, stance_time, swing_time
+    schedule.stepping, schedule.stance_time, schedule.swing_time = True, stance_time, swing_time
     copy_into(schedule.pattern, gait.offsets)
     copy_into(schedule.offsets, gait.offsets)
     copy_into(schedule.stances, gait.stances)
@@ -112,23 +113,23 @@ def start(schedule: Record, gait: Record, stance_time: float, swing_time: float)
 
 
 @inner
-def halt(schedule: Record) -> None:
+def halt(schedule: Schedule) -> None:
     """Let swinging feet land, and lift no more."""
-    schedule.stepping = 0.0
+    schedule.stepping = False
     for leg in range(4):
         if not schedule.swinging[leg]:
             _book(schedule, leg)
 
 
 @inner
-def land(schedule: Record, leg: int) -> None:
+def land(schedule: Schedule, leg: int) -> None:
     """End a swing now. Its stance ends when it would have, so the rhythm is kept."""
     schedule.swinging[leg], schedule.landed[leg] = 0.0, schedule.due[leg]
     _book(schedule, leg)
 
 
 @inner
-def advance(schedule: Record, dt: float) -> None:
+def advance(schedule: Schedule, dt: float) -> None:
     """Let time pass."""
     schedule.phase += dt / period(schedule)
     for leg in range(4):
@@ -138,7 +139,7 @@ def advance(schedule: Record, dt: float) -> None:
 
 
 @inner
-def _align(schedule: Record, offsets: Array) -> None:
+def _align(schedule: Schedule, offsets: Array) -> None:
     """Take on a gait's offsets, shifted so that the legs have least to correct."""
     best, least = 0.0, math.inf
     for step in range(16):
@@ -153,7 +154,7 @@ def _align(schedule: Record, offsets: Array) -> None:
 
 
 @inner
-def retime(schedule: Record, gait: Record, stance: float, swing: float, dt: float) -> None:
+def retime(schedule: Schedule, gait: GaitPattern, stance: float, swing: float, dt: float) -> None:
     """Head for this pattern and these times."""
     for leg in range(4):
         if gait.offsets[leg] != schedule.pattern[leg]:
@@ -172,7 +173,7 @@ def retime(schedule: Record, gait: Record, stance: float, swing: float, dt: floa
 
 
 @inner
-def resume_swing(schedule: Record, leg: int, seconds: float) -> None:
+def resume_swing(schedule: Schedule, leg: int, seconds: float) -> None:
     """Take a landing back, since there is no ground. The foot lands in `seconds` instead."""
     schedule.swinging[leg], schedule.due[leg] = 1.0, schedule.landed[leg]
     schedule.lift[leg] = schedule.phase - schedule.swing_time / period(schedule)
@@ -180,7 +181,7 @@ def resume_swing(schedule: Record, leg: int, seconds: float) -> None:
 
 
 @inner
-def wait_for(schedule: Record, legs: int, seconds: float) -> None:
+def wait_for(schedule: Schedule, legs: int, seconds: float) -> None:
     """Hold the rhythm back for `legs`, which has a bit for each. Other feet land on time."""
     delay = seconds / period(schedule)
     schedule.phase -= delay
@@ -191,7 +192,7 @@ def wait_for(schedule: Record, legs: int, seconds: float) -> None:
 
 
 @inner
-def write_spells(schedule: Record, starts: Array, ends: Array) -> None:
+def write_spells(schedule: Schedule, starts: Array, ends: Array) -> None:
     """Start and end of each leg's spells of contact, in seconds from now.
 
     Spell 0 is the present one, which for a swinging leg ended in the past.
@@ -208,7 +209,7 @@ def write_spells(schedule: Record, starts: Array, ends: Array) -> None:
 
 
 @inner
-def clear(schedule: Record, gait: Record) -> None:
+def clear(schedule: Schedule, gait: GaitPattern) -> None:
     """Set a zeroed schedule to four feet that stay down."""
     schedule.stance_time, schedule.swing_time = gait.stance_time, gait.swing_time
     halt(schedule)

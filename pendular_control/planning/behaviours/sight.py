@@ -5,19 +5,22 @@ from __future__ import annotations
 import cmath
 import math
 
+import numpy as np
+
 from pendular_control.core.config import Config
 from pendular_control.core.plan import Plan
-from pendular_control.core.records import Cell, layout, new_cell
+from pendular_control.core.records import Record, Records, alone
 from pendular_control.core.reference import Reference
 from pendular_control.core.seams import Situation
 from pendular_control.core.types import State
-from pendular_control.model.robot_model import ROBOT, RobotModel
+from pendular_control.model.robot_model import Robot, RobotModel
 from pendular_control.numerics.compiled import kernel
 from pendular_control.planning.behaviours.brief import Guide
-from pendular_control.planning.behaviours.placing import PLACING, choose_footholds, clear_edges
-from pendular_control.terrain.height_map import STEP, HeightMap
-from pendular_control.terrain.seen import SEARCH, SeenGround, anchor
-from pendular_control.terrain.survey import DROP, OPEN, SURVEY, WALL, fit_ground, follow_track
+from pendular_control.planning.behaviours.footholds import Steps
+from pendular_control.planning.behaviours.placing import Placing, choose_footholds, clear_edges
+from pendular_control.terrain.height_map import STEP, Grid, HeightMap
+from pendular_control.terrain.seen import Search, SeenGround, anchor
+from pendular_control.terrain.survey import DROP, OPEN, WALL, Survey, fit_ground, follow_track
 
 # These figures are for a Go1.
 BRAKING_SHARE = 0.8  # of the command's acceleration, with which the robot slows for what is ahead
@@ -41,15 +44,27 @@ _ENDS = {
     OPEN: "a step or a gap",
 }
 
-_MEMORY = layout(robot=ROBOT, corner=complex, wary=float, survey=SURVEY, placing=PLACING)
+
+class _Memory(Record):
+    robot: Robot
+    corner: complex
+    wary: bool
+    survey: Survey
+    placing: Placing
 
 
 @kernel
 def _survey(
-    memory: Cell, search: Cell, grid: Cell, cell: Cell, last: Cell, angles: complex, dt: float
+    memory: Records[_Memory],
+    search: Records[Search],
+    grid: Records[Grid],
+    states: Records[State],
+    last: Records[Plan],
+    angles: complex,
+    dt: float,
 ) -> None:
     """`angles` is the yaw, + i the direction of travel from there."""
-    m, state, ahead = memory[0], cell[0], cmath.rect(1.0, angles.real)
+    m, state, ahead = memory[0], states[0], cmath.rect(1.0, angles.real)
     out, direction = m.survey, cmath.rect(1.0, angles.real + angles.imag)
     anchor(search[0], grid[0], state, dt)
     corner = complex(
@@ -57,23 +72,35 @@ def _survey(
     )
     blend = dt / (REACHING * m.robot.scale.time + dt)
     fit_ground(out, (search[0], grid[0]), state, last[0], (ahead, corner), blend)
-    out.rise, out.gap, out.smooth, out.way, out.end = 0.0, 0.0, math.inf, math.inf, 0.0
+    out.rise, out.gap, out.smooth, out.way, out.end = 0.0, 0.0, math.inf, math.inf, 0
     for x in (-corner.real, corner.real):
         for y in (-corner.imag, corner.imag):
             hip = complex(state.position[0], state.position[1]) + complex(x, y) * ahead
-            follow_track(out, (search[0], grid[0]), state, hip, direction, m.wary > 0)
+            follow_track(out, (search[0], grid[0]), state, hip, direction, m.wary)
 
 
 @kernel
 def _place(
-    memory: Cell, search: Cell, grid: Cell, out: Cell, steps: Cell, state: Cell, last: Cell
+    memory: Records[_Memory],
+    search: Records[Search],
+    grid: Records[Grid],
+    out: Records[Reference],
+    steps: Records[Steps],
+    state: Records[State],
+    last: Records[Plan],
 ) -> None:
     m, past = memory[0], (state[0], last[0])
     choose_footholds(m.placing, out[0], steps[0], past, m.robot, (search[0], grid[0]))
 
 
 @kernel
-def _clear(memory: Cell, search: Cell, grid: Cell, out: Cell, steps: Cell) -> None:
+def _clear(
+    memory: Records[_Memory],
+    search: Records[Search],
+    grid: Records[Grid],
+    out: Records[Reference],
+    steps: Records[Steps],
+) -> None:
     m = memory[0]
     clear_edges(m.placing, out[0], steps[0], m.robot, (search[0], grid[0]))
 
@@ -81,18 +108,18 @@ def _clear(memory: Cell, search: Cell, grid: Cell, out: Cell, steps: Cell) -> No
 class Sight:
     """What the map means for locomotion. Call `look` first in each plan."""
 
-    def __init__(self, model: RobotModel, steps: Cell) -> None:
-        """`steps` is a cell of `STEPS`."""
-        self._scale, self._steps = model.scale, steps
-        corner = complex(model.half_length, model.half_width)
-        self._memory = new_cell(_MEMORY, robot=model.cell, corner=corner)
-        self._found = self._memory["survey"]
-        self._ground: tuple[Cell, Cell] = new_cell(SEARCH, length=1.0), HeightMap.blank().cell
+    def __init__(self, model: RobotModel, steps: Records[Steps]) -> None:
+        self._scale, self._steps, self._memory = model.scale, steps, _Memory.new()
+        memory = self._memory[0]
+        memory.robot, memory.corner = model.record[0], complex(model.half_length, model.half_width)
+        self._found = np.asarray(alone(memory.survey))
+        self._ground = Search.new(), HeightMap.blank().record
+        self._ground[0][0].length = 1.0
         self.reset()
 
     def warm_up(self) -> None:
         """Compile the kernels now, not while the robot moves."""
-        _survey(self._memory, *self._ground, State().cell, Plan().cell, 0j, 0.0)
+        _survey(self._memory, *self._ground, State().record, Plan().record, 0j, 0.0)
         self.place(Reference.blank(), State(), Plan())
         self.clear(Reference.blank())
 
@@ -101,12 +128,13 @@ class Sight:
         self._settings, self._braking = config.terrain, BRAKING_SHARE * config.command.acceleration
 
     def reset(self) -> None:
-        self.ground, self.slope = 0.0, 0j  # as a `PATH` has them
+        self.ground, self.slope = 0.0, 0j  # as a `Path` has them
         self.known = False  # the ground underfoot has been seen
         self.blocked = self._climbing = False  # there is no way on; the way leads up
         self.top_speed, self.notice = math.inf, ""
-        self._rise = self._gap = self._bearing = self._found["reach"] = 0.0
-        self._memory["placing"]["on_map"] = self._memory["placing"]["hurdling"] = 0.0
+        self._rise = self._gap = self._bearing = 0.0
+        memory = self._memory[0]
+        memory.survey.reach[:] = memory.placing.on_map[:] = memory.placing.hurdling[:] = 0.0
 
     def look(self, now: Situation, terrain: SeenGround, last: Plan) -> None:
         """Survey the ground in the direction of the command."""
@@ -115,14 +143,14 @@ class Sight:
         if going:
             self._bearing = math.atan2(command.vy, command.vx)
         stale = not abs(now.state.time - terrain.map.time) < self._settings.timeout
-        self._ground, self._memory["wary"] = (terrain.search, terrain.map.cell), stale
+        self._ground, self._memory[0].wary = (terrain.search, terrain.map.record), stale
         angles = complex(now.body.roll_pitch_yaw.item(2), self._bearing)
-        _survey(self._memory, *self._ground, now.state.cell, last.cell, angles, dt)
+        _survey(self._memory, *self._ground, now.state.record, last.record, angles, dt)
         self.ground, self.slope, _, known, rise, gap, smooth, way, end = self._found.item()
         kept = math.exp(-dt / (FADING * scale.time))
         self._rise, self._gap = max(rise, kept * self._rise), max(gap, kept * self._gap)
         self.known = known >= (1 if self.known and self.broken else 3)
-        terrain.search["among_steps"] = self.known and self._rise > STEP * scale.length
+        terrain.search[0].among_steps = self.known and self._rise > STEP * scale.length
         if stale and smooth - NEARING * scale.length < way:
             way, end = smooth - NEARING * scale.length, OPEN
         self.blocked = going and way < (GO_AT if self.blocked else STOP_AT) * scale.length
@@ -165,7 +193,9 @@ class Sight:
         )
 
     def place(self, reference: Reference, state: State, last: Plan) -> None:
-        _place(self._memory, *self._ground, reference.cell, self._steps, state.cell, last.cell)
+        _place(
+            self._memory, *self._ground, reference.record, self._steps, state.record, last.record
+        )
 
     def clear(self, reference: Reference) -> None:
-        _clear(self._memory, *self._ground, reference.cell, self._steps)
+        _clear(self._memory, *self._ground, reference.record, self._steps)

@@ -6,11 +6,13 @@ import cmath
 import math
 from dataclasses import replace
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record
 from pendular_control.core.scale import Scale
 from pendular_control.core.seams import Situation
 from pendular_control.core.types import Command
 from pendular_control.numerics.compiled import inner
+from pendular_control.planning.behaviours.brief import Brief
+from pendular_control.planning.behaviours.twist import Ramp
 
 # These figures are for a Go1.
 PATIENCE = 2.0  # s in which the robot must gain `HEADWAY`
@@ -20,11 +22,16 @@ TOO_HIGH = 0.215  # m above its last footprint, at which a foot that still strik
 BACKING_SPEED, BACKING_TIME = 0.2, 0.6  # m/s and s
 SAME_WAY = 1.0  # rad within which a command still heads for the obstacle
 
-EFFORT = layout(gained=float, spent=float)  # m and s since the last headway
+
+class Effort(Record):
+    """Metres and seconds since the last headway."""
+
+    gained: float
+    spent: float
 
 
 @inner
-def count_headway(effort: Record, brief: Record, ramp: Record, measured: complex) -> None:
+def count_headway(effort: Effort, brief: Brief, ramp: Ramp, measured: complex) -> None:
     """A robot that feels its way may have stopped its own ramp, so there the command counts."""
     order, scale = brief.order, brief.robot.scale
     wanted = complex(order.vx, order.vy) if brief.guide.feels else ramp.velocity

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import math
+from typing import TYPE_CHECKING
 
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record
+from pendular_control.core.types import State
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import clamp
 from pendular_control.planning.behaviours import schedule as timetable
-from pendular_control.planning.behaviours.brief import GAIT
+from pendular_control.planning.behaviours.brief import Brief, GaitPattern
 from pendular_control.planning.behaviours.path import between
+from pendular_control.planning.behaviours.schedule import Schedule
+from pendular_control.planning.behaviours.twist import Ramp
 
+if TYPE_CHECKING:
+    from pendular_control.planning.behaviours.feet import Feet
 FORWARD_SWEEP = 0.28  # m that a planted foot may travel under the hip
 DAMPED_SWEEP = 0.16  # rad/(N m s): stiff joints get shorter steps, which they can swing back
 SLOPE_SHORTENING = 1.5  # per unit of the slope's sine, or a leg would run out of reach downhill
@@ -38,20 +44,20 @@ CREEPING = (0.65, 0.9)  # m/s below which the next two hold instead, so that the
 CREEPING_STANCE, CREEPING_SWING = 0.5, 0.1
 LOW_LIFT = 0.6  # share of the swing's height that is left at ease, and in a sprint
 
-STEPPER = layout(
-    gait=GAIT,
-    reach=float,  # m, the robot's scale of length, less what its crouch does not leave its legs
-    ease=float,  # from 0 to 1
-    lift=float,  # m that a foot rises on even ground
-    stance_time=float,  # s that the schedule heads for, as is the next
-    swing_time=float,
-    slowness=float,  # by how much the joints' speed limit stretches the stride
-    calm=float,  # s for which it has been ready to stop
-)
+
+class Stepper(Record):
+    gait: GaitPattern
+    reach: float  # m, the robot's scale of length, less what its crouch does not leave its legs
+    ease: float  # from 0 to 1
+    lift: float  # m that a foot rises on even ground
+    stance_time: float  # s that the schedule heads for, as is the next
+    swing_time: float
+    slowness: float  # by how much the joints' speed limit stretches the stride
+    calm: float  # s for which it has been ready to stop
 
 
 @inner
-def choose_gait(stepper: Record, brief: Record, ramp: Record) -> None:
+def choose_gait(stepper: Stepper, brief: Brief, ramp: Ramp) -> None:
     """The way to a stand, and out of a shove, is a trot."""
     if ramp.shoved or brief.wants_trot:
         stepper.gait = brief.trot
@@ -60,7 +66,7 @@ def choose_gait(stepper: Record, brief: Record, ramp: Record) -> None:
 
 
 @inner
-def _speeds(brief: Record, ramp: Record, measured: complex) -> tuple[float, float]:
+def _speeds(brief: Brief, ramp: Ramp, measured: complex) -> tuple[float, float]:
     """How fast the feet pass under the hips, forwards and sideways."""
     forward = max(abs(ramp.velocity.real), abs(measured.real))
     sideways = abs(measured.imag if ramp.shoved else ramp.velocity.imag)
@@ -68,13 +74,13 @@ def _speeds(brief: Record, ramp: Record, measured: complex) -> tuple[float, floa
 
 
 @inner
-def _pace(brief: Record, forward: float, sideways: float) -> float:
+def _pace(brief: Brief, forward: float, sideways: float) -> float:
     return float(math.hypot(forward, SIDE_WEIGHT * sideways) / brief.robot.scale.speed)
 
 
 @inner
 def relax(
-    stepper: Record, brief: Record, ramp: Record, measured: complex, feet: Record, lean: float
+    stepper: Stepper, brief: Brief, ramp: Ramp, measured: complex, feet: Feet, lean: float
 ) -> None:
     """Come to be at ease, or leave it, and choose how high to lift the feet."""
     scale, dt = brief.robot.scale, brief.order.dt
@@ -93,10 +99,10 @@ def relax(
 
 @inner
 def time_steps(
-    stepper: Record,
-    brief: Record,
-    ramp: Record,
-    state: Record,
+    stepper: Stepper,
+    brief: Brief,
+    ramp: Ramp,
+    state: State,
     measured: complex,
     extra_lift: float,
 ) -> None:
@@ -129,14 +135,14 @@ def time_steps(
 
 
 @inner
-def lifting_time(brief: Record, height: float) -> float:
+def lifting_time(brief: Brief, height: float) -> float:
     """The shortest swing that rises by `height`. A cubic peaks at 1.5 times its mean speed."""
     return float(3 * height / brief.foot_speed)
 
 
 @inner
 def keep_stepping(
-    stepper: Record, schedule: Record, brief: Record, ramp: Record, state: Record, speed: float
+    stepper: Stepper, schedule: Schedule, brief: Brief, ramp: Ramp, state: State, speed: float
 ) -> None:
     """Re-time the steps, or halt them once a robot that is to stand is calm."""
     scale, dt = brief.robot.scale, brief.order.dt
@@ -151,7 +157,7 @@ def keep_stepping(
 
 
 @inner
-def start_if_needed(stepper: Record, schedule: Record, brief: Record, capture: complex) -> None:
+def start_if_needed(stepper: Stepper, schedule: Schedule, brief: Brief, capture: complex) -> None:
     """Step when asked to, or when the capture point is far from the centre of the feet."""
     toppling = math.hypot(capture.real / brief.half_length, capture.imag / brief.half_width)
     if not brief.order.standing or toppling > CAPTURE_REACH:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import cmath
 import math
 
-from pendular_control.core.records import Record
 from pendular_control.core.seams import Situation
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.planning.behaviours import schedule as timetable
 from pendular_control.planning.behaviours.brief import Guide
+from pendular_control.planning.behaviours.feet import Feet
 from pendular_control.terrain.footprints import STAIR, Footprints, Profile
 
 # These figures are for a Go1.
@@ -33,9 +33,9 @@ SPREAD = complex(0.029, 0.018)  # m, as a `Guide` has it, from steps of 10 cm on
 
 
 class Touch:
-    """The blind counterpart of `Sight`. `feet` is a record of `FEET`."""
+    """The blind counterpart of `Sight`."""
 
-    def __init__(self, model: RobotModel, feet: Record) -> None:
+    def __init__(self, model: RobotModel, feet: Feet) -> None:
         self._model, self._feet = model, feet
         self.bearing, self.direction = 0.0, 1 + 0j  # of travel: from the heading, and in `odom`
         self.profiles: list[Profile] = []  # along each foot's track

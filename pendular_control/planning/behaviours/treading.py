@@ -5,10 +5,10 @@ from __future__ import annotations
 import cmath
 import math
 
-from pendular_control.core.records import Record
 from pendular_control.core.reference import NEVER, SPELLS, Reference
 from pendular_control.core.seams import Situation
 from pendular_control.model.robot_model import RobotModel
+from pendular_control.planning.behaviours.feet import Feet
 from pendular_control.planning.behaviours.touch import CLEARANCE, Touch
 from pendular_control.terrain.footprints import Edge, Profile
 
@@ -24,9 +24,9 @@ BEFORE_FACE = 0.045  # m from a riser at which a swing is highest
 
 
 class Treading:
-    """Mends a drafted reference by what `touch` has seen. `feet` is a record of `FEET`."""
+    """Mends a drafted reference by what `touch` has seen."""
 
-    def __init__(self, model: RobotModel, feet: Record, touch: Touch) -> None:
+    def __init__(self, model: RobotModel, feet: Feet, touch: Touch) -> None:
         self._model, self._size, self._touch = model, model.scale.length, touch
         self._steps, self._swinging = feet.steps, feet.schedule.swinging
         self._hurdling = [False] * 4

@@ -8,9 +8,11 @@ from __future__ import annotations
 import math
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Record, layout
+from pendular_control.core.records import Record
+from pendular_control.core.types import State
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.vectors import clamp
+from pendular_control.planning.behaviours.brief import Brief
 
 YIELD_SPEED = 0.6  # m/s of error beyond which the target gives way to a push
 BRAKING = 3.7  # m/s² at which speed that nobody asked for is shed
@@ -26,17 +28,18 @@ SIDEWAYS_SHARE = 0.6  # of the top speed that the joints allow
 TURNING_RADIUS = 0.5  # m: a turn on the spot asks as much of the legs as walking this circle
 MAX_CENTRIPETAL = 0.55  # share of μ g that a turn may use
 
-# The ramped velocity and heading, and the integral that removes a steady error.
-RAMP = layout(
-    velocity=complex,
-    acceleration=complex,
-    trim=complex,
-    yaw_rate=float,
-    yaw=float,
-    shoved=float,  # the ramp was dragged off by a push and has not yet come back
-    slowing=float,  # it has yet to shed speed, or a turn, that is no longer asked for
-    stance_yaw=float,  # of four planted feet at the last plan, or NaN
-)
+
+class Ramp(Record):
+    """The ramped velocity and heading, and the integral that removes a steady error."""
+
+    velocity: complex
+    acceleration: complex
+    trim: complex
+    yaw_rate: float
+    yaw: float
+    shoved: bool  # the ramp was dragged off by a push and has not yet come back
+    slowing: bool  # it has yet to shed speed, or a turn, that is no longer asked for
+    stance_yaw: float  # of four planted feet at the last plan, or NaN
 
 
 @inner
@@ -52,9 +55,7 @@ def _wrapped(angle: float) -> float:
 
 
 @inner
-def goal_of(
-    brief: Record, top_speed: float, friction: float, speed: float
-) -> tuple[complex, float]:
+def goal_of(brief: Brief, top_speed: float, friction: float, speed: float) -> tuple[complex, float]:
     """The velocity and yaw rate to head for, from the present `speed`.
 
     The settings, the joints, the gait and the ground all hold a command back. A turn too tight for
@@ -85,7 +86,7 @@ def trot_kink(friction: float, height: float, half_length: float, half_width: fl
 
 
 @inner
-def hold_heading(ramp: Record, state: Record, moving: bool) -> None:
+def hold_heading(ramp: Ramp, state: State, moving: bool) -> None:
     """Turn the heading with that of four planted feet, which turn only as the IMU drifts."""
     feet, before = state.foot_position, ramp.stance_yaw
     x = feet[0, 0] + feet[1, 0] - feet[2, 0] - feet[3, 0]
@@ -97,17 +98,17 @@ def hold_heading(ramp: Record, state: Record, moving: bool) -> None:
 
 @inner
 def ramp_velocity(
-    ramp: Record, brief: Record, goal: complex, measured: complex, acceleration: float
+    ramp: Ramp, brief: Brief, goal: complex, measured: complex, acceleration: float
 ) -> None:
     unit, pace, dt = brief.robot.scale.speed, brief.robot.scale.time, brief.order.dt
     error = ramp.velocity - measured
     if abs(error) > YIELD_SPEED * unit:
         ramp.velocity = measured + limited(error, YIELD_SPEED * unit)
         if abs(ramp.velocity) > abs(goal):
-            ramp.shoved = 1.0
+            ramp.shoved = True
     gap = goal - ramp.velocity
     if abs(gap) <= 0.1 * unit:
-        ramp.shoved = 0.0
+        ramp.shoved = False
     rate = BRAKING if ramp.shoved else acceleration
     ramp.velocity += limited(gap, rate * dt)
     ramp.acceleration = limited(gap * (1 / (LOOK_AHEAD * pace)), rate)
@@ -119,7 +120,7 @@ def ramp_velocity(
 
 
 @inner
-def ramp_turn(ramp: Record, brief: Record, goal: tuple[complex, float], yaw: float) -> None:
+def ramp_turn(ramp: Ramp, brief: Brief, goal: tuple[complex, float], yaw: float) -> None:
     """`goal` is a velocity and a yaw rate, and `yaw` the present heading."""
     step = brief.yaw_acceleration * brief.order.dt
     ramp.yaw_rate += clamp(goal[1] - ramp.yaw_rate, -step, step)

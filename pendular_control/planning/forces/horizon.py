@@ -15,7 +15,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pendular_control.core.config import Config
-from pendular_control.core.records import Cell, new_cell
+from pendular_control.core.records import Records
 from pendular_control.core.reference import Body, Reference, Solution
 from pendular_control.core.seams import CostTerm, Prediction
 from pendular_control.core.types import Array
@@ -24,6 +24,7 @@ from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.compiled import kernel
 from pendular_control.numerics.qp import QuadraticProgram, make_solver, solve_if_slack
 from pendular_control.planning.forces import horizon_cost, horizon_qp
+from pendular_control.planning.forces.horizon_cost import Weights
 from pendular_control.planning.forces.rigid_body import (
     ANGLES,
     COM,
@@ -38,7 +39,7 @@ Outcome = tuple[Array, Array, Array]  # the forces, the footholds and the motion
 
 @kernel
 def pose_problem(
-    body: Cell, reference: Cell, weights: Cell, try_slack: bool
+    body: Records[Body], reference: Records[Reference], weights: Records[Weights], try_slack: bool
 ) -> tuple[QuadraticProgram | None, Outcome | None]:
     """The QP. With `try_slack`, its optimum's outcome instead if no limit binds."""
     model, variables = linearise(body, reference), horizon_qp.number_variables(reference[0])
@@ -51,7 +52,7 @@ def pose_problem(
 
 
 @kernel
-def outcome(x: Array, body: Cell, reference: Cell) -> Outcome:
+def outcome(x: Array, body: Records[Body], reference: Records[Reference]) -> Outcome:
     """What `x` stands for."""
     variables = horizon_qp.number_variables(reference[0])
     return horizon_qp.unpack(x, linearise(body, reference), variables)
@@ -70,25 +71,24 @@ class HorizonPlanner:
         self._solver = make_solver(config.qp.solver)
         # DAQP starts from the unconstrained optimum, so trying that first only saves calling it.
         self._try_slack = config.qp.solver == "daqp" and not self._costs
-        self.weights = new_cell(
-            horizon_cost.WEIGHTS,
-            alpha=s.alpha,
-            task=s.lambda_,
-            gamma=s.gamma,
-            roll_pitch=s.attitude_weight,
-            yaw=s.yaw_weight,
-            height=s.height_weight,
-            velocity=s.velocity_weight,
-            spin=s.spin_weight,
-            foothold=s.foothold_weight,
-            attitude_gain=s.attitude_gain,
-            spin_gain=s.spin_gain,
-            max_force=s.max_force * config.guard.torque_fraction,
-            pace=self._model.scale.time,
-        )
+        self.weights = horizon_cost.Weights.new()
+        w = self.weights[0]
+        w.alpha = s.alpha
+        w.task = s.lambda_
+        w.gamma = s.gamma
+        w.roll_pitch = s.attitude_weight
+        w.yaw = s.yaw_weight
+        w.height = s.height_weight
+        w.velocity = s.velocity_weight
+        w.spin = s.spin_weight
+        w.foothold = s.foothold_weight
+        w.attitude_gain = s.attitude_gain
+        w.spin_gain = s.spin_gain
+        w.max_force = s.max_force * config.guard.torque_fraction
+        w.pace = self._model.scale.time
 
     def plan(self, body: Body, reference: Reference) -> Solution | None:
-        problem, found = pose_problem(body.cell, reference.cell, self.weights, self._try_slack)
+        problem, found = pose_problem(body.record, reference.record, self.weights, self._try_slack)
         self.solves += 1
         if problem is None:
             return found and Solution(*found)
@@ -96,7 +96,7 @@ class HorizonPlanner:
             self._add_costs(problem, body, reference)
         self.solver_calls += 1
         x = self._solver.solve(problem)
-        return None if x is None else Solution(*outcome(x, body.cell, reference.cell))
+        return None if x is None else Solution(*outcome(x, body.record, reference.record))
 
     def _add_costs(self, problem: QuadraticProgram, body: Body, reference: Reference) -> None:
         """Linearise the users' residuals about the optimum of the MPC's own cost.
@@ -105,7 +105,7 @@ class HorizonPlanner:
         """
 
         def residuals(x: Array) -> Array:
-            forces, footholds, motion = outcome(x, body.cell, reference.cell)
+            forces, footholds, motion = outcome(x, body.record, reference.record)
             knots = (motion[:, quantity] for quantity in (COM, VELOCITY, ANGLES, MOMENTUM))
             prediction = Prediction(forces, footholds, *knots, motion[1:, HDOT])  # type: ignore
             return np.concatenate(

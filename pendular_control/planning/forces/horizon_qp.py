@@ -11,14 +11,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pendular_control.core.records import Record
-from pendular_control.core.reference import SPELLS
+from pendular_control.core.reference import SPELLS, Reference
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import allocating, inner
+from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.qp import FACES, QuadraticProgram, blank_program, limit_foot_force
 from pendular_control.numerics.rotations import ground_axes
-from pendular_control.numerics.vectors import ZERO, Vector, cross, row, store, vec
-from pendular_control.planning.forces.horizon_cost import Pushes, add_motion_cost, interval_share
+from pendular_control.numerics.vectors import ZERO, Vec3, cross, row, store, vec
+from pendular_control.planning.forces.horizon_cost import (
+    FORCE,
+    MOMENT,
+    WRENCH_ROWS,
+    Pushes,
+    Weights,
+    add_motion_cost,
+    interval_share,
+)
 from pendular_control.planning.forces.rigid_body import Model, mean_com, roll_out
 
 CENTIMETRE = 0.01  # the unit of foothold variables, which keeps them the size of the forces
@@ -34,8 +41,8 @@ class Variables(NamedTuple):
     size: int
 
 
-@allocating
-def number_variables(reference: Record) -> Variables:
+@inner
+def number_variables(reference: Reference) -> Variables:
     count, size = int(reference.count), 0
     force, shift = np.full((count, 4), -1), np.full((4, SPELLS), -1)
     axes = np.empty((4, SPELLS, 3, 3))
@@ -59,18 +66,18 @@ def number_variables(reference: Record) -> Variables:
 
 
 @inner
-def _note(pushes: Pushes, n: int, variable: int, k: int, force: Vector, moment: Vector) -> int:
+def _note(pushes: Pushes, n: int, variable: int, k: int, force: Vec3, moment: Vec3) -> int:
     """Fill in entry `n`, and return the next."""
     pushes.variable[n], pushes.interval[n] = variable, k
     for i in range(3):
-        pushes.wrench[n, i], pushes.wrench[n, 3 + i] = force[i], moment[i]
+        pushes.wrench[n, FORCE + i], pushes.wrench[n, MOMENT + i] = force[i], moment[i]
     return n + 1
 
 
-@allocating
-def _pushes(reference: Record, variables: Variables) -> Pushes:
+@inner
+def _pushes(reference: Reference, variables: Variables) -> Pushes:
     most, n = 5 * variables.forces, 0  # each force's own three, and its foothold's two
-    pushes = Pushes(np.full(most, -1), np.full(most, -1), np.empty((most, 6)))
+    pushes = Pushes(np.full(most, -1), np.full(most, -1), np.empty((most, WRENCH_ROWS)))
     for k in range(len(variables.force)):
         for leg in range(4):
             spell = int(reference.spell[k, leg])
@@ -89,7 +96,7 @@ def _pushes(reference: Record, variables: Variables) -> Pushes:
 
 @inner
 def _add_forces(
-    problem: QuadraticProgram, reference: Record, w: Record, variables: Variables
+    problem: QuadraticProgram, reference: Reference, w: Weights, variables: Variables
 ) -> None:
     """γ ‖f − f̄‖², within each foot's pyramid."""
     for k in range(len(variables.force)):
@@ -107,7 +114,7 @@ def _add_forces(
 
 @inner
 def _add_shifts(
-    problem: QuadraticProgram, reference: Record, w: Record, variables: Variables
+    problem: QuadraticProgram, reference: Reference, w: Weights, variables: Variables
 ) -> None:
     """w ‖δr‖², within each foothold's region."""
     for leg in range(4):
@@ -121,8 +128,8 @@ def _add_shifts(
                 )
 
 
-@allocating
-def build(model: Model, w: Record, variables: Variables) -> QuadraticProgram:
+@inner
+def build(model: Model, w: Weights, variables: Variables) -> QuadraticProgram:
     problem = blank_program(variables.size, FACES * variables.forces)
     _add_forces(problem, model.reference[0], w, variables)
     _add_shifts(problem, model.reference[0], w, variables)
@@ -130,7 +137,7 @@ def build(model: Model, w: Record, variables: Variables) -> QuadraticProgram:
     return problem
 
 
-@allocating
+@inner
 def unpack(x: Array, model: Model, variables: Variables) -> tuple[Array, Array, Array]:
     """The forces, the footholds and the motion that `x` stands for."""
     reference, count = model.reference[0], len(variables.force)

@@ -11,7 +11,7 @@ import numpy as np
 from pendular_control.centroidal.force_qp import build_force_qp
 from pendular_control.core.config import Config
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Cell
+from pendular_control.core.records import Records
 from pendular_control.core.reference import Body, Reference, Solution
 from pendular_control.core.types import Array
 from pendular_control.model.fitting import fitted
@@ -19,7 +19,7 @@ from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.compiled import kernel
 from pendular_control.numerics.qp import make_solver
 from pendular_control.numerics.rotations import yawed
-from pendular_control.numerics.vectors import UP, Vector, row, vec
+from pendular_control.numerics.vectors import UP, Vec3, row, vec
 from pendular_control.planning.forces.rigid_body import attitude_task, linearise
 
 CONE_SHARE = 0.9  # of the friction that F may use, so that the QP's pyramids can always supply it
@@ -27,11 +27,13 @@ MIN_SUPPORT = 0.2  # share of the weight that F keeps
 
 
 @kernel
-def _task(cell: Cell, wanted: Cell, stiffness: float, damping: float) -> Vector:
-    body, reference = cell[0], wanted[0]
+def _task(
+    bodies: Records[Body], wanted: Records[Reference], stiffness: float, damping: float
+) -> Vec3:
+    body, reference = bodies[0], wanted[0]
     tilt = body.roll_pitch_yaw - row(reference.roll_pitch_yaw, 0)
     turning = reference.yaw_rate * UP + row(reference.spin, 0)
-    spin = linearise(cell, wanted).to_rates[0] @ vec(body.momentum) - turning
+    spin = linearise(bodies, wanted).to_rates[0] @ vec(body.momentum) - turning
     feedback = yawed(attitude_task(tilt, spin, stiffness, damping), body.roll_pitch_yaw[2])
     return row(reference.hdot_task, 0) + feedback
 
@@ -66,7 +68,7 @@ class InstantPlanner:
             gamma=s.gamma,
             mu=friction,
             task_weight=s.lambda_,
-            task=np.array(_task(body.cell, reference.cell, s.attitude_gain, s.spin_gain)),
+            task=np.array(_task(body.record, reference.record, s.attitude_gain, s.spin_gain)),
             normal=normal,
             max_normal_force=self._max_force,
         )

@@ -8,22 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Cell, Record
+from pendular_control.core.records import Records
+from pendular_control.core.reference import Body, Reference
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import allocating, inner, kernel
+from pendular_control.numerics.compiled import inner, kernel
 from pendular_control.numerics.rotations import yawed
-from pendular_control.numerics.vectors import (
-    UP,
-    ZERO,
-    Vec3,
-    Vector,
-    basis,
-    cross,
-    row,
-    solve,
-    store,
-    vec,
-)
+from pendular_control.numerics.vectors import UP, ZERO, Vec3, basis, cross, row, solve, store, vec
 
 # Rows of one knot of a motion. HDOT is the rate over the interval that ends at the knot.
 COM, VELOCITY, ANGLES, MOMENTUM, HDOT = range(5)
@@ -32,26 +22,26 @@ COM, VELOCITY, ANGLES, MOMENTUM, HDOT = range(5)
 class Knot(NamedTuple):
     """The same rows by name. Their numbers may be `Lanes`, for several motions at once."""
 
-    com: Vector
-    velocity: Vector
-    angles: Vector
-    momentum: Vector
-    hdot: Vector
+    com: Vec3
+    velocity: Vec3
+    angles: Vec3
+    momentum: Vec3
+    hdot: Vec3
 
 
 class Model(NamedTuple):
     """The dynamics, linearised about a reference."""
 
-    body: Cell
-    reference: Cell
+    body: Records[Body]
+    reference: Records[Reference]
     to_rates: Array  # for each interval, the matrix from H to the rates of roll, pitch and yaw
     support: Array  # for each interval, the net force F̄ that the reference expects
     heading: Array  # for each interval, the rotation by the reference's yaw at its end
 
 
-@allocating
-def linearise(body_cell: Cell, reference_cell: Cell) -> Model:
-    body, reference = body_cell[0], reference_cell[0]
+@inner
+def linearise(bodies: Records[Body], references: Records[Reference]) -> Model:
+    body, reference = bodies[0], references[0]
     count, angles = int(reference.count), reference.roll_pitch_yaw
     to_rates, to_momentum, support = np.empty((count, 3, 3)), np.empty((3, 3)), np.zeros((count, 3))
     heading, pitch, yaw = np.empty((count, 3, 3)), angles[0, 1], body.roll_pitch_yaw[2]
@@ -66,17 +56,17 @@ def linearise(body_cell: Cell, reference_cell: Cell) -> Model:
         for leg in range(4):
             if reference.spell[k, leg] >= 0:
                 store(support[k], row(support, k) + row(reference.even_force, k))
-    return Model(body_cell, reference_cell, to_rates, support, heading)
+    return Model(bodies, references, to_rates, support, heading)
 
 
 @inner
-def mean_com(reference: Record, k: int) -> Vector:
+def mean_com(reference: Reference, k: int) -> Vec3:
     """The reference's centre of mass in the middle of an interval. Moments are about it."""
     return 0.5 * (row(reference.com, k) + row(reference.com, k + 1))
 
 
 @inner
-def attitude_task(tilt: Vector, spin: Vector, stiffness: float, damping: float) -> Vector:
+def attitude_task(tilt: Vec3, spin: Vec3, stiffness: float, damping: float) -> Vec3:
     """Ḣ_task of Theorem 7 in the heading frame: a spring and damper on the attitude's errors.
 
     It is the same about every axis. Two feet can supply only part of it, and any part of such a
@@ -99,7 +89,7 @@ def first_knot(model: Model, affine: Any) -> Knot:
 
 
 @inner
-def advance(model: Model, k: int, knot: Knot, force: Vector, moment: Vector, affine: Any) -> Knot:
+def advance(model: Model, k: int, knot: Knot, force: Vec3, moment: Vec3, affine: Any) -> Knot:
     """The knot after an interval with this net force and moment.
 
     Straying from the reference's centre of mass adds δc × F̄ to the moment. With `affine` zero and
@@ -120,7 +110,7 @@ def advance(model: Model, k: int, knot: Knot, force: Vector, moment: Vector, aff
 
 
 @inner
-def pull_back(model: Model, k: int, by: Knot) -> tuple[Knot, Vector, Vector]:
+def pull_back(model: Model, k: int, by: Knot) -> tuple[Knot, Vec3, Vec3]:
     """The transpose of `advance`.
 
     From a cost's slopes by an interval's last knot, those by its first, its force and its moment.
@@ -148,12 +138,14 @@ def roll_out(model: Model, wrench: Array, motion: Array) -> None:
 
 
 @kernel
-def predict(body: Cell, cell: Cell, forces: Array, footholds: Array) -> Array:
+def predict(
+    body: Records[Body], references: Records[Reference], forces: Array, footholds: Array
+) -> Array:
     """The motion that forces on these footholds give, shape (count + 1, 5, 3).
 
     The first interval's moment is taken about the centre of mass as it is.
     """
-    model, reference = linearise(body, cell), cell[0]
+    model, reference = linearise(body, references), references[0]
     wrench, motion = np.zeros((len(forces), 2, 3)), np.empty((len(forces) + 1, 5, 3))
     for k in range(len(forces)):
         store(model.support[k], ZERO)

@@ -113,4 +113,4 @@ class Jumper:
     def angles(self, feet: Array) -> Array:
         """The twelve allowed angles that come nearest to putting the feet there in the trunk."""
         stack = np.ascontiguousarray(feet[None])
-        return pose_legs(self.model.cell, stack, self.lower, self.upper)[0].ravel()
+        return pose_legs(self.model.record, stack, self.lower, self.upper)[0].ravel()

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from pendular_control.core.records import Cell
+from pendular_control.core.records import Records
 from pendular_control.core.types import Array
 from pendular_control.model.legs import joint_angles, pose_leg, write_jacobian
+from pendular_control.model.robot_model import Robot
 from pendular_control.numerics.compiled import copy_into, kernel
 from pendular_control.numerics.rotations import turned
 from pendular_control.numerics.vectors import row, solve, store, vec
 
 
 @kernel
-def pose_legs(robot: Cell, feet: Array, lower: Array, upper: Array) -> tuple[Array, Array]:
+def pose_legs(
+    robot: Records[Robot], feet: Array, lower: Array, upper: Array
+) -> tuple[Array, Array]:
     """The joint angles (N, 4, 3) that put the feet at `feet` in the trunk, and the knees there."""
     angles, knees = np.empty(feet.shape), np.empty(feet.shape)
     for n in range(len(feet)):
@@ -27,7 +30,9 @@ def pose_legs(robot: Cell, feet: Array, lower: Array, upper: Array) -> tuple[Arr
 
 
 @kernel
-def load_joints(robot: Cell, angles: Array, forces: Array, motion: Array) -> tuple[Array, Array]:
+def load_joints(
+    robot: Records[Robot], angles: Array, forces: Array, motion: Array
+) -> tuple[Array, Array]:
     """The torques that bear `forces` on the feet, and the speeds that give the feet `motion`."""
     torques, speeds, jacobian = np.empty(angles.shape), np.empty(angles.shape), np.empty((3, 3))
     for n in range(len(angles)):

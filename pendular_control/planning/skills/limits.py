@@ -93,8 +93,8 @@ class JumpLimits:
         # With limits this wide, the angles go on smoothly past the real ones.
         wide = np.resize((2.0, 3.0, 0.3), 12)
         rows = [each.reshape(-1, 4, 3) for each in (feet, forces @ attitude, motion)]
-        angles, knees = pose_legs(model.cell, rows[0], jumper.lower - wide, jumper.upper + wide)
-        torque, speed = load_joints(model.cell, angles, rows[1], rows[2])
+        angles, knees = pose_legs(model.record, rows[0], jumper.lower - wide, jumper.upper + wide)
+        torque, speed = load_joints(model.record, angles, rows[1], rows[2])
         angles, knees, torque, speed = (
             each.reshape(feet.shape) for each in (angles, knees, torque, speed)
         )

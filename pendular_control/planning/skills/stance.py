@@ -32,7 +32,8 @@ def stance_plan(
     as they can. The plan expects the body to go where they take it.
     """
     state, plan, size = now.state, Plan.blank(), jumper.model.scale.length
-    axes = np.array(ground_axes(vec(state.ground_normal), heading_of(state.rotation)))
+    plan.heading = heading_of(state.rotation)
+    axes = np.array(ground_axes(vec(state.ground_normal), plan.heading))
     weights = np.r_[FORCE_WEIGHTS, np.full(3, MOMENT_WEIGHT / size**2)]
     problem = blank_program(12, 4 * FACES)
     most = jumper.config.planner.max_force
@@ -57,9 +58,9 @@ def stance_plan(
     plan.time, plan.moving, plan.knot_times = state.time, True, KNOT_TIMES + now.latency
     plan.stance, plan.feet, plan.hdot = planted, state.foot_position, moments[0]
     plan.com = state.com + now.latency * velocity[0] + np.r_[start, moves.cumsum(axis=0)]
-    plan.com_velocity, plan.roll_pitch_yaw = velocity, roll_pitch_yaw(state.rotation)
+    plan.com_velocity, plan.roll_pitch_yaw = velocity, np.array(roll_pitch_yaw(state.rotation))
     plan.angular_momentum = state.angular_momentum + np.r_[start, (spans * moments).cumsum(axis=0)]
-    plan.ground_axes, plan.friction = axes, state.ground_friction
+    plan.normals, plan.frictions[:] = state.ground_normal, state.ground_friction
     plan.liftoff[:], plan.touchdown[:] = NEVER, 2 * NEVER
     plan.swing_times[:], plan.swing_points = (0.0, 1.0, 2.0), state.foot_position[:, None]
     return plan

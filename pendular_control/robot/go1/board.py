@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from pendular_control.core.config import Config
 from pendular_control.core.constants import GRAVITY
-from pendular_control.core.records import Cell
 from pendular_control.core.types import Array, JointCommand
 from pendular_control.numerics.compiled import kernel
 from pendular_control.numerics.rotations import matrix_from_xyzw, roll_pitch_yaw
@@ -18,7 +17,8 @@ from pendular_control.robot.go1 import wire
 from pendular_control.robot.go1.codec import decode_command, encode_command
 from pendular_control.robot.go1.limits import require_go1
 from pendular_control.robot.go1.remote import Remote
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
+from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.simulation import CONTROL_PERIOD
 
 # What a real Go1 does here is not documented. These are assumptions.
 BRAKE_KD = 2.0  # N m s/rad in the firmware's own damping mode
@@ -48,7 +48,7 @@ class Condition:
 
 
 @kernel
-def _write_joints(datagram: Cell, position: Array, velocity: Array, torque: Array) -> None:
+def _write_joints(datagram: wire.Datagram, position: Array, velocity: Array, torque: Array) -> None:
     for j in range(12):
         motor = datagram[0]["motors"][j]
         motor["position"], motor["velocity"] = position[j], velocity[j]
@@ -56,7 +56,9 @@ def _write_joints(datagram: Cell, position: Array, velocity: Array, torque: Arra
 
 
 @kernel
-def _write_imu(datagram: Cell, xyzw: Array, gyroscope: Array, accelerometer: Array) -> None:
+def _write_imu(
+    datagram: wire.Datagram, xyzw: Array, gyroscope: Array, accelerometer: Array
+) -> None:
     fields, angles = datagram[0], roll_pitch_yaw(matrix_from_xyzw(xyzw))
     fields["orientation_wxyz"][0] = xyzw[3]
     for i in range(3):

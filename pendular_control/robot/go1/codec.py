@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pendular_control.core.errors import InputError
-from pendular_control.core.records import Cell
+from pendular_control.core.records import numbers_of
 from pendular_control.core.types import Array, JointCommand, Sensors
-from pendular_control.model.motors import FIELDS, as_cell, from_values
+from pendular_control.model.motors import FIELDS, as_record, from_values
 from pendular_control.numerics.compiled import kernel
 from pendular_control.robot.go1 import wire
 from pendular_control.robot.go1.remote import Remote
@@ -34,7 +34,7 @@ _BLANK_COMMAND = _blank_command()
 
 
 @kernel
-def _write_motors(numbers: Array, mode: int, datagram: Cell) -> int:
+def _write_motors(numbers: Array, mode: int, datagram: wire.Datagram) -> int:
     """Returns the index of the first number that does not fit, or −1."""
     for i, number in enumerate(numbers):
         if not _LOW[i // 12] <= number <= _HIGH[i // 12]:
@@ -50,7 +50,7 @@ def _write_motors(numbers: Array, mode: int, datagram: Cell) -> int:
 
 
 @kernel
-def _read_motors(datagram: Cell, numbers: Array, modes: NDArray[np.uint8]) -> None:
+def _read_motors(datagram: wire.Datagram, numbers: Array, modes: NDArray[np.uint8]) -> None:
     for j in range(12):
         motor = datagram[0]["motors"][j]
         modes[j], numbers[j], numbers[12 + j] = motor["mode"], motor["position"], motor["velocity"]
@@ -65,7 +65,7 @@ def encode_command(command: JointCommand, mode: int = wire.SERVO) -> bytes:
     That library wraps a value that does not fit, so that +130 N m leaves as −126. Here such a
     value raises InputError; the guard's clamps keep well inside.
     """
-    numbers, datagram = np.frombuffer(as_cell(command)), bytearray(_BLANK_COMMAND)
+    numbers, datagram = numbers_of(as_record(command)), bytearray(_BLANK_COMMAND)
     misfit = _write_motors(numbers, mode, np.frombuffer(datagram, wire.COMMAND))
     if misfit >= 0:
         field, joint = divmod(misfit, 12)

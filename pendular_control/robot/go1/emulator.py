@@ -15,7 +15,7 @@ import numpy as np
 from pendular_control.core.errors import InputError
 from pendular_control.robot.go1.board import Board
 from pendular_control.robot.go1.link import MAX_DATAGRAM, parse_address
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD
+from pendular_control.robot.simulation import CONTROL_PERIOD
 
 OVERTAKING = 2.5 * CONTROL_PERIOD  # s by which a reordered datagram is held back
 MAX_BACKLOG = 0.02  # s of simulation that is caught up on; more than that is dropped

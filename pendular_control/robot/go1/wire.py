@@ -10,8 +10,7 @@ from array import array
 from typing import Any
 
 import numpy as np
-
-from pendular_control.core.records import Cell
+from numpy.typing import NDArray
 
 HEAD = b"\xfe\xef\xff"
 SERVO, BRAKE, OVERHEATED = 0x0A, 0x00, 0x08  # motor modes
@@ -27,6 +26,9 @@ _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 class DatagramError(ValueError):
     """A datagram is too short, of another protocol, or damaged."""
+
+
+Datagram = NDArray[Any]  # of one record, whose fields and offsets are the vendor's
 
 
 def _layout(size: int, **fields: tuple[int, Any]) -> np.dtype[np.void]:
@@ -108,7 +110,7 @@ def unseal(datagram: bytes, layout: np.dtype[np.void]) -> np.void:
     return record
 
 
-def unseal_cell(datagram: bytes, layout: np.dtype[np.void]) -> Cell:
+def unseal_cell(datagram: bytes, layout: np.dtype[np.void]) -> Datagram:
     """The same, for a kernel."""
     size = layout.itemsize
     if len(datagram) < size:

@@ -7,11 +7,11 @@ import math
 import mujoco
 import numpy as np
 
-from pendular_control.core.records import Cell
+from pendular_control.core.records import Records
 from pendular_control.core.settings.sim import SimSettings
 from pendular_control.core.types import Array
-from pendular_control.model.motors import asked_torque
-from pendular_control.model.robot_model import RobotModel
+from pendular_control.model.motors import MotorCommand, asked_torque
+from pendular_control.model.robot_model import Robot, RobotModel
 from pendular_control.numerics.compiled import kernel
 from pendular_control.robot.sim.world import PHYSICS_STEP
 
@@ -31,10 +31,12 @@ _FLAWS = (
 
 
 @kernel
-def motor_torques(cell: Cell, robot: Cell, angle: Array, speed: Array, out: Array) -> None:
+def motor_torques(
+    commands: Records[MotorCommand], robot: Records[Robot], angle: Array, speed: Array, out: Array
+) -> None:
     """The drivers' law and limits."""
     for j in range(12):
-        torque = asked_torque(cell[0], j, angle[j], speed[j])
+        torque = asked_torque(commands[0], j, angle[j], speed[j])
         headroom = 1 - math.copysign(1.0, torque) * speed[j] / robot[0].speed_limit[j]
         available = robot[0].torque_limit[j] * min(max(headroom / _FADE, 0.0), 1.0)
         out[j] = min(max(torque, -available), available)
@@ -44,7 +46,7 @@ class Drives:
     """Flawless drives. `angle`, `speed` and `torque` are what they report, before any noise."""
 
     def __init__(self, data: mujoco.MjData, robot: RobotModel) -> None:
-        self._robot = robot.cell
+        self._robot = robot.record
         # The joints of a scene's movable objects come after the robot's.
         self.angle, self.speed = data.qpos[7:19], data.qvel[6:18]
         self.torque = data.qfrc_applied[6:18]
@@ -52,7 +54,7 @@ class Drives:
     def reset(self) -> None:
         """Forget the past, once the robot has been put in a new pose."""
 
-    def act(self, command: Cell) -> None:
+    def act(self, command: Records[MotorCommand]) -> None:
         """Set the joints' torques for one step of the physics."""
         motor_torques(command, self._robot, self.angle, self.speed, self.torque)
 
@@ -85,9 +87,9 @@ class FlawedDrives(Drives):
         self.speed[:] = self.torque[:] = self._slack[:] = 0.0
         self.measure()
 
-    def act(self, command: Cell) -> None:
+    def act(self, command: Records[MotorCommand]) -> None:
         command = command.copy()
-        command["kd"] *= self._damping
+        command["kd"][:] *= self._damping
         motor_torques(command, self._robot, self.angle, self._true_speed, self._asked)
         self.torque += self._torque_share * (self._asked - self.torque)
         self._true_torque[:] = self._strength * self.torque

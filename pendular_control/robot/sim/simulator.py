@@ -13,10 +13,10 @@ import numpy as np
 from pendular_control.core.config import Config
 from pendular_control.core.constants import LEGS
 from pendular_control.core.errors import InputError
-from pendular_control.core.records import Cell
+from pendular_control.core.records import Records, numbers_of
 from pendular_control.core.settings.sim import SCENES
 from pendular_control.core.types import Array, JointCommand, Sensors
-from pendular_control.model.motors import as_cell
+from pendular_control.model.motors import MotorCommand, as_record
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.robot.sim.body import BODY_PRIORITY, TRUNK
 from pendular_control.robot.sim.drives import build_drives
@@ -31,7 +31,6 @@ from pendular_control.robot.simulation import (
     Truth,
 )
 
-__all__ = ["CONTROL_PERIOD", "Simulator", "Truth"]
 _SUBSTEPS = round(CONTROL_PERIOD / PHYSICS_STEP)
 _STANDING = 0.7  # share of its usual height at which a trunk is taken to be held up by the legs
 _LEVEL = 0.5  # upward part of a normal, below which the surface is a wall and not the ground
@@ -97,7 +96,7 @@ class Simulator(Simulation):
         if settings.scene not in SCENES:
             set_down(self.model, data, self._feet, robot.height, settings.scene)
         kp, kd = np.outer(_SETTLING_GAINS, np.full(12, robot.scale.torque))
-        hold = as_cell(JointCommand(position=pose, kp=kp, kd=kd * robot.scale.time))
+        hold = as_record(JointCommand(position=pose, kp=kp, kd=kd * robot.scale.time))
         self._drives.reset()
         self._integrate(hold, round(_SETTLING_TIME / PHYSICS_STEP))
         self._applied = hold
@@ -114,12 +113,12 @@ class Simulator(Simulation):
 
     def step(self, command: JointCommand) -> None:
         """Send `command`, which reaches the motors after `sim.delay`, and run one period."""
-        cell = as_cell(command)
-        if not math.isfinite(cell.view(float).sum()):
+        record = as_record(command)
+        if not math.isfinite(numbers_of(record).sum()):
             raise InputError("a joint command needs finite numbers")
         jitter, queue = self.settings.jitter, self._in_flight
         late = round(self._lateness.uniform(0, jitter) / CONTROL_PERIOD) if jitter else 0
-        queue.append((cell, late))
+        queue.append((record, late))
         while queue and len(queue) > self._delay + queue[0][1]:  # none overtakes another
             self._applied = queue.popleft()[0]
         self._integrate(self._applied, _SUBSTEPS)
@@ -178,7 +177,7 @@ class Simulator(Simulation):
         pairs = self._fall_codes[geoms].tolist()
         return any(first + second == 3 for first, second in pairs)
 
-    def _integrate(self, command: Cell, steps: int) -> None:
+    def _integrate(self, command: Records[MotorCommand], steps: int) -> None:
         for _ in range(steps):
             self._drives.act(command)
             began = perf_counter()

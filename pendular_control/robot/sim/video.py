@@ -10,7 +10,8 @@ import imageio_ffmpeg
 from pendular_control.core.errors import InputError
 from pendular_control.robot.shapes import Shapes
 from pendular_control.robot.sim.render import Renderer
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
+from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.simulation import CONTROL_PERIOD
 
 FRAME_RATE = 25  # Hz; a whole number of both control periods and GIF's hundredths of a second
 SIDES = range(16, 4097, 2)  # pixels; H.264 halves the colour planes, so sides must be even

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from pendular_control.control.tracking import PlanTracker
 from pendular_control.controller import Controller
 from pendular_control.core.config import Config
 from pendular_control.core.plan import Plan
-from pendular_control.core.records import Cell, Record
+from pendular_control.core.records import Records
 from pendular_control.core.types import Array, State
 from pendular_control.model.fitting import fitted
+from pendular_control.model.motors import MotorCommand
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.numerics.rotations import roll_pitch_yaw
 
 JOINT_GAINS = 40.0, 2.0  # N m/rad and N m s/rad on a Go1
 TRUNK_GAINS = 20.0, 2.0  # with five times as much, it falls
+Feet = NDArray[Any]  # records of `control.targets.Foot`
 
 
 class _Holder(PlanTracker):
@@ -24,27 +29,31 @@ class _Holder(PlanTracker):
     gains: tuple[float, float]
     _heading: float | None = None
 
-    def track(self, state: State, plan: Plan, latency: float, out: Cell) -> bool:
+    def track(self, state: State, plan: Plan, latency: float, out: Records[MotorCommand]) -> bool:
         if not super().track(state, plan, latency, out):
             return False
         roll, pitch, yaw = roll_pitch_yaw(state.rotation)
         self._heading = yaw if self._heading is None else self._heading
-        feet, scale = self.memory["targets"]["feet"][0], self._model.scale
-        if (down := feet["planted"] > 0).any():
+        feet, scale = np.asarray(self.memory[0].targets.feet), self._model.scale
+        if (down := feet["planted"]).any():
             tilt = np.array([roll, pitch, np.sin(yaw - self._heading)])
             gains = np.multiply(self.gains, (scale.of("N m"), scale.of("N m s")))
             errors = np.array([tilt, state.angular_velocity_body])
             self._hold(out[0], np.repeat(down, 3), feet[down], errors, gains)
         return True
 
-    def _hold(self, out: Record, joints: Array, feet: Record, errors: Array, gains: Array) -> None:
+    def _hold(
+        self, out: MotorCommand, joints: NDArray[np.bool_], feet: Feet, errors: Array, gains: Array
+    ) -> None:
         raise NotImplementedError
 
 
 class _Joints(_Holder):
     gains = JOINT_GAINS
 
-    def _hold(self, out: Record, joints: Array, feet: Record, errors: Array, gains: Array) -> None:
+    def _hold(
+        self, out: MotorCommand, joints: NDArray[np.bool_], feet: Feet, errors: Array, gains: Array
+    ) -> None:
         for targets, error in zip((out.position, out.velocity), errors, strict=True):
             shifts = np.cross(error, feet["position_body"])[:, :, None]
             targets[joints] += np.linalg.solve(feet["jacobian"], shifts).ravel()
@@ -54,7 +63,9 @@ class _Joints(_Holder):
 class _Trunk(_Holder):
     gains = TRUNK_GAINS
 
-    def _hold(self, out: Record, joints: Array, feet: Record, errors: Array, gains: Array) -> None:
+    def _hold(
+        self, out: MotorCommand, joints: NDArray[np.bool_], feet: Feet, errors: Array, gains: Array
+    ) -> None:
         spread = feet["position_body"] - feet["position_body"].mean(axis=0)
         arms = np.cross(spread[:, None], np.eye(3)).reshape(-1, 3)
         forces = np.linalg.lstsq(arms.T, -gains @ errors, rcond=1e-3)[0].reshape(-1, 3)

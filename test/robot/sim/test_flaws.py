@@ -7,10 +7,11 @@ from scipy.spatial.transform import Rotation
 
 from pendular_control import Command, JointCommand, load_config, load_model
 from pendular_control.core.constants import GRAVITY
-from pendular_control.model.motors import as_cell
+from pendular_control.model.motors import as_record
 from pendular_control.robot.sim.drives import Drives, build_drives
 from pendular_control.robot.sim.sensing import imu_errors
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
+from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.simulation import CONTROL_PERIOD
 from pendular_control.studies.trial import run_trial
 
 ROBOT, ONES = load_model(), np.ones(12)
@@ -28,7 +29,7 @@ def drives(**settings):
 
 def run(motors, steps, **command):
     for _ in range(steps):
-        motors.act(as_cell(JointCommand(**command)))
+        motors.act(as_record(JointCommand(**command)))
         motors.measure()
 
 

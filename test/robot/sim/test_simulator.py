@@ -5,12 +5,13 @@ import pytest
 from pendular_control import Config, InputError, JointCommand
 from pendular_control.core.constants import GRAVITY, JOINT_NAMES
 from pendular_control.core.settings.sim import SCENES
-from pendular_control.model.motors import as_cell
+from pendular_control.model.motors import as_record
 from pendular_control.model.profiles import load_model
 from pendular_control.numerics.rotations import matrix_from_xyzw
 from pendular_control.robot.sim import terrain
 from pendular_control.robot.sim.drives import motor_torques
-from pendular_control.robot.sim.simulator import CONTROL_PERIOD, Simulator
+from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.simulation import CONTROL_PERIOD
 
 ROBOT = load_model()
 HOLD = JointCommand(position=ROBOT.home, kp=np.full(12, 80.0), kd=np.full(12, 2.0))
@@ -67,7 +68,7 @@ def test_the_motor_law_matches_plain_numpy():
         high = ROBOT.torque_limit * np.interp(share, (0.75, 1), (1, 0))
         low = -ROBOT.torque_limit * np.interp(-share, (0.75, 1), (1, 0))
         torque = np.empty(12)
-        motor_torques(as_cell(JointCommand(0, *command)), ROBOT.cell, angle, speed, torque)
+        motor_torques(as_record(JointCommand(0, *command)), ROBOT.record, angle, speed, torque)
         np.testing.assert_allclose(torque, np.clip(wanted, low, high), atol=1e-9)
 
 
