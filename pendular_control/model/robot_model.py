@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.errors import InputError
-from pendular_control.core.files import read_bytes
+from pendular_control.core.files import read_text
 from pendular_control.core.records import Record, Records, array_field, copy_fields
 from pendular_control.core.scale import Scale
 from pendular_control.core.types import Array
@@ -96,8 +96,8 @@ class RobotModel:
         """Read a URDF. The keywords of docs/robots.md mend what it lacks or gets wrong."""
         given = {"home": home, "torque_limit": torque_limit, "speed_limit": speed_limit}
         try:
-            data = read_bytes(Path(path).expanduser(), MAX_URDF_BYTES)
-            return cls.from_text(data, given | {"foot_radius": foot_radius} | more)
+            text = read_text(Path(path).expanduser(), MAX_URDF_BYTES)
+            return cls.from_text(text, given | {"foot_radius": foot_radius} | more)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 

@@ -189,3 +189,10 @@ def hung(count, kind="fixed", inside=""):
 def test_a_vast_urdf_is_refused(odd_urdf, extra, words):
     with pytest.raises(InputError, match=words):
         edited(odd_urdf, "</robot>", f"{extra}</robot>")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_urdf_is_the_same_however_an_editor_saved_it(odd_urdf, tmp_path, encoding):
+    text = '<?xml version="1.0" encoding="utf-8"?>' + odd_urdf.read_text().replace("odd", "Bär")
+    (tmp_path / "dog.urdf").write_text(text, encoding)
+    assert RobotModel.from_urdf(tmp_path / "dog.urdf").name == "Bär"

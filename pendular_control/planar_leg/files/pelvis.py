@@ -17,9 +17,9 @@ from pendular_control.planar_leg.files.headings import LENGTH, understand
 from pendular_control.planar_leg.files.options import ReadOptions
 
 # m from the origin of the pelvis to the hip, forward and up, in OpenSim's unscaled models
-_MOST_TILT = np.radians(60)  # on average; more is a segment's angle from the horizontal
 _GAIT2392_HIP, _RAJAGOPAL_HIP = (-0.071, -0.066), (-0.056, -0.078)
 _HALF_WIDTH = 0.08  # m from the middle of an adult's pelvis to each hip
+_MOST_TILT = np.radians(60)  # on average; more is a segment's angle from the horizontal
 _ALONG_AXIS = math.radians(15)  # a pelvis this near a laboratory's axis walks along it
 _TURNING = math.radians(45)
 _FASTEST_HIP = 15.0  # m/s; a hip that is faster was not measured in metres

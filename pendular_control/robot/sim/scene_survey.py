@@ -109,8 +109,9 @@ class _Tags(HTMLParser):
         if tag == "attach":
             for kind in ("elements", "joints"):
                 survey.add(kind, copies * survey.largest_model[kind])
-        if tag in ("include", "model") and given.get("file", "").lower().endswith(".xml"):
-            self._bring_in(given["file"], is_model=tag == "model")
+        source = given.get("file", "")
+        if tag == "include" or (tag == "model" and source.lower().endswith(".xml")):
+            self._bring_in(source, is_model=tag == "model")
         else:
             names = (given[key] for key in given if key.startswith("file"))
             survey.asset_names |= {(name, tag, self._path.parent) for name in names}
