@@ -54,7 +54,7 @@ class _Reading(NamedTuple):
         near = "past" if self._within(0) else f"within {reserves * abs(self.reserve):g} of"
         return (
             f"{self.subject} is at {self.value:.3g}{self.unit}, "
-            f"{near} the limit of {self.limit:g} (go1.{self.setting})"
+            f"{near} the limit of {self.limit:g}{self.unit} (go1.{self.setting})"
         )
 
     def _within(self, reserves: int) -> bool:
