@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import struct
 import sys
 
-from pendular_control.core.records import Record, alone, array_field, numbers_of
+from pendular_control.core.records import Record, alone, array_field
 from pendular_control.core.types import Array, Sensors
 from pendular_control.numerics.compiled import inner
 
@@ -28,22 +27,21 @@ class Sample(Record):
     foot_force: Array = array_field(4)
 
 
-_HEAD = struct.Struct("d???")  # the time and the three flags
-
-
 class SampleWriter:
     """Fills a `Sample`, through views that are far quicker than its attributes."""
 
     def __init__(self, sample: Sample) -> None:
-        self._head = numbers_of(alone(sample)).data
+        one = alone(sample)
+        self._time, self._has_torque = one["time"], one["has_torque"]
+        self._has_orientation, self._has_feet = one["has_orientation"], one["has_feet"]
         self._q, self._dq, self._torque = sample.q, sample.dq, sample.torque
         self._gyro, self._accelerometer = sample.gyro, sample.accelerometer
         self._xyzw, self._feet = sample.orientation_xyzw, sample.foot_force
 
     def write(self, sensors: Sensors) -> None:
         torque, xyzw, feet = sensors.joint_torque, sensors.orientation_xyzw, sensors.foot_force
-        has = torque is not None, xyzw is not None, feet is not None
-        _HEAD.pack_into(self._head, 0, sensors.time, *has)
+        self._time[0], self._has_torque[0] = sensors.time, torque is not None
+        self._has_orientation[0], self._has_feet[0] = xyzw is not None, feet is not None
         self._q[...], self._dq[...] = sensors.joint_position, sensors.joint_velocity
         self._gyro[...] = sensors.angular_velocity
         self._accelerometer[...] = sensors.linear_acceleration

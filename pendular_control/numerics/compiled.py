@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, update_wrapper
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,6 +19,7 @@ from pendular_control.numerics.kernel_cache import load_or_compile
 
 Function = TypeVar("Function", bound=Callable[..., object])
 OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "no_cfunc_wrapper": True}
+INLINED = OPTIONS | {"forceinline": True}  # LLVM would leave all but the smallest as calls
 # All that have been imported, each with its Numba dispatcher from its first call on.
 KERNELS: dict[Callable[..., object], Any] = {}
 
@@ -27,22 +28,21 @@ def kernel(function: Function) -> Function:
     """A function that Python calls in the loop. It compiles on first call, and is kept on disk."""
     if numba.config.DISABLE_JIT:
         return function
-    KERNELS[function] = compiled = None
 
-    @wraps(function)
-    def call(*arguments: object) -> object:
-        nonlocal compiled
-        if compiled is None:
-            KERNELS[function] = compiled = _compile(function, arguments)
+    def first_call(*arguments: object) -> object:
+        KERNELS[function] = compiled = _compile(function, arguments)
+        # A partial costs far less to call than a function would. This points it at the result.
+        call.__setstate__((compiled, (), None, vars(call)))  # type: ignore[attr-defined]
         return compiled(*arguments)
 
-    overload(call, jit_options=OPTIONS, strict=False)(lambda *_: function)
+    KERNELS[function], call = None, update_wrapper(partial(first_call), function)
+    overload(call, jit_options=INLINED, strict=False)(lambda *_: function)
     return cast(Function, call)
 
 
 def inner(function: Function) -> Function:
     """A function that is compiled into the kernels which call it, and is plain Python elsewhere."""
-    return cast(Function, register_jitable(**OPTIONS)(function))
+    return cast(Function, register_jitable(**INLINED)(function))
 
 
 def _compile(function: Callable[..., object], arguments: tuple[object, ...]) -> Any:
