@@ -19,8 +19,8 @@ from pendular_control.core.settings.control import (
     QpSettings,
 )
 from pendular_control.core.settings.declare import Setting, Value
-from pendular_control.core.settings.go1 import Go1Settings
 from pendular_control.core.settings.guard import GuardSettings
+from pendular_control.core.settings.hardware import Go1Settings, Go2Settings, HardwareSettings
 from pendular_control.core.settings.robot import GAIT_SETTINGS, RobotSettings
 from pendular_control.core.settings.ros import RosSettings
 from pendular_control.core.settings.sim import SimSettings
@@ -44,6 +44,7 @@ class Config:
     guard: GuardSettings = field(default_factory=GuardSettings)
     sim: SimSettings = field(default_factory=SimSettings)
     go1: Go1Settings = field(default_factory=Go1Settings)
+    go2: Go2Settings = field(default_factory=Go2Settings)
     ros: RosSettings = field(default_factory=RosSettings)
     robot: RobotSettings = field(default_factory=RobotSettings)
     terrain: TerrainSettings = field(default_factory=TerrainSettings)
@@ -92,6 +93,17 @@ class Config:
             for key, value in self.as_dict().items()
             if key in self.given or key not in settings or value != settings[key].default
         }
+
+    @property
+    def hardware_section(self) -> str:
+        """The name of the section that holds this robot's limits on heat, battery and link."""
+        return "go2" if self.robot.model == "go2" else "go1"
+
+    @property
+    def hardware(self) -> HardwareSettings:
+        """That section."""
+        section: HardwareSettings = getattr(self, self.hardware_section)
+        return section
 
     @property
     def gait_names(self) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ PRESETS = Path(__file__).with_name("presets")  # config/ links to these, but a w
 NODES = (
     "sim_bridge",
     "go1_bridge",
+    "go2_bridge",
     "backend_bridge",
     "state_estimator",
     "centroidal_planner",

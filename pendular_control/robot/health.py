@@ -54,7 +54,7 @@ class _Reading(NamedTuple):
         near = "past" if self._within(0) else f"within {reserves * abs(self.reserve):g} of"
         return (
             f"{self.subject} is at {self.value:.3g}{self.unit}, "
-            f"{near} the limit of {self.limit:g}{self.unit} (go1.{self.setting})"
+            f"{near} the limit of {self.limit:g}{self.unit} ({self.setting})"
         )
 
     def _within(self, reserves: int) -> bool:
@@ -78,8 +78,9 @@ def _readings(health: Health, config: Config, joint_names: Sequence[str]) -> Ite
         ("low battery: its charge", health.charge, "%", "min_charge", -CHARGE_RESERVE),
         ("low battery: a cell", health.cell_voltage, " V", "min_cell_voltage", -VOLTAGE_RESERVE),
     ):
-        if limit := getattr(config.go1, setting):  # zero turns a lower limit off
-            yield _Reading(subject, value, unit, limit, setting, reserve)
+        if limit := getattr(config.hardware, setting):  # zero turns a lower limit off
+            key = f"{config.hardware_section}.{setting}"
+            yield _Reading(subject, value, unit, limit, key, reserve)
 
 
 def unfit(health: Health, config: Config, joint_names: Sequence[str], reserves: int = 1) -> str:

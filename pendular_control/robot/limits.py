@@ -35,6 +35,8 @@ UPPER_LIMITS = (
     "guard.allow_jumps",
     "go1.max_motor_temperature",
     "go1.max_battery_temperature",
+    "go2.max_motor_temperature",
+    "go2.max_battery_temperature",
     "ros.cmd_vel_timeout",
     "skills.effort",
     "terrain.max_step",
@@ -49,6 +51,9 @@ LOWER_LIMITS = (
     "go1.min_rate",
     "go1.min_charge",
     "go1.min_cell_voltage",
+    "go2.min_rate",
+    "go2.min_charge",
+    "go2.min_cell_voltage",
 )
 
 

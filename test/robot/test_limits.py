@@ -14,6 +14,7 @@ from pendular_control.robot.limits import (
 )
 
 NO_LIMITS = {"go1.address", "go1.local_port", "go1.foot_counts_per_newton"}
+NO_LIMITS |= {"go2.interface", "go2.domain", "go2.simulated", "go2.foot_counts_per_newton"}
 
 
 def test_the_go1_is_slow_and_weak_by_default():
@@ -46,7 +47,8 @@ def test_a_users_file_changes_only_what_it_names(tmp_path):
 
 
 def test_no_limit_is_left_out():
-    limits = {key for key in all_settings() if key.startswith(("guard.", "command.", "go1."))}
+    sections = ("guard.", "command.", "go1.", "go2.")
+    limits = {key for key in all_settings() if key.startswith(sections)}
     assert limits - {*UPPER_LIMITS, *LOWER_LIMITS} == NO_LIMITS
 
 

@@ -53,7 +53,7 @@ def test_every_setting_is_a_parameter_of_one_node_of_a_graph():
     of = {node: settings_of(node, Config(), load_model()) for node in PREFIXES}
     others = {"robot.controller", "use_sim_time"}  # of trials, and of every ROS node
     assert set().union(*of.values()) == set(all_settings()) - others
-    for bridge in ("sim_bridge", "go1_bridge", "backend_bridge"):
+    for bridge in ("sim_bridge", "go1_bridge", "go2_bridge", "backend_bridge"):
         keys = [key for node in (bridge, *STAGES) for key in of[node]]
         assert len(keys) == len(set(keys))
 

@@ -9,7 +9,7 @@ from pendular_control.core.settings.declare import number, sized, switch
 
 @dataclass(frozen=True)
 class GuardSettings:
-    """The defaults suit the simulator. A real robot gets those of `config/go1.yaml` instead."""
+    """The defaults suit the simulator. A real robot starts from cautious ones instead."""
 
     timeout: float = number(
         0.04, 0.01, 60, "s", "Longest wait for a command or a sound sample.", live=False

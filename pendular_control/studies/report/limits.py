@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pendular_control.core.config import Config
 from pendular_control.core.types import Array
 from pendular_control.messages import topics
 from pendular_control.recording.run import Run
@@ -18,12 +19,12 @@ from pendular_control.robot.health import CHARGE_RESERVE, TEMPERATURE_RESERVE, V
 
 UPPER, LOWER = 1, -1
 WARM_UP = 10 * POWER_WINDOW  # s of samples before those shown, in which the mean power settles
-_HEALTH = (  # name, unit, topic, its column or all of them, setting
-    ("motor temperature", "°C", topics.TEMPERATURES, "", "go1.max_motor_temperature"),
-    ("battery temperature", "°C", topics.BATTERY, "temperature", "go1.max_battery_temperature"),
-    ("charge", "%", topics.BATTERY, "charge", "go1.min_charge"),
-    ("cell voltage", "V", topics.BATTERY, "cell_voltage", "go1.min_cell_voltage"),
-    ("link rate", "Hz", topics.LINK, "rate", "go1.min_rate"),
+_HEALTH = (  # name, unit, topic, its column or all of them, setting in the robot's section
+    ("motor temperature", "°C", topics.TEMPERATURES, "", "{}.max_motor_temperature"),
+    ("battery temperature", "°C", topics.BATTERY, "temperature", "{}.max_battery_temperature"),
+    ("charge", "%", topics.BATTERY, "charge", "{}.min_charge"),
+    ("cell voltage", "V", topics.BATTERY, "cell_voltage", "{}.min_cell_voltage"),
+    ("link rate", "Hz", topics.LINK, "rate", "{}.min_rate"),
     ("longest link gap", "ms", topics.LINK, "gap_max", "guard.timeout"),
 )
 _RESERVES = {"°C": TEMPERATURE_RESERVE, "%": CHARGE_RESERVE, "V": VOLTAGE_RESERVE}
@@ -115,6 +116,8 @@ class Gauges:
 
     def health(self) -> Iterator[Gauge]:
         """The temperatures, the battery and the link, through the whole run."""
+        model = str(self._settings.get("robot.model"))
+        section = Config().with_values({"robot.model": model}).hardware_section
         for name, unit, topic, column, key in _HEALTH:
             side, scale = LOWER if ".min_" in key else UPPER, 1e3 if unit == "ms" else 1.0
             series = self._run.series.get(topic)
@@ -122,7 +125,7 @@ class Gauges:
                 if column:
                     series = Series(("",), series.time, scale * series[column][:, None])
                 if np.isfinite(series.values).any():
-                    limits = [self._limit(key, side, scale)]
+                    limits = [self._limit(key.format(section), side, scale)]
                     if unit in _RESERVES:
                         limits += [
                             Limit("lying down", side, limits[0].value - side * _RESERVES[unit])

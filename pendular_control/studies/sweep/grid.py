@@ -36,7 +36,7 @@ _UNITS = {
     "roll": "rad",
     "pitch": "rad",
 }
-_UNUSED_SECTIONS = ("ros.", "go1.")
+_UNUSED_SECTIONS = ("ros.", "go1.", "go2.")
 
 Grid = dict[str, list[Value]]
 
