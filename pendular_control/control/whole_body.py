@@ -289,20 +289,23 @@ class WholeBodyController:
 
     def _follow(self, state: State, plan: Plan, jumping: bool) -> int:
         now, latency = self._time, self.status.latency
-        if plan.direct:
-            self._up_at, self._borne_at, self._solved_at = now, now, -math.inf
-            self._follow_curves(plan.curves, now - plan.time + latency + HOLD)
-            return WORKING
+        # A behaviour's own motion may sit down or leave the ground. A policy only walks.
+        direct = plan.direct
+        exempt = jumping or (direct and not self._config.robot.policy)
         low = state.values.item(_HEIGHT) - state.values.item(_GROUND) <= self._collapsed
-        if not low or jumping:
+        if not low or exempt:
             self._up_at = now
         elif now - self._up_at > COLLAPSE_TIME:
             return self._fall()
-        if low or jumping or state.carried < PICKED_UP:
+        if low or exempt or state.carried < PICKED_UP:
             self._borne_at = now
         elif now - self._borne_at > LIFTING_TIME and self.status.mode != Mode.LYING_DOWN:
             self._enter(Mode.LIFTED)
             return self._pose(self._begin(Dangling))
+        if direct:
+            self._solved_at = -math.inf
+            self._follow_curves(plan.curves, now - plan.time + latency + HOLD)
+            return WORKING
         if self.tracker.track(state, plan, latency, self._output.record):
             self._solved_at = now
         else:  # the last command is still there, and stands in

@@ -29,7 +29,7 @@ NODES = (
     "terrain_mapper",
 )
 OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
-_PATHS = ("robot.model", "sim.scene")  # each names a file, unless it is one of its choices
+_PATHS = ("robot.model", "robot.policy", "sim.scene")  # each names a file, or else a choice
 _NEAR = 0.8  # difflib's likeness from which a name is taken for a slip of the keys
 # What a section that is meant for each node may be called by mistake.
 _CALLED = {name: node for node in NODES[::-1] for name in (node, node.rpartition("_")[2])}
@@ -89,7 +89,7 @@ def _read_file(path: str, namespace: str | None) -> dict[str, Value]:
     for note in notes:
         warnings.warn(f"{path}: {note}", SettingsWarning, stacklevel=4)
     for key in values.keys() & _PATHS:  # a path counts from the file that gives it
-        if values[key] not in all_settings()[key].choices:
+        if values[key] not in (all_settings()[key].default, *all_settings()[key].choices):
             values[key] = str(file.absolute().parent / Path(str(values[key])).expanduser())
     for key in values.keys() & {key for key, each in all_settings().items() if each.plugin}:
         names = split_names(str(values[key]))

@@ -100,7 +100,7 @@ class Backend(Protocol):
 
 
 class Policy(Protocol):
-    """Any controller, such as a learned one."""
+    """Any controller. It gets the command within the limits of `command.`."""
 
     def step(self, sensors: Sensors, command: Command) -> JointCommand:
         """Answer one sample."""

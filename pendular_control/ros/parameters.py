@@ -41,6 +41,7 @@ PREFIXES = {
     ),
     "state_estimator": ("estimator.", "ros.frame_prefix", "ros.odom_tf"),
     "centroidal_planner": (
+        "robot.policy",
         "planner.",
         "gait.",
         "gaits.",

@@ -163,9 +163,13 @@ def _driver(
 ) -> Controller | Outsider:
     if given is None and config.robot.controller == RobotSettings.controller:
         return Controller(config, model, ready_for=needs)
-    name = config.robot.controller
-    made = given or plugins.load("controllers", name, ("step",), fitted(config, model), model)
-    return made if isinstance(made, Controller) else Outsider(made, model)
+    name, config = config.robot.controller, fitted(config, model)
+    made = given or plugins.load("controllers", name, ("step",), config, model)
+    if isinstance(made, Controller):
+        return made
+    if config.robot.policy:
+        raise InputError("robot.policy runs within our controller, so it cannot go with another")
+    return Outsider(made, model, config.command)
 
 
 def _ticks(

@@ -37,3 +37,6 @@ class RobotSettings:
     controller: str = choice(
         "pendular", ("pendular",), "The controller of a trial.", live=False, plugin="controllers"
     )
+    policy: str = choice(
+        "", (), "The YAML file of a learned policy, which walks in our planner's place.", live=False
+    )
