@@ -51,10 +51,10 @@ $(BIN)/python:
 
 $(VENV)/.demo: setup.py constraints.txt | $(BIN)/python
 	@echo "Installing into $(VENV); the first time, this takes a few minutes."
-	$(call install,$(EXTRAS)) || $(call install,)
+	$(call install,$(EXTRAS:%=%$(comma))view) || $(call install,view) || $(call install,)
 	touch $@
 
 $(VENV)/.test: setup.py constraints.txt | $(BIN)/python
 	@echo "Installing into $(VENV); the first time, this takes a few minutes."
-	$(call install,$(EXTRAS:%=%$(comma))dev$(comma)dask)
+	$(call install,$(EXTRAS:%=%$(comma))dev$(comma)dask$(comma)view)
 	touch $@ $(VENV)/.demo

@@ -56,11 +56,19 @@ setup(
                 *(f"ros-{kind}-msgs" for kind in ROS_MESSAGES),
             )
         ],
+        "view": [
+            "example-robot-data>=5",
+            "fast-simplification>=0.2",
+            "pycollada>=0.9",
+            "trimesh>=4.6",
+            "viser>=1.1.1,<2",
+        ],
         "dask": ["distributed>=2024.8"],
         "dev": [
             "hypothesis",
             "import-linter",
             "mypy",
+            "psutil",
             "pytest",
             "ruff",
             "setuptools>=70.1",

@@ -23,6 +23,8 @@ COMMANDS = {
     "leg": "Studies of the planar three-link leg.",
     "check": "Pre-flight checks of a Go1. Never moves it.",
     "emulate": "A simulated Go1 behind the real UDP protocol.",
+    "view": "Show the running graph, or a recording, in a browser.",
+    "video": "Turn a recording into a film.",
     "report": "Turn a recording into one HTML page.",
     "sweep": "Closed-loop trials over a grid of settings.",
     "bench": "Measure what the controller can do and what it costs.",

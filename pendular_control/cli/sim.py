@@ -7,10 +7,12 @@ import json
 import math
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import fields, replace
+from pathlib import Path
 
 from pendular_control.cli.trial_options import add_trial_options, trial_from
+from pendular_control.cli.view_options import add_page_options, attended, video_size
 from pendular_control.core.errors import InputError, RefusedError
 from pendular_control.core.files import new_file
 from pendular_control.core.skills import JUMPS, Goal
@@ -18,15 +20,16 @@ from pendular_control.core.types import Command
 from pendular_control.model.profiles import model_of
 from pendular_control.recording.writer import Recorder, check_destination
 from pendular_control.robot.backends import as_simulation, build_backend, in_mujoco
-from pendular_control.robot.sim.video import VideoWriter
+from pendular_control.robot.sim.stage import Stage
+from pendular_control.robot.sim.video import DISTANCE, LEAPING_DISTANCE, VideoWriter, check_video
 from pendular_control.robot.sim.viewer import Viewer
 from pendular_control.studies.sweep.grid import TrialSpec
 from pendular_control.studies.trial import Observer, TrialResult, run_trial
 from pendular_control.studies.trial_log import FIGURES
-from pendular_control.studies.trial_observers import Recording, filming, showing
+from pendular_control.studies.trial_observers import Recording, filming, paging, showing
+from pendular_control.viewing.page import Page
 
 _GOAL = tuple(item.name for item in fields(Goal))
-_LEAPING_DISTANCE = 1.5  # m to a video's camera, from which a robot on end fits the picture
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,6 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="watch and drive in a window; without --duration, until it is closed",
     )
+    add_page_options(parser)
     parser.add_argument("--video", metavar="FILE", help="film the run, as .mp4 or .gif")
     parser.add_argument(
         "--video-size", metavar="WxH", default="960x540", help="pixels (default: %(default)s)"
@@ -60,24 +64,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Run one trial. A fall is a result, so the status is still 0."""
-    trial, size = _with_skill(trial_from(args), args), _size(args.video_size)
+    trial, size = _with_skill(trial_from(args), args), video_size(args.video_size, "--video-size")
     video_path = args.video and new_file(args.video, overwrite=args.overwrite)
+    if video_path:
+        check_video(video_path, size)
     if args.record:
         check_destination(args.record, args.overwrite)
+    with attended(args.port) if args.view else nullcontext() as page:
+        return _run(args, trial, video_path, size, page)
+
+
+def _run(
+    args: argparse.Namespace,
+    trial: TrialSpec,
+    video_path: Path | None,
+    size: tuple[int, int],
+    page: Page | None,
+) -> int:
     model = model_of(trial.config)
     simulator = as_simulation(build_backend(trial.config, model), trial.config, model)
     command: Command | Callable[[float], Command] = trial.command
     observers: list[Observer] = []
     with ExitStack() as stack:
         stack.callback(simulator.close)
+        if page:
+            observers.append(stack.enter_context(paging(page, simulator, trial.config)))
         if args.viewer:
             viewer = Viewer(in_mujoco(simulator, "--viewer"), trial.config, trial.command)
             stack.callback(viewer.close)
             observers.append(showing(viewer))
             command = lambda _: viewer.keys.command  # noqa: E731
         if video_path:
-            distance = _LEAPING_DISTANCE if trial.config.skills.attempt in JUMPS else 1.0
-            video = VideoWriter(in_mujoco(simulator, "--video"), video_path, size, distance)
+            distance = LEAPING_DISTANCE if trial.config.skills.attempt in JUMPS else DISTANCE
+            settings = in_mujoco(simulator, "--video").settings
+            stage = Stage(model, settings, trial.config.robot.model)
+            video = VideoWriter(stage, video_path, size, distance)
             observers.append(filming(stack.enter_context(closing(video))))
         if args.record:
             recorder = Recorder(args.record, trial.config, model, overwrite=args.overwrite)
@@ -108,14 +129,6 @@ def _with_skill(trial: TrialSpec, args: argparse.Namespace) -> TrialSpec:
     steps = args.gait or args.vx or args.vy or args.yaw_rate
     command = trial.command if steps else replace(trial.command, gait="stand")
     return replace(trial, command=command, config=trial.config.updated(changes))
-
-
-def _size(text: str) -> tuple[int, int]:
-    try:
-        width, height = map(int, text.lower().split("x"))
-    except ValueError:
-        raise InputError(f"--video-size {text}: write WIDTHxHEIGHT, such as 640x360") from None
-    return width, height
 
 
 def _as_json(result: TrialResult) -> str:

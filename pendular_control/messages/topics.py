@@ -16,7 +16,7 @@ CONTROL_STATUS = "control_status"
 PLANNED_UNTIL = "planned_until"
 ROBOT_DESCRIPTION = "robot_description"
 MARKERS = "markers"
-SETTINGS = "settings"
+SETTINGS, SIM_SETTINGS = "settings", "sim_settings"
 BATTERY, TEMPERATURES, LINK = "battery_state", "motor_temperatures", "link_quality"  # a real Go1's
 SCAN = "scan"
 POINTS, HEIGHT_MAP, TERRAIN_MARKERS = "points", "height_map", "terrain_markers"
@@ -51,6 +51,7 @@ TYPES = {
     PLANNED_UNTIL: "builtin_interfaces/msg/Time",
     ROBOT_DESCRIPTION: "std_msgs/msg/String",
     SETTINGS: "std_msgs/msg/String",
+    SIM_SETTINGS: "std_msgs/msg/String",
     MARKERS: "visualization_msgs/msg/MarkerArray",
     SCAN: "sensor_msgs/msg/LaserScan",
     POINTS: "sensor_msgs/msg/PointCloud2",

@@ -29,6 +29,7 @@ from pendular_control.recording.catalogue import (
     TIMINGS,
     VELOCITY_COMMANDS,
 )
+from pendular_control.recording.footage import DECODERS, Track
 from pendular_control.recording.ground import GroundLog
 from pendular_control.recording.replay import Replay
 from pendular_control.recording.samples import SAMPLED, Samples
@@ -92,7 +93,9 @@ class Collector:
         replay: Replay | None,
         derive: Collection[str],
         full_rate: tuple[float, float],
+        footage: bool = False,
     ) -> None:
+        self.footage = {topic: Track(topic) for topic in DECODERS if footage}
         self._samples, self._full_rate = Samples(robot), full_rate
         self._faults: set[bool] = set()  # for each kind so far, whether it was the black box's
         self._changes: list[tuple[int, str, object]] = []
@@ -101,7 +104,7 @@ class Collector:
         self.unreadable: dict[str, str] = {}  # the first reason, by topic
         self.sample_stamps = array("q")
         self.replay, self.ground = replay, GroundLog()
-        self._start: int | None = None
+        self.start: int | None = None
         self._timeline = Timeline()
         self._kept: dict[str, int] = {}
         self._series: dict[str, SeriesBuilder] = {}
@@ -122,7 +125,7 @@ class Collector:
             **dict.fromkeys((topics.ODOM, topics.GROUND_TRUTH), self._odometry),
             topics.STATE: self._state,
             topics.PLAN: self._new_plan,
-            topics.HEIGHT_MAP: lambda _, __, data: self.ground.add_map(decode_map(data)),
+            topics.HEIGHT_MAP: self._map,
             topics.CONTROL_STATUS: self._status,
             **dict.fromkeys(VELOCITY_COMMANDS, self._command),
             topics.DIAGNOSTICS: self._diagnostics,
@@ -140,9 +143,9 @@ class Collector:
     def finish(self) -> tuple[dict[str, Series], list[Event]]:
         """The series by topic, and the events."""
         self._run_replay(drain=True)
-        if self._start is None:
+        if self.start is None:
             return {}, []
-        start = self._start
+        start = self.start
         series = {name: rows.finish(start) for name, rows in (self._derived | self._series).items()}
         for name in series.keys() & {topics.ODOM, topics.GROUND_TRUTH, REPLAY}:
             series[name] = motion_series(series[name])
@@ -150,15 +153,15 @@ class Collector:
 
     def samples(self) -> dict[str, Series]:
         """The sensors and the joint commands, where they were kept in full."""
-        return self._samples.finish(self._start or 0)
+        return self._samples.finish(self.start or 0)
 
     def changes(self) -> list[tuple[float, str, object]]:
         """The time, key and value of each change of a setting."""
-        return [(max(row[0] - (self._start or 0), 0) / 1e9, *row[1:]) for row in self._changes]
+        return [(max(row[0] - (self.start or 0), 0) / 1e9, *row[1:]) for row in self._changes]
 
     def clock_warnings(self) -> list[str]:
         """What was amiss with the stamps."""
-        breaks, start = self._timeline.breaks, self._start or 0
+        breaks, start = self._timeline.breaks, self.start or 0
         found = [
             f"a stamp of zero cannot be timed, and {topic} has {count}"
             for topic, count in self._timeline.unstamped.items()
@@ -173,8 +176,8 @@ class Collector:
 
     def _due(self, topic: str, stamp: int) -> bool:
         """Whether this message is one to keep."""
-        if self._start is None or stamp < self._start:
-            self._start = stamp
+        if self.start is None or stamp < self.start:
+            self.start = stamp
         if abs(stamp - self._kept.get(topic, -_SPACING)) < _SPACING:
             return False
         self._kept[topic] = stamp
@@ -187,6 +190,14 @@ class Collector:
         if name not in builders:
             builders[name] = SeriesBuilder(labels)
         builders[name].add(stamp, values)
+
+    def _film(self, topic: str, stamp: int, data: bytes) -> None:
+        if topic in self.footage:
+            self.footage[topic].add(stamp, data)
+
+    def _map(self, topic: str, _: str, data: bytes) -> None:
+        self.ground.add_map(decode_map(data))
+        self._film(topic, self._timeline.now, data)
 
     def _keep_motion(self, name: str, stamp: int, state: State) -> None:
         pose = state.position, xyzw_from_matrix(state.rotation)
@@ -215,7 +226,7 @@ class Collector:
         if self._due(topic, stamp):
             self._keep(topic, self._samples.labels[topic], stamp, row)
         first, last = self._full_rate
-        self._samples.add(topic, stamp, row, first <= (stamp - (self._start or 0)) / 1e9 <= last)
+        self._samples.add(topic, stamp, row, first <= (stamp - (self.start or 0)) / 1e9 <= last)
 
     def _named(self, topic: str, type_name: str, data: bytes) -> None:
         message = types.decode(type_name, data)
@@ -231,7 +242,7 @@ class Collector:
         self._keep_unstamped(topic, _BATTERY_LABELS, (*values, battery.temperature))
 
     def _keep_unstamped(self, topic: str, labels: tuple[str, ...], values: object) -> None:
-        if self._start is not None and labels:
+        if self.start is not None and labels:
             self._keep(topic, labels, self._timeline.now, values)
 
     def _note(self, stamp: int, level: int, source: str, text: str) -> None:
@@ -254,11 +265,13 @@ class Collector:
         if self._due(topic, stamp := self._timeline.place(topic, read_stamp(data))):
             _stamp, *parts = decode_odometry(data)
             self._keep(topic, (), stamp, np.concatenate(parts))
+            self._film(topic, stamp, data)
 
     def _state(self, topic: str, _: str, data: bytes) -> None:
         stamp = self._timeline.place(topic, STATE_CODEC.stamp(data))
         if not self._due(topic, stamp):
             return
+        self._film(topic, stamp, data)
         wanted = [
             name for name in self._derive if name not in self._series and self._derivable(name)
         ]
@@ -284,6 +297,7 @@ class Collector:
                 self.replay.add_plan(stamp, plan)
             if due:
                 self.ground.add_plan(plan)
+                self._film(topic, stamp, data)
                 self._keep(topic, TWIST_LABELS + LEGS, stamp, np.r_[plan.twist, plan.stance[0]])
 
     def _status(self, topic: str, _: str, data: bytes) -> None:
@@ -293,6 +307,7 @@ class Collector:
         stamp = self._timeline.place(topic, own) if own else self._timeline.now
         if own and (self._due(topic, stamp) or changed):
             self._keep(topic, ("mode", "latency"), stamp, (status.mode, status.latency))
+            self._film(topic, stamp, data)
         if changed:
             level = types.ERROR if status.mode == Mode.FAULT else types.OK
             self._note(stamp, level, MODE, status.mode.name.lower().replace("_", " "))

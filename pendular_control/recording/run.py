@@ -20,6 +20,7 @@ from pendular_control.model.published import published_model
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.recording import types
 from pendular_control.recording.collector import ROBOT_TOPICS, SHARED_TOPICS, Collector, Event
+from pendular_control.recording.footage import Track
 from pendular_control.recording.ground import GroundLog
 from pendular_control.recording.replay import Replay
 from pendular_control.recording.series import Series
@@ -47,6 +48,8 @@ class Run:
     samples: dict[str, Series]  # the sensors and joint commands, where they were kept in full
     changes: list[tuple[float, str, object]]  # the time, key and value of each change of a setting
     ground: GroundLog = field(default_factory=GroundLog)
+    footage: dict[str, Track] = field(default_factory=dict)  # by topic, if it was asked for
+    start: int = 0  # the stamp in those at which the time is zero
 
     def settings_at(self, time: float) -> dict[str, object]:
         """Those in force then, as far as the file holds them."""
@@ -66,13 +69,14 @@ def read_run(
     replay: Mapping[str, object] | None = None,
     derive: Collection[str] = tuple(ROBOT_TOPICS),
     full_rate: tuple[float, float] = (0.0, -1.0),
+    footage: bool = False,
 ) -> Run:
     """Read one robot's topics: those under `namespace`, or else those with the most messages.
 
     With `replay`, the estimator runs again on the recorded sensors, with the recorded settings
     changed by these, and gives the series `replay/odom`. Working out a monitor topic that was not
     recorded takes time, so `derive` can limit that to the ones needed. `samples` holds the seconds
-    around a fault, and those between the two times of `full_rate`.
+    around a fault, and those between the two times of `full_rate`. `footage` keeps what is drawn.
     """
     Config().updated(replay or {})  # refuse a bad setting before a long read
     storage = Storage(path)
@@ -103,7 +107,7 @@ def read_run(
             replayer = None
             if replay is not None:
                 replayer = Replay(_recorded_config(storage).updated(replay), robot)
-            collectors[route[0]] = Collector(robot, replayer, derive, full_rate)
+            collectors[route[0]] = Collector(robot, replayer, derive, full_rate, footage)
             for message in early:
                 collectors[route[0]].add(*message)
         collectors[route[0]].add(route[1], type_name, data)
@@ -202,4 +206,6 @@ def _assemble(storage: Storage, collector: Collector, replayed: bool) -> Run:
         warnings=list(dict.fromkeys(warnings)),
         samples=collector.samples(),
         changes=collector.changes(),
+        footage=collector.footage,
+        start=collector.start or 0,
     )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import Any
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import rclpy
@@ -20,6 +21,9 @@ from pendular_control.ros.processes import STAGES, Processes, describe_exit
 from pendular_control.ros.transport import Subscription
 from pendular_control.studies.tour import Phase, TourStopped
 
+if TYPE_CHECKING:
+    from pendular_control.viewing.page import Page
+
 _BRIDGE = "sim_bridge"
 _LOOK_PERIOD = 0.023  # s; no simple fraction of a stride, whose phase would bias the means
 _START_TIMEOUT = 900.0  # s, which allows for compiling on a slow, busy computer
@@ -30,15 +34,22 @@ Of {samples} samples, {missed_deadlines} missed their deadline and {superseded} 
 Sensor to command: {latency_p50_ms} ms at p50, {latency_p99_ms} at p99, {latency_max_ms} at most."""
 
 
-def tour_on_ros(tour: list[Phase], graph: Processes, namespace: str, stamped: bool) -> None:
+def tour_on_ros(
+    tour: list[Phase], graph: Processes, namespace: str, stamped: bool, page: Page | None = None
+) -> None:
     """Follow the tour through `cmd_vel`, and print what the robot and the nodes did."""
     start_ros(network="auto")
-    node = Node("demo", namespace=namespace, start_parameter_services=False)
-    try:
+    with ExitStack() as stack:
+        stack.callback(rclpy.try_shutdown)
+        node = Node("demo", namespace=namespace, start_parameter_services=False)
+        stack.callback(node.destroy_node)
+        if page:
+            from pendular_control.ros.viewer import ViewerNode
+            from pendular_control.viewing.page import following
+
+            stack.callback((viewer := ViewerNode(namespace)).destroy_node)
+            stack.enter_context(following(page, viewer.newest))
         _Pilot(node, graph, stamped).drive(tour)
-    finally:
-        node.destroy_node()
-        rclpy.try_shutdown()
 
 
 class _Pilot:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import math
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from scipy.spatial.transform import Rotation
+from std_msgs.msg import String
 
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import NANOSECONDS, pack_stamp, to_stamp, to_time
@@ -31,6 +33,8 @@ class SimTopics:
     def __init__(self, node: ControlNode, simulation: Simulation) -> None:
         self._node, self._simulation = node, simulation
         self._truth = node.advertise(topics.GROUND_TRUTH)
+        world = {k: v for k, v in node.config.as_dict().items() if k.startswith("sim.")}
+        Publisher(node, topics.SIM_SETTINGS, latched=True).publish(String(data=json.dumps(world)))
         self._notes, self._shoved = node.advertise(topics.DIAGNOSTICS), False
         self._clock: Publisher | None = None
         self.check_clock()

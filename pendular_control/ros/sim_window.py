@@ -17,7 +17,7 @@ from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.robot.sim.viewer import Viewer
 from pendular_control.ros.bridge import Bridge
-from pendular_control.telemetry.overlay import ground_shapes, overlay
+from pendular_control.telemetry.moment import Moment
 from pendular_control.terrain.height_map import HeightMap
 
 
@@ -44,10 +44,10 @@ class SimWindow:
             return
         self._state = state = (self._states.take() or (0, self._state))[1]
         self._plan = (self._plans.take() or (0, self._plan))[1]
-        anchor = self._simulator.data.qpos[:3]
         self._map = self._maps.take() or self._map
-        shapes = overlay(bridge.model, state, self._plan, bridge.status.forces, anchor)
-        viewer.show(shapes + ground_shapes(self._map, state.position, anchor=anchor))
+        truth = self._simulator.data.qpos[[0, 1, 2, 4, 5, 6, 3]]  # xyz and xyzw
+        moment = Moment(state.time, state, self._plan, bridge.status.forces, None, truth, self._map)
+        viewer.show(moment.shapes(bridge.model))
         if skill := viewer.keys.take_skill():
             bridge.request(skill).add_done_callback(partial(self._log_refusal, skill))
         command = viewer.keys.command

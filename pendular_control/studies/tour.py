@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import math
-import time
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pendular_control.core.config import Config
 from pendular_control.core.types import Array, Command
+
+if TYPE_CHECKING:
+    from pendular_control.viewing.page import Page
 
 SCORED = 1.5  # s at the end of each phase
 
@@ -41,21 +45,19 @@ class TourStopped(Exception):
     """The tour cannot go on. The message says why."""
 
 
-def tour_in_process(tour: list[Phase], config: Config) -> None:
+def tour_in_process(tour: list[Phase], config: Config, page: Page | None = None) -> None:
     """Follow the tour without ROS, and print what the robot did."""
     # Imported here, since a tour on ROS needs neither MuJoCo nor the controller in this process.
     from pendular_control.model.profiles import model_of
     from pendular_control.robot.backends import as_simulation, build_backend, in_mujoco
     from pendular_control.robot.sim.viewer import Viewer
-    from pendular_control.studies.trial import LYING_LEAD, UPRIGHT_LEAD, Tick, run_trial
-    from pendular_control.telemetry.overlay import overlay
+    from pendular_control.studies.trial import LYING_LEAD, UPRIGHT_LEAD, Observer, Tick, run_trial
+    from pendular_control.studies.trial_observers import paging, showing
 
     lead = LYING_LEAD if config.sim.start_lying else UPRIGHT_LEAD
     starts = lead + np.cumsum([0.0, *(phase.duration for phase in tour)])
     model = model_of(config)
     simulator = as_simulation(build_backend(config, model), config, model)
-    viewer = Viewer(in_mujoco(simulator, "the viewer"), config) if config.ros.viewer else None
-    wall_start = math.inf
 
     def index_at(elapsed: float) -> int:
         return int(np.searchsorted(starts[1:-1], elapsed))
@@ -65,26 +67,21 @@ def tour_in_process(tour: list[Phase], config: Config) -> None:
         return command if command.gait == "stand" else replace(command, gait=config.planner.gait)
 
     def observe(tick: Tick) -> None:
-        nonlocal wall_start
-        elapsed, truth, controller = simulator.elapsed, tick.truth, tick.controller
+        elapsed, truth = simulator.elapsed, tick.truth
         index = index_at(elapsed)
         twist = truth.velocity @ truth.rotation, truth.angular_velocity_body
         tour[index].observe(elapsed - starts[index], *twist)
-        if viewer and viewer.is_open:
-            wall_start = min(wall_start, time.monotonic())
-            time.sleep(max(wall_start + elapsed - time.monotonic(), 0))
-            if viewer.due:
-                viewer.show(
-                    overlay(
-                        model, controller.state, controller.plan, controller.forces, truth.position
-                    )
-                )
 
-    try:
-        result = run_trial(command_at, starts[-1], config, observers=[observe], simulator=simulator)
-    finally:
-        if viewer:
-            viewer.close()
+    observers: list[Observer] = [observe]
+    with ExitStack() as stack:
+        if config.ros.viewer:
+            viewer = stack.enter_context(
+                closing(Viewer(in_mujoco(simulator, "the viewer"), config))
+            )
+            observers.append(showing(viewer, ends_run=False))
+        if page:
+            observers.append(stack.enter_context(paging(page, simulator, config)))
+        result = run_trial(command_at, starts[-1], config, observers=observers, simulator=simulator)
     if result.fell:
         raise TourStopped(f"the robot was stopped: {result.fault or 'it fell'}")
     for phase in tour:

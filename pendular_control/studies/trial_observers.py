@@ -1,15 +1,19 @@
-"""Ways to watch a trial: a recording, a video and the viewer."""
+"""Ways to watch a trial: a recording, a video, the page and the viewer."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic, sleep
 
 import numpy as np
 
 from pendular_control.controller import Controller
+from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.plan import Plan
+from pendular_control.core.types import State
 from pendular_control.estimation.uncertainty import Uncertainty, assumed_imu_errors
 from pendular_control.messages import topics
 from pendular_control.messages.cdr import to_stamp
@@ -21,49 +25,98 @@ from pendular_control.messages.robot import RobotCodec
 from pendular_control.recording import types
 from pendular_control.recording.writer import Recorder
 from pendular_control.robot.shapes import Shapes
-from pendular_control.robot.sim.video import VideoWriter
+from pendular_control.robot.sim.stage import Stage
+from pendular_control.robot.sim.video import FRAME_RATE, VideoWriter
 from pendular_control.robot.sim.viewer import Viewer
-from pendular_control.robot.simulation import CONTROL_PERIOD
+from pendular_control.robot.simulation import CONTROL_PERIOD, Simulation
 from pendular_control.stages import STAGES
 from pendular_control.studies.attempt import start_skill
 from pendular_control.studies.trial import Observer, Tick
+from pendular_control.telemetry.moment import Moment, Notice
 from pendular_control.telemetry.monitor import PERIOD, Monitor
-from pendular_control.telemetry.overlay import ground_shapes, overlay
+from pendular_control.viewing.page import Page, following
 
-_PUSH_ARROW = (0.5, 0.2)  # m from the trunk's origin to its tail and its tip
 _MAP_PERIOD = 0.5  # s between the maps in a recording
-_MAX_LAG = 0.1  # s behind the wall clock that the viewer will make up by running fast
+_MAX_LAG = 0.1  # s behind the wall clock that a watched run will make up by running fast
+
+
+def _health(tick: Tick) -> Notice:
+    if tick.fault or tick.fell:
+        return Notice(types.ERROR if tick.fell else types.OK, "sim", tick.fault or "the robot fell")
+    notice = tick.controller.notice
+    return Notice(types.WARN if notice else types.OK, "sim", notice or "running")
+
+
+def _moment(tick: Tick) -> Moment:
+    controller, truth, health = tick.controller, tick.truth, _health(tick)
+    mapper = getattr(controller, "mapper", None)
+    known = controller.state.valid  # a user's own controller has no estimate to show
+    return Moment(
+        tick.simulator.elapsed,
+        controller.state if known else State(joint_position=truth.joint_position),
+        controller.plan,
+        controller.forces,
+        controller.status.mode if known else None,
+        np.r_[truth.position, truth.orientation_xyzw],
+        mapper.map if mapper else None,
+        (health,) if health.level else (),
+        tick.simulator.push_force,
+    )
 
 
 def _overlay(tick: Tick) -> list[Shapes]:
-    controller, anchor = tick.controller, tick.truth.position
-    shapes = overlay(controller.model, controller.state, controller.plan, controller.forces, anchor)
-    if mapper := getattr(controller, "mapper", None):
-        shapes += ground_shapes(mapper.map, controller.state.position, anchor=anchor)
-    if (push := tick.simulator.push_force).any():
-        arrow = anchor - np.outer(_PUSH_ARROW, push / np.linalg.norm(push))
-        shapes.append(Shapes("push", "arrows", arrow[None], 0.025, (0.85, 0.1, 0.1, 1.0)))
-    return shapes
+    return _moment(tick).shapes(tick.controller.model)
 
 
-def filming(video: VideoWriter) -> Observer:
-    """An observer that feeds a video."""
+def _in_real_time() -> Observer:
+    start = -float("inf")
 
     def observe(tick: Tick) -> None:
-        if video.due:
-            video.add(_overlay(tick))
+        nonlocal start
+        start = max(start, monotonic() - tick.simulator.elapsed - _MAX_LAG)
+        sleep(max(start + tick.simulator.elapsed - monotonic(), 0))
 
     return observe
 
 
-def showing(viewer: Viewer) -> Observer:
-    """An observer that feeds the viewer, holds the run to real time, and ends with the window."""
-    start = -float("inf")
+def filming(video: VideoWriter) -> Observer:
+    """An observer that feeds a video."""
+    frames = 0
+
+    def observe(tick: Tick) -> None:
+        nonlocal frames
+        if (elapsed := tick.simulator.elapsed) > frames / FRAME_RATE - CONTROL_PERIOD / 2:
+            frames += 1
+            video.add(elapsed, tick.simulator.data.qpos, _overlay(tick))
+
+    return observe
+
+
+@contextmanager
+def paging(page: Page, simulation: Simulation, config: Config) -> Iterator[Observer]:
+    """An observer that holds the run to real time. Another thread draws it on the page."""
+    robot, pace, newest = simulation.description, _in_real_time(), list[Moment]()
+    page.set_stage(
+        Stage(robot, simulation.settings, config.robot.model), f"{robot.name}, simulated"
+    )
+
+    def observe(tick: Tick) -> None:
+        pace(tick)
+        if not newest or tick.fell or tick.simulator.elapsed > newest[0].time + PERIOD / 2:
+            newest[:] = [_moment(tick)]
+
+    with following(page, lambda: newest[0] if newest else None):
+        yield observe
+
+
+def showing(viewer: Viewer, ends_run: bool = True) -> Observer:
+    """An observer that feeds the viewer, and holds the run to real time while that is open."""
+    pace = _in_real_time()
 
     def observe(tick: Tick) -> bool:
-        nonlocal start
-        start = max(start, monotonic() - tick.simulator.elapsed - _MAX_LAG)
-        sleep(max(start + tick.simulator.elapsed - monotonic(), 0))
+        if not viewer.is_open:
+            return ends_run
+        pace(tick)
         if viewer.due:
             viewer.show(_overlay(tick))
         if (skill := viewer.keys.take_skill()) and isinstance(tick.controller, Controller):
@@ -71,7 +124,7 @@ def showing(viewer: Viewer) -> Observer:
                 start_skill(tick.controller, skill)
             except RefusedError as error:
                 print(f"{skill} is refused: {error}", file=sys.stderr)
-        return not viewer.is_open
+        return False
 
     return observe
 
@@ -124,10 +177,11 @@ class Recording:
             note = types.encode_diagnostics(stamp, topics.SHOVE, types.OK, f"{force:.0f} N")
             self._put(topics.DIAGNOSTICS, note)
         self._shoved = force > 0
-        health = tick.fault or ("the robot fell" if tick.fell else "running")
-        if health != self._health:
-            self._health, level = health, types.ERROR if tick.fell else types.OK
-            self._put(topics.DIAGNOSTICS, types.encode_diagnostics(stamp, "sim", level, health))
+        if (health := _health(tick)).text != self._health:
+            self._health, level = health.text, health.level
+            self._put(
+                topics.DIAGNOSTICS, types.encode_diagnostics(stamp, "sim", level, health.text)
+            )
 
     def _put(self, topic: str, data: bytes, type_name: str = "") -> None:
         self._recorder.write(topic, type_name or topics.TYPES[topic], self._stamp, data)

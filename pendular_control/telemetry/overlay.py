@@ -1,4 +1,4 @@
-"""The shapes drawn over the robot in RViz, the viewer and videos."""
+"""The shapes drawn over the robot on the page, in films, in the viewer and in RViz."""
 
 from __future__ import annotations
 
@@ -15,12 +15,20 @@ from pendular_control.robot.shapes import Shapes
 from pendular_control.telemetry.snapshot import Snapshot
 from pendular_control.terrain.height_map import CELL, EDGE, SAFE, HeightMap
 
+LAYERS = {  # the groups of shapes, by the switch that shows them
+    "Map": ("safe", "unsafe"),
+    "Footholds": ("footholds", "support"),
+    "Forces": ("forces", "push"),
+    "Friction cones": ("cones",),
+    "Pendulum": ("pendular", "com", "pivot"),
+}
 # Sizes are for a Go1.
 METRES_PER_NEWTON = 0.003
 _CONE_SIDE = 0.08  # m
 _CONE_ANGLES = np.linspace(0, math.tau, 13)
 _ROUND_THE_BODY = np.array([0, 1, 3, 2])  # FR, FL, RL, RR
 _LIFT = 0.012  # m, since soft feet sink and would take the lines under the floor
+_PUSH_ARROW = (0.5, 0.2)  # m from the trunk's origin to its tail and its tip
 _VERMILION, _BLUE, _GREEN = (0.84, 0.37, 0.0), (0.0, 0.45, 0.7), (0.0, 0.62, 0.45)
 _PINK, _YELLOW = (0.8, 0.3, 0.6), (0.9, 0.62, 0.0)
 
@@ -78,6 +86,12 @@ def ground_shapes(
         points += (0, 0, ground.side / 2) + (0.0 * trunk if anchor is None else anchor - trunk)
         groups.append(Shapes(name, "spheres", points, 0.6 * ground.side, (*colour, 1.0)))
     return groups
+
+
+def push_arrow(trunk: Array, force: Array) -> Shapes:
+    """A shove, which must not be zero."""
+    arrow = trunk - np.outer(_PUSH_ARROW, force / np.linalg.norm(force))
+    return Shapes("push", "arrows", arrow[None], 0.025, (0.85, 0.1, 0.1, 1.0))
 
 
 def _segments(starts: Array, ends: Array) -> Array:

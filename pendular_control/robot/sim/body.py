@@ -22,7 +22,7 @@ from pendular_control.model.urdf import Shape
 TRUNK = "base_link"
 COLLISION_GROUP = 3  # hidden by default in the viewer
 BODY_PRIORITY, FOOT_PRIORITY = 2, 3  # in a contact, the friction of the higher one counts
-_PARTS = ("hip", "thigh", "calf")
+PARTS = ("hip", "thigh", "calf")
 # Lengths and times are a Go1's.
 _FOOT_IMPEDANCE = (0.015, 1.0, 0.014)  # soft at first touch, hard 14 mm in: it sinks about 1 cm
 _CONTACT_TIME = 0.02  # s
@@ -61,7 +61,7 @@ def wxyz_of(rotation: Array) -> Array:
 def _add_leg(spec: mujoco.MjSpec, robot: RobotModel, index: int) -> None:
     leg, body, above = robot.skeleton.legs[index], spec.body(TRUNK), np.zeros(3)
     for k, (part, shapes) in enumerate(zip(leg.parts, _leg_shapes(robot, leg), strict=True)):
-        body = _add_part(body, f"{LEGS[index]}_{_PARTS[k]}", part, part.origin, above)
+        body = _add_part(body, f"{LEGS[index]}_{PARTS[k]}", part, part.origin, above)
         j, above = 3 * index + k, part.origin
         body.add_joint(
             name=robot.joint_names[j],

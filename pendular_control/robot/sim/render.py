@@ -1,4 +1,4 @@
-"""Offscreen pictures of the simulator."""
+"""Offscreen pictures of a stage."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from pendular_control.core.errors import InputError
 from pendular_control.robot.shapes import Shapes
 from pendular_control.robot.sim.drawing import aim, backend_works, draw
-from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.sim.stage import Stage, towards_camera
 
 _MAX_GEOMS = 4000
-_FOLLOW_TIME = 0.3  # s; the camera rises with the ground but does not bob with the trunk
-_MOST_LAG = 0.12  # m by which it may fall behind in height, so that a jump stays in the picture
-_LOOK_BELOW = 0.08  # m under the trunk, to centre the whole robot
+_OVERSAMPLING = 2  # along each side; OpenGL's own multisampling leaves shadows jagged
+# Degrees. The camera rises until its sight clears the scene by the first, and sinks by the second.
+_CLEARANCE, _SINKING, _STEEPEST = 10.0, 0.5, -85.0
 
 
 class NoOpenGLError(InputError):
@@ -48,53 +48,55 @@ class Renderer:
 
     def __init__(
         self,
-        simulator: Simulator,
-        width: int = 960,
-        height: int = 540,
-        *,
-        azimuth: float = 120.0,
-        elevation: float = -16.0,
-        distance: float = 1.0,
+        stage: Stage,
+        width: int,
+        height: int,
+        azimuth: float,
+        elevation: float,
+        distance: float,
     ) -> None:
+        width, height = _OVERSAMPLING * width, _OVERSAMPLING * height
         self._gl = import_module(f"mujoco.{_backend()}").GLContext(width, height)
         self._gl.make_current()
-        self._simulator = simulator
-        model = simulator.model
+        self._stage, model = stage, stage.model
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
+        quality = model.vis.quality
+        quality.offsamples, quality.numslices, quality.numstacks = 0, 14, 6  # a map has many balls
+        self._elevation = elevation
         self._viewport = mujoco.MjrRect(0, 0, width, height)
         self._scene = mujoco.MjvScene(model, _MAX_GEOMS)
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._options = mujoco.MjvOption()
         self._camera = mujoco.MjvCamera()
-        self._size, heading = simulator.description.scale.length, simulator.settings.start_yaw
-        aim(self._camera, azimuth + math.degrees(heading), elevation, self._size * distance)
-        self._last_time = -math.inf
+        azimuth += math.degrees(stage.heading)
+        aim(self._camera, azimuth, elevation, stage.robot.scale.length * distance)
 
     def frame(self, overlay: Iterable[Shapes] = ()) -> NDArray[np.uint8]:
-        """The present moment as RGB, shape (height, width, 3)."""
-        simulator, lookat = self._simulator, self._camera.lookat
-        x, y, z = simulator.data.qpos[:3]
-        blend = min((simulator.elapsed - self._last_time) / _FOLLOW_TIME, 1.0)
-        wanted, most = z - self._size * _LOOK_BELOW, self._size * _MOST_LAG
-        lookat[:] = x, y, wanted + np.clip((1 - blend) * (lookat[2] - wanted), -most, most)
-        self._last_time = simulator.elapsed
+        """The stage as it is posed now, as RGB of shape (height, width, 3)."""
+        stage = self._stage
+        self._camera.lookat[:] = stage.focus
+        self._look_over_the_scene()
         everything = mujoco.mjtCatBit.mjCAT_ALL
         self._gl.make_current()
         mujoco.mjv_updateScene(
-            simulator.model,
-            simulator.data,
-            self._options,
-            None,
-            self._camera,
-            everything,
-            self._scene,
+            stage.model, stage.data, self._options, None, self._camera, everything, self._scene
         )
         draw(self._scene, overlay)
         mujoco.mjr_render(self._viewport, self._scene, self._context)
         pixels = np.empty((self._viewport.height, self._viewport.width, 3), dtype=np.uint8)
         mujoco.mjr_readPixels(pixels, None, self._viewport, self._context)
-        return np.ascontiguousarray(pixels[::-1])
+        step = _OVERSAMPLING
+        parts = (pixels[i::step, j::step].astype(np.uint16) for i, j in np.ndindex(step, step))
+        return np.ascontiguousarray(np.asarray(sum(parts))[::-1] // step**2, dtype=np.uint8)
+
+    def _look_over_the_scene(self) -> None:
+        camera = self._camera
+        camera.elevation = min(camera.elevation + _SINKING, self._elevation)
+        while camera.elevation > _STEEPEST and self._stage.hides_robot(
+            towards_camera(camera.azimuth, min(camera.elevation + _CLEARANCE, 0)), camera.distance
+        ):
+            camera.elevation -= _SINKING
 
     def close(self) -> None:
         """Give the OpenGL context back."""

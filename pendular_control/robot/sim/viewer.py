@@ -17,6 +17,7 @@ from pendular_control.robot.shapes import Shapes
 from pendular_control.robot.sim.drawing import aim, backend_works, draw
 from pendular_control.robot.sim.keys import HELP, Keys
 from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.sim.stage import Stage
 
 REFRESH_PERIOD = 1 / 30  # s of wall time
 _CLOSE_TIMEOUT = 5.0  # s
@@ -40,13 +41,13 @@ class Viewer:
         self.keys = Keys(command or Command(gait="stand"), config.command, config.gait_names)
         self._simulator = simulator
         # The window gets its own copy, since its buttons would reset the physics.
-        self._data = mujoco.MjData(simulator.model)
-        self._data.qpos[:] = simulator.data.qpos
+        self._stage = Stage(simulator.description, simulator.settings, config.robot.model)
+        self._stage.pose(simulator.elapsed, simulator.data.qpos)
         others = set(threading.enumerate())
         try:
             self._window = launch_passive(
-                simulator.model,
-                self._data,
+                self._stage.model,
+                self._stage.data,
                 key_callback=self.keys.press,
                 show_left_ui=False,
                 show_right_ui=False,
@@ -79,15 +80,14 @@ class Viewer:
 
     def _hand_over(self, overlay: Iterable[Shapes]) -> None:
         simulator, window = self._simulator, self._window
-        self._data.qpos[:] = simulator.data.qpos
-        mujoco.mj_fwdPosition(simulator.model, self._data)
+        self._stage.pose(simulator.elapsed, simulator.data.qpos)
         with window.lock():
             window.user_scn.ngeom = 0
             draw(window.user_scn, overlay)
         if self._captioned != self.keys.presses:  # a caption waits for the frame being drawn
             self._caption()
         window.sync()
-        drag = self._data.xfrc_applied[simulator.trunk, :3]  # from Ctrl and the right button
+        drag = self._stage.data.xfrc_applied[simulator.trunk, :3]  # by Ctrl and the right button
         if drag.any():
             simulator.push(drag * 2 * REFRESH_PERIOD, 2 * REFRESH_PERIOD)
 

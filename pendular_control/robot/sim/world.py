@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import mujoco
 import numpy as np
@@ -20,8 +21,12 @@ _GEOM = mujoco.mjtGeom
 
 
 def build_model(
-    robot: RobotModel, settings: SimSettings, rng: np.random.Generator
+    robot: RobotModel,
+    settings: SimSettings,
+    rng: np.random.Generator,
+    dress: Callable[[mujoco.MjSpec], None] = lambda spec: None,
 ) -> mujoco.MjModel:
+    """`dress` may add what is only drawn."""
     spec = mujoco.MjSpec()
     spec.compiler.inertiafromgeom = mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_FALSE
     spec.option.timestep = PHYSICS_STEP
@@ -36,7 +41,8 @@ def build_model(
     floor.pos[2] = floor_height(settings, robot.scale.length)
     walls = rooms.blocks(robot.scale.length) if settings.scene == "rooms" else ()
     for block in (*blocks(settings, rng, robot.scale.length), *walls):
-        _add_block(spec, block, settings.start_yaw, rng)
+        _add_block(spec, block, settings.start_yaw)
+    dress(spec)
     if settings.scene not in SCENES:
         return scene_file.compile_with(spec, settings.scene, settings.start_yaw, floor)
     return spec.compile()
@@ -60,18 +66,17 @@ def _add_payload(spec: mujoco.MjSpec, settings: SimSettings, robot: RobotModel) 
     )
 
 
-def _add_block(spec: mujoco.MjSpec, block: Block, yaw: float, rng: np.random.Generator) -> None:
+def _add_block(spec: mujoco.MjSpec, block: Block, yaw: float) -> None:
     x, y, z = block.centre
     cos, sin = math.cos(yaw), math.sin(yaw)
     quaternion = np.zeros(4)
     mujoco.mju_euler2Quat(quaternion, np.array([yaw, block.pitch, 0.0]), "zyx")
-    shade = rng.uniform(0.85, 1.1)  # neighbours of one colour would hide their edges
     spec.worldbody.add_geom(
         type=_GEOM.mjGEOM_BOX,
         pos=(cos * x - sin * y, sin * x + cos * y, z),
         size=np.array(block.size) / 2,
         quat=quaternion,
-        rgba=(0.68 * shade, 0.63 * shade, 0.55 * shade, 1),
+        rgba=(0.76, 0.71, 0.63, 1),  # of one colour, or faces that coincide would speckle
     )
 
 
@@ -116,6 +121,6 @@ def _add_backdrop(spec: mujoco.MjSpec, size: float) -> mujoco.MjsGeom:
     spec.stat.extent = size
     spec.visual.headlight.ambient = (0.42, 0.42, 0.42)
     spec.visual.headlight.diffuse = (0.45, 0.45, 0.45)
-    spec.visual.quality.shadowsize = 2048
+    spec.visual.quality.shadowsize, spec.visual.map.shadowclip = 2048, 0.7
     spec.visual.rgba.haze = (*horizon, 1)
     return plane

@@ -13,6 +13,7 @@ from pendular_control.core.types import Command
 from pendular_control.robot.shapes import Shapes
 from pendular_control.robot.sim.render import NoOpenGLError, Renderer
 from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.sim.stage import Stage
 from pendular_control.studies.paper.closed_loop import SPEED
 from pendular_control.studies.paper.findings import Findings, Plate, Row
 from pendular_control.studies.plotting import new_figure
@@ -33,10 +34,11 @@ _OPACITY = 0.3  # of the robot, so that the centre of mass shows inside it
 def run(config: Config) -> Findings:
     """Render the robot on four feet and on two."""
     simulator = Simulator(config)
-    colours, scale = simulator.model.geom_rgba, simulator.description.scale
-    colours[simulator.model.geom_bodyid > 0, 3] *= _OPACITY
+    stage = Stage(simulator.description, simulator.settings, None)
+    colours, scale = stage.model.geom_rgba, simulator.description.scale
+    colours[stage.model.geom_bodyid > 0, 3] *= _OPACITY
     try:
-        renderer = Renderer(simulator, 1200, 1000, azimuth=112, elevation=-14, distance=0.88)
+        renderer = Renderer(stage, 1200, 1000, azimuth=112, elevation=-14, distance=0.88)
     except NoOpenGLError as error:
         return Findings(text=[], skipped=f"Figure 7 was not drawn: {error}.")
     frames: dict[str, np.ndarray] = {}
@@ -65,6 +67,7 @@ def run(config: Config) -> Findings:
             tick.truth.position,
         )
         shapes = [replace(each, size=1.2 * each.size) for each in drawn if each.name in _SHOWN]
+        stage.pose(elapsed, simulator.data.qpos)
         frames[title] = renderer.frame(shapes)
         legend.update({each.name: each for each in shapes})
         rows.extend(

@@ -7,22 +7,24 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 
-from pendular_control import Command, Config, InputError, JointCommand
+from pendular_control import Command, Config, InputError
 from pendular_control.robot.shapes import Shapes
 from pendular_control.robot.sim import keys
 from pendular_control.robot.sim.render import NoOpenGLError, Renderer
 from pendular_control.robot.sim.simulator import Simulator
+from pendular_control.robot.sim.stage import Stage
 from pendular_control.robot.sim.video import VideoWriter
 
 
 @pytest.fixture
-def simulator():
-    simulator = Simulator()
+def stage(go1):
+    stage = Stage(go1, Config().sim, None)
+    stage.pose(0.0, np.r_[0, 0, go1.height - 0.01, 1, 0, 0, 0, go1.home])  # on its soft feet
     try:
-        Renderer(simulator, 16, 16).close()
+        Renderer(stage, 16, 16, 0, 0, 1).close()
     except NoOpenGLError as error:
         pytest.skip(str(error))
-    return simulator
+    return stage
 
 
 def top_red_row(frame):
@@ -30,9 +32,9 @@ def top_red_row(frame):
     return np.flatnonzero(red.any(axis=1)).min(initial=len(frame))
 
 
-def test_an_arrow_ends_where_it_is_told_to(simulator):
+def test_an_arrow_ends_where_it_is_told_to(stage):
     start, tip, red = (0.35, 0, 0), (0.35, 0, 0.4), (1, 0, 0, 1)
-    with Renderer(simulator, 240, 160, azimuth=90) as renderer:
+    with Renderer(stage, 240, 160, 90, -16, 1) as renderer:
         bare = renderer.frame()
         arrow = renderer.frame([Shapes("", "arrows", np.array([[start, tip]]), 0.03, red)])
         ball = renderer.frame([Shapes("", "spheres", np.array([tip]), 0.02, red)])
@@ -41,24 +43,18 @@ def test_an_arrow_ends_where_it_is_told_to(simulator):
     assert top_red_row(arrow) == pytest.approx(top_red_row(ball), abs=6)
 
 
-def test_the_picture_keeps_up_with_a_jump(simulator):
-    with Renderer(simulator, 96, 64) as renderer:
-        renderer.frame()
-        simulator.data.qpos[2] += 0.6
-        simulator.step(JointCommand())
-        above = Shapes(
-            "", "spheres", simulator.data.qpos[None, :3] + (0, 0, 0.12), 0.04, (1, 0, 0, 1)
-        )
+def test_the_picture_keeps_up_with_a_jump(stage):
+    with Renderer(stage, 96, 64, 120, -16, 1) as renderer:
+        stage.pose(0.002, np.array([0, 0, 0.9]))
+        above = Shapes("", "spheres", np.array([[0, 0, 1.02]]), 0.04, (1, 0, 0, 1))
         assert 0 < top_red_row(renderer.frame([above])) < 32
 
 
 @pytest.mark.parametrize("name", ["-fall.mp4", "fall.gif"])
-def test_a_video_shows_the_run_at_its_frame_rate(simulator, tmp_path, name):
-    video = VideoWriter(simulator, tmp_path / name, (96, 64))
-    while simulator.elapsed < 0.19:
-        if video.due:
-            video.add()
-        simulator.step(JointCommand())
+def test_a_video_holds_its_frames_at_its_frame_rate(stage, tmp_path, name):
+    video = VideoWriter(stage, tmp_path / name, (96, 64))
+    for frame in range(5):
+        video.add(frame / 25, np.array([0, 0, 0.3 - frame / 25]))
     video.close()
     about, *frames = imageio_ffmpeg.read_frames(str(tmp_path / name))
     assert (about["size"], about["fps"], len(frames)) == ((96, 64), 25, 5)
@@ -66,10 +62,17 @@ def test_a_video_shows_the_run_at_its_frame_rate(simulator, tmp_path, name):
 
 
 @pytest.mark.parametrize(("name", "size"), [("a.avi", (64, 64)), ("a.mp4", (63, 64))])
-def test_a_bad_video_is_refused_before_anything_is_written(tmp_path, name, size):
+def test_a_bad_video_is_refused_before_anything_is_written(go1, tmp_path, name, size):
     with pytest.raises(InputError, match="video's"):
-        VideoWriter(Simulator(), tmp_path / name, size)
+        VideoWriter(Stage(go1, Config().sim, None), tmp_path / name, size)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_stage_has_the_simulators_own_rubble():
+    simulator = Simulator(Config().updated({"sim.scene": "rubble", "sim.seed": 5}))
+    drawn, solid = Stage(simulator.description, simulator.settings, None).model, simulator.model
+    count = solid.body_geomnum[0]
+    assert count > 100 and (drawn.geom_pos[:count] == solid.geom_pos[:count]).all()
 
 
 def test_a_key_asks_for_a_skill_once():
@@ -91,10 +94,10 @@ def test_keys_drive_within_the_limits():
 
 
 VIEWER = """
-from pendular_control import JointCommand
+from pendular_control import Config
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.robot.sim.viewer import Viewer
-simulator = Simulator()
+simulator = Simulator(Config().updated({"robot.model": "go2"}))
 viewer = Viewer(simulator)
 simulator.push((0, 10, 0))
 viewer.show()
