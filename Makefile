@@ -56,5 +56,5 @@ $(VENV)/.demo: setup.py constraints.txt | $(BIN)/python
 
 $(VENV)/.test: setup.py constraints.txt | $(BIN)/python
 	@echo "Installing into $(VENV); the first time, this takes a few minutes."
-	$(call install,$(EXTRAS:%=%$(comma))dev$(comma)dask$(comma)view)
+	$(call install,$(EXTRAS:%=%$(comma))dev$(comma)dask$(comma)go2$(comma)view)
 	touch $@ $(VENV)/.demo

@@ -2,7 +2,7 @@
 <package format="3">
   <name>pendular_control</name>
   <version>0.1.0</version>
-  <description>Walking and running control for the Unitree Go1, in Python and ROS 2</description>
+  <description>Walking and running control for the Unitree Go1 and Go2, in Python and ROS 2</description>
   <maintainer email="maintainers@example.org">pendular_control maintainers</maintainer>
   <license>Apache-2.0</license>
 

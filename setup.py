@@ -8,12 +8,12 @@ ROS_MESSAGES = ("std", "sensor", "geometry", "nav", "diagnostic", "rosgraph", "v
 setup(
     name=PACKAGE,
     version="0.1.0",
-    description="Walking and running control for the Unitree Go1, in Python and ROS 2",
+    description="Walking and running control for the Unitree Go1 and Go2, in Python and ROS 2",
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
     package_data={
-        PACKAGE: ["py.typed", "core/presets/*", "model/robots/*", "robot/go1/*.yaml", "ros/*.xml"]
+        PACKAGE: ["py.typed", "core/presets/*", "model/robots/*", "robot/*/*.yaml", "ros/*.xml"]
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
@@ -63,6 +63,7 @@ setup(
             "trimesh>=4.6",
             "viser>=1.1.1,<2",
         ],
+        "go2": ["cyclonedds>=11.0.1"],
         "dask": ["distributed>=2024.8"],
         "dev": [
             "hypothesis",

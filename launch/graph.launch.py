@@ -24,6 +24,7 @@ SHORTCUTS = {
         "model": "robot.model",
     },
     "go1": {"address": "go1.address"},
+    "go2": {"interface": "go2.interface"},
     "backend": {},
 }
 

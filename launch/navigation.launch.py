@@ -25,7 +25,7 @@ TRUE = ("true", "yes", "on")
 def generate_launch_description():
     stamped = str(os.environ.get("ROS_DISTRO") not in UNSTAMPED).lower()
     arguments = {
-        "robot": ("sim", "sim, go1 or backend. The other arguments of its launch file apply too."),
+        "robot": ("sim", "sim, go1, go2 or backend. The arguments of its launch file apply too."),
         "namespace": ("", "Of the nodes, their topics and the transforms."),
         "joy": ("false", "true drives from a gamepad, as config/gamepad.yaml maps it."),
         "ros.cmd_vel_stamped": (stamped, "Whether cmd_vel is a TwistStamped."),

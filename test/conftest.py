@@ -1,5 +1,7 @@
 import os
 import runpy
+import socket
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,6 +26,18 @@ def go1():
     from pendular_control.model.profiles import load_model
 
     return load_model()
+
+
+@pytest.fixture(scope="session")
+def go2_settings():
+    """A Go2 on loopback, in a DDS domain that no robot, ROS graph or other test run is in."""
+    with socket.socket(socket.AF_UNIX) as claim:
+        for domain in range(215, 233):  # their ports are above Linux's ephemeral range
+            with suppress(OSError):
+                claim.bind(f"\0pendular test domain {domain}")
+                break
+        assert claim.getsockname(), "too many test runs at once"
+        yield {"robot.model": "go2", "go2.interface": "lo", "go2.domain": domain}
 
 
 @pytest.fixture(scope="session")

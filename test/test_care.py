@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from pendular_control import Command, Controller, Mode, RefusedError
 from pendular_control.core.constants import JOINT_NAMES
-from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.guard import Guard
+from pendular_control.robot.limits import real_config
 from pendular_control.robot.sim.simulator import Simulator
 
 STAND, TROT = Command(gait="stand"), Command(vx=0.4)
@@ -19,7 +19,7 @@ JOINTS = ("joint_position", "joint_velocity", "joint_torque")
 
 class Robot:
     def __init__(self, **settings):
-        config = load_go1_config(None, {k.replace("__", "."): v for k, v in settings.items()})
+        config = real_config({k.replace("__", "."): v for k, v in settings.items()})
         self.simulator, self.guard = Simulator(config), Guard(config)
         self.controller, self.data = Controller(config), self.simulator.data
         self.sensing = self.driving = lambda _: None

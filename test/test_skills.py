@@ -7,8 +7,8 @@ import pytest
 
 from pendular_control import Command, Config, Controller, InputError, Mode, RefusedError
 from pendular_control.core.skills import OutOfReachError
-from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.guard import Guard
+from pendular_control.robot.limits import real_config
 from pendular_control.robot.sim.falls import drop
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.studies.trial import run_trial
@@ -109,7 +109,7 @@ def test_it_rights_itself_gently(robot, seed):
 
 
 def test_it_rights_itself_within_the_real_robots_limits():
-    assert attempt("recover", load_go1_config(), seed=3).figures["skill_time"] < 6
+    assert attempt("recover", real_config({}), seed=3).figures["skill_time"] < 6
 
 
 def test_righting_gives_up_in_damping():
@@ -194,4 +194,4 @@ def test_the_owners_limits_forbid_a_flip(settings, reason):
 
 
 def test_the_real_robot_starts_with_jumps_off():
-    assert not load_go1_config().guard.allow_jumps
+    assert not real_config({}).guard.allow_jumps

@@ -10,18 +10,23 @@ from contextlib import closing
 
 import numpy as np
 
-from pendular_control.cli.options import add_config_options, settings_from
+from pendular_control.cli.options import (
+    add_config_options,
+    add_link_options,
+    link_from,
+    settings_from,
+)
 from pendular_control.controller import freeze_garbage
 from pendular_control.core.config import Config
 from pendular_control.core.types import Command
-from pendular_control.robot.go1 import preflight
-from pendular_control.robot.go1.codec import Go1State, encode_command
-from pendular_control.robot.go1.limits import load_go1_config
-from pendular_control.robot.go1.link import WINDOW, Link
-from pendular_control.robot.go1.preflight import Finding, judge
 from pendular_control.robot.guard import Guard
-from pendular_control.robot.limits import loosened_limits
+from pendular_control.robot.limits import LINKED, loosened_limits, real_config, with_model
+from pendular_control.robot.links import open_link
 from pendular_control.robot.simulation import CONTROL_PERIOD
+from pendular_control.robot.unitree import preflight
+from pendular_control.robot.unitree.finding import Finding, judge
+from pendular_control.robot.unitree.link import WINDOW, Link
+from pendular_control.robot.unitree.state import RobotState
 from pendular_control.studies.trial import Tick, run_trial
 
 NOT_READY = 1
@@ -34,16 +39,16 @@ _COMFORTABLE, _TOO_MUCH = 0.4, 0.8  # shares of the period; the nodes' messages 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    parser.epilog = "Put the robot in low-level mode first. Exits with 1 if a check fails."
-    parser.add_argument("--address", metavar="HOST:PORT", help="of the robot's motor board")
+    parser.epilog = "Put a Go1 in low-level mode first. Exits with 1 if a check fails."
+    parser.add_argument("--robot", choices=LINKED, default=LINKED[0], help="(default: go1)")
+    add_link_options(parser)
     add_config_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Print the pre-flight list."""
-    address = {} if args.address is None else {"go1.address": args.address}
-    config = load_go1_config(overrides=settings_from(args) | address)
-    with closing(Link(config.go1.address, config.go1.local_port)) as link:
+    config = real_config(with_model(args.robot, settings_from(args) | link_from(args)))
+    with closing(open_link(config)) as link:
         findings = listen(link, config)
     for finding in findings:
         _show(finding)
@@ -59,16 +64,16 @@ def run(args: argparse.Namespace) -> int:
 
 
 def listen(link: Link, config: Config) -> list[Finding]:
-    """Run the bridge's loop for a moment, with nothing but damping, and judge what comes back."""
-    damping = encode_command(Guard(config).output(None, 0.0))
-    states: deque[Go1State] = deque(maxlen=_STATES)
+    """Run the bridge's loop for a moment, sending damping if it must, and judge what comes back."""
+    damping = link.encode(Guard(config).output(None, 0.0))
+    states: deque[RobotState] = deque(maxlen=_STATES)
     freeze_garbage()
-    began = due = now = time.monotonic()
-    probe_at = began
-    while now < began + _LISTENING:
-        # The robot only answers those who send. If another controller is holding it up, though,
+    probe_at = due = now = time.monotonic()
+    end = now + _LISTENING
+    while now < end:
+        # A Go1 only answers those who send. If another controller is holding it up, though,
         # more commands would fight that one: the first state decides.
-        if states or now >= probe_at:
+        if link.must_ask and (states or now >= probe_at):
             link.send(damping)
             probe_at = now + _PROBE_PERIOD
         due = max(due + CONTROL_PERIOD, now)
@@ -76,8 +81,9 @@ def listen(link: Link, config: Config) -> list[Finding]:
         now = time.monotonic()
         arrived = link.receive(now)
         if arrived and not states:
-            motors = preflight.motors_idle(arrived, config)
-            if motors.verdict == "fail":
+            end = now + _LISTENING
+            motors = preflight.motors_idle(link, arrived, config)
+            if link.must_ask and motors.verdict == "fail":
                 return [motors]
         states.extend(arrived)
     return preflight.inspect(link, states, config, now)

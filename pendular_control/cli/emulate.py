@@ -10,12 +10,22 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import fields
 from typing import Any
 
-from pendular_control.cli.options import add_config_options, config_from
+from pendular_control.cli.options import (
+    add_config_options,
+    add_link_options,
+    link_from,
+    settings_from,
+)
 from pendular_control.controller import freeze_garbage
-from pendular_control.core.priority import lock_memory, prioritise
+from pendular_control.core.config import Config
+from pendular_control.core.errors import InputError
+from pendular_control.core.priority import lock_memory, prioritise, receiver_threads
 from pendular_control.core.settings.declare import Setting
-from pendular_control.robot.go1.board import SILENCE, Board, Condition
-from pendular_control.robot.go1.emulator import Emulator, Network
+from pendular_control.robot.go1.emulator import Go1Board, Go1Emulator
+from pendular_control.robot.go2.interface import check_interface
+from pendular_control.robot.limits import LINKED, with_model
+from pendular_control.robot.unitree.board import SILENCE, Condition
+from pendular_control.robot.unitree.emulator import Emulator, Network
 
 _PRIORITY = 21  # above the nodes', where allowed: a robot's clock does not wait for a computer
 _NUMBERS = {
@@ -35,13 +45,12 @@ _NUMBERS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    parser.epilog = "Example: pendular emulate --address 127.0.0.1:8007 --loss 0.05 --jitter 0.005"
-    parser.add_argument(
-        "--address",
-        metavar="HOST:PORT",
-        default="127.0.0.1:0",
-        help="where to listen, on loopback (default: a free port, which is printed)",
+    parser.epilog = (
+        "It runs on loopback only. Without --address, a Go1 takes a free port and prints it. "
+        "Example: pendular emulate --robot go2 --interface lo --loss 0.05 --jitter 0.005"
     )
+    parser.add_argument("--robot", choices=LINKED, default=LINKED[0], help="(default: go1)")
+    add_link_options(parser)
     for name, setting in _NUMBERS.items():
         unit = f", in {setting.unit}" if setting.unit else ""
         parser.add_argument(
@@ -58,6 +67,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--hung", action="store_true", help="hang the robot up by its trunk")
     parser.add_argument(
+        "--built-in", action="store_true", help="start a Go2 with its built-in controller on"
+    )
+    parser.add_argument(
         "--lockstep", action="store_true", help="step once per new command, not by the clock"
     )
     parser.add_argument("--viewer", action="store_true", help="watch in a window")
@@ -72,12 +84,10 @@ def run(args: argparse.Namespace) -> int:
     values |= {"hung": args.hung, "damp_on_silence": args.on_silence == "damp"}
     network = Network(**{item.name: values[item.name] for item in fields(Network)})
     condition = Condition(**{item.name: values[item.name] for item in fields(Condition)})
-    config = config_from(args)
-    board = Board(config, condition)
+    config = Config().updated(with_model(args.robot, settings_from(args) | link_from(args)))
     with ExitStack() as stack:
-        emulator = stack.enter_context(
-            closing(Emulator(board, args.address, network, args.lockstep))
-        )
+        emulator = stack.enter_context(closing(_build(args, config, condition, network)))
+        board = emulator.board
         viewer = None
         if args.viewer:
             from pendular_control.robot.sim.viewer import Viewer
@@ -87,9 +97,9 @@ def run(args: argparse.Namespace) -> int:
             signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
         )
         freeze_garbage()
-        if not (viewer or args.lockstep or prioritise([0], _PRIORITY)):
+        if not (viewer or args.lockstep or prioritise([0, *receiver_threads()], _PRIORITY)):
             lock_memory()
-        print(f"Emulating a Go1 on {emulator.address}", flush=True)
+        print(f"Emulating a {args.robot.title()} on {emulator.address}", flush=True)
         began, said = time.monotonic(), ""
         end = began + (values["duration"] or math.inf)
         with suppress(KeyboardInterrupt):
@@ -101,8 +111,26 @@ def run(args: argparse.Namespace) -> int:
                     said = news
                     print(f"{board.simulator.elapsed:8.3f} s  {news}", flush=True)
         pace = board.simulator.elapsed / (time.monotonic() - began)
+        if board.refused:
+            print(f"Refused {board.refused} commands; of the last: {board.refusal}")
         print(f"Obeyed {emulator.commands} commands, at {pace:.2f} of real time")
     return 0
+
+
+def _build(
+    args: argparse.Namespace, config: Config, condition: Condition, network: Network
+) -> Emulator:
+    if args.robot == "go1":
+        if args.built_in:
+            raise InputError("--built-in needs --robot go2")
+        address = args.address or "127.0.0.1:0"  # never go1.address, which is the real robot's
+        return Go1Emulator(Go1Board(config, condition), address, network, args.lockstep)
+    check_interface(config.go2.interface, "the emulator")
+    from pendular_control.robot.go2.emulator import Go2Board, Go2Emulator
+
+    board = Go2Board(config, condition)
+    board.select("normal" * args.built_in)
+    return Go2Emulator(board, config.go2, network, args.lockstep)
 
 
 def _flag(name: str) -> str:
@@ -111,7 +139,8 @@ def _flag(name: str) -> str:
 
 def _activity(emulator: Emulator) -> str:
     if not emulator.commands:
-        return "waiting for a command"
+        refusal = emulator.board.refusal
+        return f"refusing commands: {refusal}" if refusal else "waiting for a command"
     doing = "driven" if emulator.board.driven else "damping"
     silent = not emulator.lockstep and time.monotonic() - emulator.commanded_at > SILENCE
     return f"no commands; still {doing}" if silent else doing

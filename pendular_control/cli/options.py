@@ -54,6 +54,25 @@ def world_from(args: argparse.Namespace, simulated: bool = True) -> dict[str, ob
     return {key: value for key, value in given.items() if value is not None}
 
 
+def add_link_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--address` and `--interface`, which say where a real robot or its emulator is."""
+    parser.add_argument("--address", metavar="HOST:PORT", help="of a Go1 (the setting go1.address)")
+    parser.add_argument(
+        "--interface", metavar="NAME", help="that leads to a Go2 (the setting go2.interface)"
+    )
+
+
+def link_from(args: argparse.Namespace) -> dict[str, object]:
+    """The setting that one of those two gives, if it suits `--robot`."""
+    given: dict[str, object] = {}
+    for robot, name in (("go1", "address"), ("go2", "interface")):
+        if (value := getattr(args, name)) is not None:
+            if args.robot != robot:
+                raise InputError(f"--{name} needs --robot {robot}")
+            given[f"{robot}.{name}"] = value
+    return given
+
+
 def overrides_from(args: argparse.Namespace) -> dict[str, str]:
     """The `--set` pairs, unchecked."""
     overrides = {}

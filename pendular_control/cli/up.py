@@ -12,7 +12,9 @@ from functools import partial
 from pendular_control.cli.main import BAD_INPUT
 from pendular_control.cli.options import (
     add_config_options,
+    add_link_options,
     add_world_options,
+    link_from,
     settings_from,
     world_from,
 )
@@ -44,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="sim",
         help="what to drive; backend is your own robot (default: sim)",
     )
-    parser.add_argument("--address", metavar="HOST:PORT", help="of the Go1, or of its emulator")
+    add_link_options(parser)
     parser.add_argument("--viewer", action="store_true", help="open MuJoCo's viewer")
     parser.add_argument(
         "--processes", action="store_true", help="give each node a process of its own"
@@ -60,10 +62,7 @@ def run(args: argparse.Namespace) -> int:
     if args.scene is not None and args.robot != "sim":
         raise InputError("--scene needs --robot sim")
     overrides = settings_from(args) | world_from(args, simulated=args.robot == "sim")
-    if args.address is not None:
-        if args.robot != "go1":
-            raise InputError("--address needs --robot go1")
-        overrides["go1.address"] = args.address
+    overrides |= link_from(args)
     if args.viewer:
         if args.robot != "sim":
             raise InputError("--viewer needs --robot sim")

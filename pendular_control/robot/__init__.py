@@ -1,1 +1,1 @@
-"""What stands behind the robot interface: the guard, the simulator and the Go1 link."""
+"""What stands behind the robot interface: the guard, the simulator and real robots."""

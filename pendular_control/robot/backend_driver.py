@@ -18,7 +18,9 @@ from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import model_of
 from pendular_control.robot.backend_keeper import Channel, Order, Report
 from pendular_control.robot.driver import RESEND, RealDriver
+from pendular_control.robot.health import Battery
 
+_FRESH = 1.0  # s for which a report on health counts
 PATIENCE = 5.0  # s for the back end's `configure` or `close`, and before its keeper counts as hung
 _ARRIVALS = 1000  # remembered; more than can wait in the socket
 _PROGRAM = "from pendular_control.robot.backend_keeper import main; main()"
@@ -30,7 +32,7 @@ class BackendDriver(RealDriver):
     def __init__(self, config: Config) -> None:
         self._model = model_of(config)
         super().__init__(fitted(config, self._model), self._model)
-        self.sensed_at = self._sent_at = -math.inf
+        self.sensed_at = self._sent_at = self._health_at = -math.inf
         self._sample: Sensors | None = None
         self._fresh: Sensors | None = None
         self._arrivals: deque[float] = deque(maxlen=_ARRIVALS)
@@ -67,6 +69,13 @@ class BackendDriver(RealDriver):
         if refusal := self._await_answer(PATIENCE):
             raise InputError(refusal)
         super().configure(config)
+
+    def battery(self, now: float) -> Battery | None:
+        if now - self._health_at > _FRESH:
+            return None
+        health = self.health.latest
+        mean = () if math.isnan(health.cell_voltage) else (health.cell_voltage,)
+        return Battery(health.charge, temperature=health.battery_temperature, cell_voltages=mean)
 
     def poll(self, now: float) -> Sensors | None:
         self._receive(now)
@@ -145,6 +154,7 @@ class BackendDriver(RealDriver):
                 self.guard.trip(message.fault)
             if message.health:
                 self.health.update(message.health, self.config, now)
+                self._health_at = now
             if message.sensors:
                 self._sample = self._fresh = message.sensors
                 self.sensed_at = message.sent_at

@@ -8,7 +8,7 @@ from pendular_control.core.config import Config
 from pendular_control.core.types import Sensors
 from pendular_control.model.robot_model import RobotModel
 from pendular_control.robot.guard import Guard
-from pendular_control.robot.health import HealthWatch
+from pendular_control.robot.health import Battery, HealthWatch
 
 RESEND = 0.004  # s without a new command, after which the last one goes out again
 
@@ -43,6 +43,10 @@ class RealDriver(ABC):
     @abstractmethod
     def keeper_pid(self) -> int | None:
         """The keeper's process id."""
+
+    @abstractmethod
+    def battery(self, now: float) -> Battery | None:
+        """The battery, or None unless the robot has lately reported its health."""
 
     @abstractmethod
     def poll(self, now: float) -> Sensors | None:

@@ -40,6 +40,17 @@ class Health:
             object.__setattr__(self, item.name, value.tolist())
 
 
+class Battery(NamedTuple):
+    """What a robot tells of its battery. NaN is a value that it does not know."""
+
+    charge: float = math.nan  # %
+    voltage: float = math.nan  # V, of the whole pack
+    current: float = math.nan  # A, with the robot's own sign
+    temperature: float = math.nan  # °C, the highest
+    cell_voltages: tuple[float, ...] = ()
+    charging: bool | None = None
+
+
 class _Reading(NamedTuple):
     subject: str
     value: float

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from pendular_control.core.config import Config, all_settings
 from pendular_control.core.config_file import read_settings
+from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Value
 from pendular_control.model.fitting import fitted
-from pendular_control.model.profiles import model_of
+from pendular_control.model.profiles import load_model, model_of
 from pendular_control.model.robot_model import RobotModel
 
-# Like every default, the limits are given for a Go1. `config/go1.yaml` links to this file.
-LIMITS_FILE = Path(__file__).with_name("go1") / "limits.yaml"
+LINKED = ("go1", "go2")  # the robots that have a link here, and a `limits.yaml` beside it
 PRIORITY = 20  # real-time, where the system allows it
 
 # The settings that protect the robot, by the side from which they bound it.
@@ -59,8 +59,10 @@ LOWER_LIMITS = (
 
 def base_settings(model: RobotModel) -> dict[str, Value]:
     """What every node of a real robot gets underneath the user's settings, scaled to `model`."""
-    values = read_settings(LIMITS_FILE)
-    for key, value in values.items():
+    own = model.name in LINKED and model is load_model(model.name)
+    # Like every default, the limits of any other robot follow from a Go1's.
+    values = read_settings(Path(__file__).with_name(model.name if own else "go1") / "limits.yaml")
+    for key, value in () if own else values.items():
         if isinstance(value, float) and (setting := all_settings()[key]).sized:
             values[key] = float(f"{value * model.scale.of(setting.unit):.3g}")
     return values | {"ros.priority": PRIORITY}
@@ -70,6 +72,15 @@ def real_config(chosen: Mapping[str, object]) -> Config:
     """The user's settings, on top of the base settings of the robot that they name."""
     model = model_of(Config().updated(chosen))
     return Config().updated({**base_settings(model), **chosen})
+
+
+def with_model(robot: str, chosen: Mapping[str, object]) -> dict[str, object]:
+    """`chosen` for one of `LINKED`. Another model's joints and limits would wreck that robot."""
+    if (model := chosen.get("robot.model", robot)) != robot:
+        raise InputError(
+            f"robot.model: {model!r} is refused; the {robot.title()}'s link drives only {robot}"
+        )
+    return {**chosen, "robot.model": robot}
 
 
 def loosened_limits(config: Config, model: RobotModel | None = None) -> list[str]:

@@ -13,12 +13,14 @@ from pendular_control.ros.lifetime import run_nodes
 _CLASSES = {
     "sim_bridge": "SimBridge",
     "go1_bridge": "Go1Bridge",
+    "go2_bridge": "Go2Bridge",
     "backend_bridge": "BackendBridge",
     "state_estimator": "StateEstimatorNode",
     "whole_body_controller": "WholeBodyControllerNode",
     "centroidal_planner": "CentroidalPlannerNode",
     "terrain_mapper": "TerrainMapperNode",
 }
+_MODULES = dict.fromkeys(("go1_bridge", "go2_bridge"), "unitree_bridge")  # else the node's name
 _BUILD_PLANNER = "from pendular_control.planning.planner import Planner; Planner()"
 
 
@@ -30,7 +32,7 @@ def run_named(
 ) -> None:
     """As `run_nodes`. At the first start on a computer, a second core compiles the planner."""
     classes = [
-        resolve_name(f"pendular_control.ros.{name}:{kind}")
+        resolve_name(f"pendular_control.ros.{_MODULES.get(name, name)}:{kind}")
         for name, kind in _CLASSES.items()
         if name in names
     ]

@@ -18,13 +18,12 @@ from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Value
 from pendular_control.core.settings.robot import RobotSettings
 from pendular_control.model.profiles import model_of
-from pendular_control.robot.go1.limits import require_go1
-from pendular_control.robot.go1.link import parse_address
-from pendular_control.robot.limits import base_settings
+from pendular_control.robot.limits import LINKED, base_settings, with_model
+from pendular_control.robot.links import check_link
 
 STAGES = ("state_estimator", "centroidal_planner", "whole_body_controller")
 RECORDER, MAPPER = "recorder", "terrain_mapper"
-ROBOTS = ("sim", "go1", "backend")  # each has a node `<name>_bridge`
+ROBOTS = ("sim", *LINKED, "backend")  # each has a node `<name>_bridge`
 _PACKAGES = (
     "rclpy",
     "std_srvs",
@@ -51,16 +50,14 @@ def missing_ros() -> str:
 
 def graph_settings(robot: str, chosen: Mapping[str, object]) -> dict[str, Value]:
     """The checked values that every node is started with: a real robot's limits, then `chosen`."""
+    chosen = with_model(robot, chosen) if robot in LINKED else chosen
     config = Config().updated(chosen)
     if config.robot.controller != RobotSettings.controller:
         raise InputError("robot.controller is for trials; the nodes run only our own controller")
     if robot == "backend" and config.robot.backend == RobotSettings.backend:
         raise InputError("name your robot's class with --set robot.backend=module:Class")
-    if robot == "go1":
-        require_go1(config)
-        if not config.go1.address:
-            raise InputError("the robot's address has no default; give it as HOST:PORT")
-        parse_address(config.go1.address)
+    if robot in LINKED:
+        check_link(config)
     values = config.as_dict()
     limits = {} if robot == "sim" else base_settings(model_of(config))
     return limits | {key: values[key] for key in chosen}

@@ -6,23 +6,36 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 
+from rclpy.serialization import serialize_message
+from sensor_msgs.msg import BatteryState
+
 from pendular_control.core.config import Config
 from pendular_control.core.errors import RefusedError
 from pendular_control.core.types import JointCommand, Mode, Sensors
 from pendular_control.messages import topics
+from pendular_control.messages.cdr import NANOSECONDS
+from pendular_control.messages.monitor import MonitorCodec
 from pendular_control.messages.records import PLAN_CODEC, STATE_CODEC
 from pendular_control.recording.black_box import BlackBox
 from pendular_control.recording.catalogue import recorded_types
 from pendular_control.robot.driver import RESEND, RealDriver
+from pendular_control.robot.health import Battery
 from pendular_control.robot.limits import loosened_limits, real_config
 from pendular_control.robot.simulation import CONTROL_PERIOD
 from pendular_control.ros.bridge import Bridge
+from pendular_control.ros.transport import Publisher
 
+STATUS_PERIOD = 0.5  # s between messages on the battery, the temperatures and the link
 _OVERHEARD = (topics.CMD_VEL, topics.CMD_VEL_OPERATOR, topics.BODY_POSE, topics.DIAGNOSTICS)
 _OVERHEARD_PERIOD = 0.05  # s between looks at those
 _QUEUE = 8  # messages of each that may wait meanwhile
 _NEWS_PERIOD = 0.5  # s
 _ANSWER_SLICE = 0.001  # s of waiting for a late command, between looks at the robot
+_BATTERY_STATUS = {
+    None: BatteryState.POWER_SUPPLY_STATUS_UNKNOWN,
+    False: BatteryState.POWER_SUPPLY_STATUS_DISCHARGING,
+    True: BatteryState.POWER_SUPPLY_STATUS_CHARGING,
+}
 
 
 class RealBridge(Bridge):
@@ -48,6 +61,9 @@ class RealBridge(Bridge):
         self._overheard = [
             self.subscribe(topic, depth=_QUEUE, kind=kinds[topic]) for topic in _OVERHEARD
         ]
+        self._temperature_codec = MonitorCodec(self.model.joint_names)
+        self._battery = self.advertise(topics.BATTERY, kind=kinds[topics.BATTERY])
+        self._temperatures = self.advertise(topics.TEMPERATURES, kind=self._temperature_codec.type)
         self._reason, self._has_driven = "", False  # since the last recording
         self.black_box = BlackBox(self.config)
 
@@ -112,10 +128,27 @@ class RealBridge(Bridge):
             for subscription in self._overheard:
                 for message in subscription.take_all():
                     box.keep(subscription.topic, 0, message)
+        if self.every("health", STATUS_PERIOD):
+            self._publish_health()
         self._record_stops()
         if self.every("black box", _NEWS_PERIOD):
             for line in box.news():
                 self.log.warning(line)
+
+    def tell(self, topic: str, publisher: Publisher, message: bytes) -> None:
+        """Publish a message, and keep it in the black box."""
+        self.black_box.keep(topic, 0, message)
+        if publisher.wanted:
+            publisher.publish(message)
+
+    def _publish_health(self) -> None:
+        if (battery := self._driver.battery(time.monotonic())) is None:
+            return
+        message = serialize_message(_battery_message(self.stamp, battery))
+        self.tell(topics.BATTERY, self._battery, message)
+        degrees = list(self._driver.health.latest.motor_temperature)
+        message = self._temperature_codec.encode(self.stamp, degrees)
+        self.tell(topics.TEMPERATURES, self._temperatures, message)
 
     def _record_stops(self) -> None:
         before, self._forced_stop = self._forced_stop, self.supervisor.forced_stop
@@ -156,3 +189,21 @@ class RealBridge(Bridge):
         self.black_box.close()
         for line in self.black_box.news():
             self.get_logger().warning(line)
+
+
+def _battery_message(stamp: int, battery: Battery) -> BatteryState:
+    message = BatteryState(
+        voltage=float(battery.voltage),
+        temperature=float(battery.temperature),
+        # ROS wants a discharge negative, and a robot's own sign is not documented.
+        current=math.copysign(battery.current, 1 if battery.charging else -1),
+        charge=math.nan,
+        capacity=math.nan,
+        design_capacity=math.nan,
+        percentage=battery.charge / 100,
+        power_supply_status=_BATTERY_STATUS[battery.charging],
+        present=bool(battery.cell_voltages) or battery.charge > 0,
+        cell_voltage=list(battery.cell_voltages),
+    )
+    message.header.stamp.sec, message.header.stamp.nanosec = divmod(stamp, NANOSECONDS)
+    return message

@@ -9,7 +9,6 @@ import pytest
 from pendular_control.cli.main import main
 from pendular_control.cli.node import early_settings
 from pendular_control.core.config_file import NODES, read_settings
-from pendular_control.robot.limits import LIMITS_FILE
 from pendular_control.ros import middleware, processes
 
 ROOT = Path(__file__).parents[2]
@@ -27,7 +26,11 @@ def assert_tour_was_followed(output):
     [
         ("up --set planner.alpha=-1", "planner.alpha: '-1' is refused"),
         ("up --set ros.network=lan", "ros.network: 'lan' is refused"),
-        ("up --robot go1", "address has no default"),
+        ("up --robot go1", "has no default"),
+        ("up --robot go2", "interface is missing, and has no default"),
+        ("up --robot go2 --interface eht0", "'eht0' does not exist; this computer has lo"),
+        ("up --robot go2 --interface lo --model go1", "the Go2's link drives only go2"),
+        ("up --interface lo", "--interface needs --robot go2"),
         ("up --robot go1 --address 127.0.0.1", "must be HOST:PORT"),
         ("up --address 127.0.0.1:9", "--address needs --robot go1"),
         ("up --robot go1 --address 127.0.0.1:9 --scene stairs", "--scene needs --robot sim"),
@@ -50,7 +53,8 @@ def test_a_real_robot_gets_its_limits_under_the_users_settings():
     chosen = {"guard.max_power": 123, "go1.address": "127.0.0.1:9", "planner.alpha": "3e1"}
     expected = {"guard.max_power": 123.0, "planner.alpha": 30.0, "go1.address": "127.0.0.1:9"}
     settings = processes.graph_settings("go1", chosen)
-    assert settings == read_settings(LIMITS_FILE) | expected | {"ros.priority": 20}
+    limits = read_settings(ROOT / "config" / "go1.yaml")
+    assert settings == limits | expected | {"ros.priority": 20, "robot.model": "go1"}
     assert processes.graph_settings("sim", {}) == {}
 
 

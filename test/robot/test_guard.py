@@ -7,8 +7,8 @@ from pendular_control.core.types import JointCommand, Sensors
 from pendular_control.model.motors import MotorCommand, as_record, from_record
 from pendular_control.model.profiles import load_model
 from pendular_control.robot import guard_kernels
-from pendular_control.robot.go1.limits import load_go1_config
 from pendular_control.robot.guard import MAX_KD, MAX_KP, Guard
+from pendular_control.robot.limits import real_config
 
 ROBOT = load_model()
 DT = 0.002
@@ -52,7 +52,7 @@ class Bench:
     """A guard with the real robot's limits."""
 
     def __init__(self, **overrides):
-        self.guard = Guard(load_go1_config(overrides={"guard.ramp_time": 0} | overrides))
+        self.guard = Guard(real_config({"guard.ramp_time": 0} | overrides))
         self.now = 0.0
 
     def run(self, seconds, command, **changes):

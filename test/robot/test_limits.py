@@ -4,7 +4,7 @@ import pytest
 
 from pendular_control.core.config import all_settings
 from pendular_control.core.config_file import read_settings
-from pendular_control.robot.go1.limits import load_go1_config
+from pendular_control.model.profiles import load_model
 from pendular_control.robot.limits import (
     LOWER_LIMITS,
     UPPER_LIMITS,
@@ -18,15 +18,16 @@ NO_LIMITS |= {"go2.interface", "go2.domain", "go2.simulated", "go2.foot_counts_p
 
 
 def test_the_go1_is_slow_and_weak_by_default():
-    config = load_go1_config()
+    config = real_config({})
     assert (config.command.max_forward, config.guard.max_power) == (0.6, 400)
     assert config.go1.address == ""
     assert loosened_limits(config) == []
 
 
-def test_the_file_in_config_is_the_one_in_force(go1):
-    shipped = read_settings(Path(__file__).parents[2] / "config" / "go1.yaml")
-    assert base_settings(go1) == shipped | {"ros.priority": 20}
+@pytest.mark.parametrize("robot", ["go1", "go2"])
+def test_the_file_in_config_is_the_one_in_force(robot):
+    shipped = read_settings(Path(__file__).parents[2] / "config" / f"{robot}.yaml")
+    assert base_settings(load_model(robot)) == shipped | {"ros.priority": 20}
 
 
 def test_another_robot_gets_the_same_caution_at_its_own_size(odd_urdf, odd):
@@ -41,7 +42,7 @@ def test_another_robot_gets_the_same_caution_at_its_own_size(odd_urdf, odd):
 def test_a_users_file_changes_only_what_it_names(tmp_path):
     path = tmp_path / "mine.yaml"
     path.write_text("/**:\n  ros__parameters:\n    command.max_forward: 1\n    planner.alpha: 30\n")
-    config = load_go1_config(path)
+    config = real_config(read_settings(path))
     assert config.planner.alpha == 30
     assert loosened_limits(config) == ["command.max_forward is 1.0, not 0.6"]
 

@@ -65,6 +65,8 @@ def test_it_trots_cautiously_lies_down_in_time_and_is_damped_when_killed(
         assert client.status(BRIDGE, "battery_percent") == "12"
         assert "low battery" in client.call(Trigger, "stand").message
         client.until(lambda: "low battery" in recorded(), "the black box")
+        runs = map(read_run, black_box_folder().glob("*.mcap"))
+        assert min(run.series["battery_state"]["charge"].min() for run in runs) == pytest.approx(12)
 
         (tmp_path / "flat").unlink()
         cmd_vel.publish(Twist())

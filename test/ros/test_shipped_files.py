@@ -19,7 +19,7 @@ from pendular_control.core.config import all_settings
 from pendular_control.core.settings.sim import SCENES
 from pendular_control.messages import topics
 from pendular_control.messages.frames import Frames
-from pendular_control.robot.go1.limits import load_go1_config
+from pendular_control.robot.limits import real_config
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.ros import processes
 from pendular_control.ros.middleware import PROFILE
@@ -50,7 +50,7 @@ def test_the_launch_files_name_real_nodes_settings_and_scenes():
         constant("graph.launch.py", "SHORTCUTS"),
         constant("sim.launch.py", "ARGUMENTS"),
     )
-    assert {*shortcuts["sim"].values(), *shortcuts["go1"].values()} <= set(all_settings())
+    assert {key for each in shortcuts.values() for key in each.values()} <= set(all_settings())
     assert set(arguments) == set(shortcuts["sim"])
     assert arguments["scene"].split(", ")[:-1] == list(SCENES)
 
@@ -96,7 +96,7 @@ def parameters(file, *names):
 
 
 def test_nav2_and_the_gamepad_stay_within_a_real_robots_limits():
-    limits = load_go1_config().command
+    limits = real_config({}).command
     most = [limits.max_forward, limits.max_sideways, limits.max_yaw_rate]
     smoother = parameters("nav2.yaml", "velocity_smoother")
     pad = parameters("gamepad.yaml", "/**/teleop_twist_joy_node")

@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
+from pendular_control.core.constants import JOINT_NAMES
 from pendular_control.core.errors import InputError
 from pendular_control.core.records import numbers_of
-from pendular_control.core.types import Array, JointCommand, Sensors
+from pendular_control.core.types import Array, JointCommand
 from pendular_control.model.motors import FIELDS, as_record, from_values
 from pendular_control.numerics.compiled import kernel
 from pendular_control.robot.go1 import wire
-from pendular_control.robot.go1.remote import Remote
+from pendular_control.robot.health import Battery
+from pendular_control.robot.unitree.state import RobotState
+from pendular_control.robot.unitree.wire import NO_POSITION, NO_VELOCITY
 
 # For each of a command's `FIELDS`: the wire's steps per SI unit, and the range that it can hold.
 _STEPS = np.array([1.0, 1.0, wire.KP_STEPS, wire.KD_STEPS, wire.TORQUE_STEPS])
-_LOW = np.array([-wire.NO_POSITION, -wire.NO_VELOCITY, 0, 0, -32768]) / _STEPS
-_HIGH = np.array([wire.NO_POSITION, wire.NO_VELOCITY, 65535, 65535, 32767]) / _STEPS
+_LOW = np.array([-NO_POSITION, -NO_VELOCITY, 0, 0, -32768]) / _STEPS
+_HIGH = np.array([NO_POSITION, NO_VELOCITY, 65535, 65535, 32767]) / _STEPS
 _LIVE_CELL = 1.0  # V; which of the ten slots hold the six cells is not documented
+_CHARGING = {1: False, 2: True}  # by the battery's status
 
 
 def _blank_command() -> bytes:
     datagram = bytearray(wire.COMMAND.itemsize)
     spare = np.frombuffer(datagram, wire.COMMAND)[0]["spare"]
     spare["mode"] = wire.SERVO
-    spare["position"], spare["velocity"] = wire.NO_POSITION, wire.NO_VELOCITY
+    spare["position"], spare["velocity"] = NO_POSITION, NO_VELOCITY
     return bytes(datagram)
 
 
@@ -80,42 +82,11 @@ def decode_command(datagram: bytes) -> tuple[JointCommand, NDArray[np.uint8]]:
     return from_values(0.0, numbers), modes
 
 
-@dataclass(frozen=True, slots=True)
-class Battery:
-    """The battery's report."""
+class Go1State(RobotState):
+    """A Go1's motors also report their modes."""
 
-    status: int  # 1 discharging, 2 charging, 5 charge fault
-    charge: int  # %
-    current: float  # A, with the robot's own sign
-    temperature: int  # °C, the highest of four
-    cell_voltages: tuple[float, ...]
-
-    @property
-    def voltage(self) -> float:
-        """Of the whole pack."""
-        return sum(self.cell_voltages)
-
-
-@dataclass(frozen=True, slots=True)
-class Go1State:
-    """One sound state datagram. Its parts are converted when asked for."""
-
-    fields: np.void  # as `wire.STATE` names them
-
-    @property
-    def tick(self) -> int:
-        """The robot's clock, in milliseconds modulo 2³²."""
-        return int(self.fields["tick"])
-
-    @property
-    def foot_counts(self) -> Array:
-        """Raw readings of the foot sensors."""
-        return np.array(self.fields["foot_counts"], dtype=np.float64)
-
-    @property
-    def motor_temperature(self) -> NDArray[np.int8]:
-        """°C per joint."""
-        return self.fields["motors"]["temperature"]
+    __slots__ = ()
+    torque_steps = wire.TORQUE_STEPS
 
     @property
     def motor_mode(self) -> NDArray[np.uint8]:
@@ -123,39 +94,35 @@ class Go1State:
         return self.fields["motors"]["mode"]
 
     @property
-    def remote(self) -> Remote:
-        """The wireless remote."""
-        left_x, right_x, _, _, left_y = self.fields["axes"].tolist()
-        return Remote(int(self.fields["buttons"]), left_x, left_y, right_x)
-
-    @property
     def battery(self) -> Battery:
-        """The battery."""
         fields = self.fields
-        cells = [wire.CELL_STEP * raw for raw in fields["cells"].tolist()]
+        slots = [wire.CELL_STEP * raw for raw in fields["cells"].tolist()]
+        cells = tuple(volts for volts in slots if volts > _LIVE_CELL)
         return Battery(
-            status=int(fields["battery_status"]),
             charge=int(fields["charge"]),
+            voltage=sum(cells),
             current=int(fields["current"]) / 1000,
             temperature=max(fields["battery_temperature"].tolist()),
-            cell_voltages=tuple(volts for volts in cells if volts > _LIVE_CELL),
+            cell_voltages=cells,
+            charging=_CHARGING.get(int(fields["battery_status"])),
         )
 
-    def sensors(self, time: float) -> Sensors:
-        """The sample, without foot forces: those need a calibration."""
-        fields, motors = self.fields, self.fields["motors"]
-        w, x, y, z = fields["orientation_wxyz"].tolist()
-        return Sensors(
-            time=time,
-            joint_position=motors["position"],
-            joint_velocity=motors["velocity"],
-            joint_torque=motors["torque"] / wire.TORQUE_STEPS,
-            orientation_xyzw=np.array((x, y, z, w)),
-            angular_velocity=fields["gyroscope"],
-            linear_acceleration=fields["accelerometer"],
-        )
+    @property
+    def overheated_motor(self) -> str:
+        """Its reading lags, and may be cool."""
+        joint = self._joint_in(wire.OVERHEATED)
+        return joint and f"overheating: {joint} has shut itself down"
+
+    @property
+    def idle_motor(self) -> str:
+        joint = self._joint_in(wire.BRAKE)
+        return joint and f"the motor of {joint} does not deliver: it is in mode 0"
+
+    def _joint_in(self, mode: int) -> str:
+        modes = self.motor_mode.tolist()
+        return JOINT_NAMES[modes.index(mode)] if mode in modes else ""
 
 
 def decode_state(datagram: bytes) -> Go1State:
-    """Raises `wire.DatagramError` unless size, head and CRC are right."""
+    """Raises `DatagramError` unless size, head and CRC are right."""
     return Go1State(wire.unseal(datagram, wire.STATE))

@@ -1,92 +1,59 @@
-"""A simulated Go1 behind a UDP socket and an imperfect network."""
+"""A simulated Go1 behind a UDP socket."""
 
 from __future__ import annotations
 
-import heapq
-import itertools
-import math
 import select
 import socket
-import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
+from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
-from pendular_control.robot.go1.board import Board
+from pendular_control.core.types import JointCommand
+from pendular_control.robot.go1 import wire
+from pendular_control.robot.go1.codec import decode_command, encode_command
 from pendular_control.robot.go1.link import MAX_DATAGRAM, parse_address
-from pendular_control.robot.simulation import CONTROL_PERIOD
+from pendular_control.robot.unitree.board import Board, Condition
+from pendular_control.robot.unitree.emulator import Address, Emulator, Network
 
-OVERTAKING = 2.5 * CONTROL_PERIOD  # s by which a reordered datagram is held back
-MAX_BACKLOG = 0.02  # s of simulation that is caught up on; more than that is dropped
-LOCKSTEP_PATIENCE = 0.25  # s after which lockstep goes on without an answer
-
-Address = tuple[str, int]
+SHUTDOWN_TEMPERATURE = 85.0  # °C at which a motor reports that it has overheated; an assumption
+_CELL_SLOTS = [0, 1, 2, 7, 8, 9]
 
 
-@dataclass(frozen=True)
-class Network:
-    """What happens to datagrams, in each direction."""
+class Go1Board(Board):
+    """A Go1 EDU. A motor in any mode but `SERVO` brakes."""
 
-    loss: float = 0.0  # share
-    delay: float = 0.0  # s
-    jitter: float = 0.0  # s; a uniform extra delay up to this, which keeps the order
-    reorder: float = 0.0  # share that later ones overtake
-    corrupt: float = 0.0  # share with one bit flipped
+    robot, layout, size, torque_steps = "go1", wire.STATE, wire.SENT_STATE_SIZE, wire.TORQUE_STEPS
 
+    def __init__(self, config: Config, condition: Condition | None = None) -> None:
+        super().__init__(config, condition)
+        fields = self._fields
+        fields["product"], fields["edition"], fields["battery_status"] = wire.GO1, wire.EDU, 1
+        decode_command(encode_command(self.command))  # compile now, not when a bridge is waiting
 
-class Channel:
-    """One direction of the network."""
+    def _read(self, datagram: bytes) -> tuple[JointCommand, NDArray[np.bool_]]:
+        command, modes = decode_command(datagram)
+        return command, modes != wire.SERVO
 
-    def __init__(self, network: Network, rng: np.random.Generator) -> None:
-        self.network = network
-        self._rng = rng
-        self._queue: list[tuple[float, int, bytes, Address]] = []
-        self._order = itertools.count()
-        self._last_due = -math.inf
+    def _report_health(self, temperature: int, cell_voltage: float) -> None:
+        overheated = temperature >= SHUTDOWN_TEMPERATURE
+        self._fields["motors"]["mode"] = wire.OVERHEATED if overheated else wire.SERVO
+        self._fields["cells"][_CELL_SLOTS] = int(cell_voltage / wire.CELL_STEP)
 
-    @property
-    def next_due(self) -> float:
-        """When the next datagram comes out."""
-        return self._queue[0][0] if self._queue else math.inf
-
-    def put(self, datagram: bytes, peer: Address, now: float) -> None:
-        """Send a datagram, which comes from or goes to `peer`, into the channel."""
-        network = self.network
-        lost, late, overtaken, damaged = self._rng.random(4).tolist()
-        if lost < network.loss or not datagram:
-            return
-        if damaged < network.corrupt:
-            flipped = bytearray(datagram)
-            flipped[self._rng.integers(len(flipped))] ^= 1 << int(self._rng.integers(8))
-            datagram = bytes(flipped)
-        due = self._last_due = max(now + network.delay + late * network.jitter, self._last_due)
-        if overtaken < network.reorder:
-            due += OVERTAKING
-        heapq.heappush(self._queue, (due, next(self._order), datagram, peer))
-
-    def take(self, now: float) -> list[tuple[bytes, Address]]:
-        """The datagrams that have come out by `now`."""
-        datagrams = []
-        while self.next_due <= now:
-            datagrams.append(heapq.heappop(self._queue)[2:])
-        return datagrams
+    def _seal(self) -> bytes:
+        return wire.seal(self._datagram, wire.STATE)
 
 
-class Emulator:
-    """Answers whoever sent the last sound command, as the robot does.
-
-    Call `spin_once` in a loop for real time, or `exchange` and `step` with a clock of your own.
-    In `lockstep`, a driven robot takes one step per new command, however long that takes.
-    """
+class Go1Emulator(Emulator):
+    """It listens on loopback only. The port 0 is any that is free."""
 
     def __init__(
         self, board: Board, address: str, network: Network | None = None, lockstep: bool = False
     ) -> None:
-        self.board = board
-        self.lockstep = lockstep
-        self.commands = 0  # sound ones so far
-        self.commanded_at = -math.inf
+        super().__init__(board, network, lockstep)
         host, port = parse_address(address, lowest_port=0)
         if not host.startswith("127."):
             raise InputError(f"{address}: the emulator listens on loopback only, as 127.0.0.1:PORT")
@@ -98,58 +65,17 @@ class Emulator:
             raise InputError(f"cannot listen on {address}: {error.strerror}") from None
         self.socket.setblocking(False)
         self.address = f"{host}:{self.socket.getsockname()[1]}"
-        rng = np.random.default_rng(board.simulator.settings.seed)
-        self.inbound = Channel(network or Network(), rng)
-        self.outbound = Channel(network or Network(), rng)
-        self._peer: Address | None = None
-        self._last_command = b""
-        self._answered = False
-        self._step_due = -math.inf
 
     def close(self) -> None:
-        """Close the socket."""
         self.socket.close()
 
-    def exchange(self, now: float) -> None:
-        """Move the datagrams that are due, both ways."""
-        while True:
-            try:
-                datagram, sender = self.socket.recvfrom(MAX_DATAGRAM)
-            except BlockingIOError:
-                break
-            self.inbound.put(datagram, sender, now)
-        for datagram, sender in self.inbound.take(now):
-            if self.board.accept(datagram):
-                self._peer, self.commanded_at = sender, now
-                self.commands += 1
-                self._answered |= datagram != self._last_command or not self.board.driven
-                self._last_command = datagram
-        self._flush(now)
+    def _receive(self) -> Iterator[tuple[bytes, Address]]:
+        with suppress(BlockingIOError):
+            while True:
+                yield self.socket.recvfrom(MAX_DATAGRAM)
 
-    def step(self, now: float) -> None:
-        """Run one control period and send its state."""
-        state = self.board.step()
-        self._answered = False
-        if state and self._peer:
-            self.outbound.put(state, self._peer, now)
-            self._flush(now)
+    def _send(self, datagram: bytes, peer: Address) -> None:
+        self.socket.sendto(datagram, peer)
 
-    def spin_once(self) -> None:
-        """Wait for the next thing to do, a few milliseconds at most, and do it."""
-        now = time.monotonic()
-        waiting = self.lockstep and not self._answered
-        step_at = self._step_due + waiting * LOCKSTEP_PATIENCE
-        wake = min(step_at, self.inbound.next_due, self.outbound.next_due, now + CONTROL_PERIOD)
-        # Otherwise a command can wait for the step that it acts on, which spares a wake-up.
-        prompt = self.lockstep or self.inbound.network.delay or self.inbound.network.jitter
-        select.select([self.socket] if prompt else [], [], [], max(wake - now, 0))
-        now = time.monotonic()
-        self.exchange(now)
-        if now >= (self._step_due if self._answered else step_at):
-            self.step(now)
-            backlog = 0 if self.lockstep else MAX_BACKLOG
-            self._step_due = max(self._step_due + CONTROL_PERIOD, now - backlog)
-
-    def _flush(self, now: float) -> None:
-        for datagram, peer in self.outbound.take(now):
-            self.socket.sendto(datagram, peer)
+    def _wait(self, timeout: float) -> None:
+        select.select([self.socket], [], [], timeout)

@@ -5,40 +5,22 @@ Everything is little-endian and unpadded. Bytes that no field names are zero or 
 
 from __future__ import annotations
 
-import zlib
-from array import array
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-HEAD = b"\xfe\xef\xff"
+from pendular_control.robot.unitree.wire import HEAD, DatagramError, crc, layout_of
+
 SERVO, BRAKE, OVERHEATED = 0x0A, 0x00, 0x08  # motor modes
-NO_POSITION, NO_VELOCITY = 2.146e9, 16000.0  # targets that mean "none"
 TORQUE_STEPS, KP_STEPS, KD_STEPS = 256, 32, 16  # per SI unit
 CELL_STEP = 0.032  # V
-TICK = 0.001  # s
 SENT_STATE_SIZE = 820  # robots send 13 bytes more than STATE describes
 GO1, EDU = 4, 3  # product and edition codes
 
-_MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
-
-
-class DatagramError(ValueError):
-    """A datagram is too short, of another protocol, or damaged."""
-
-
 Datagram = NDArray[Any]  # of one record, whose fields and offsets are the vendor's
 
-
-def _layout(size: int, **fields: tuple[int, Any]) -> np.dtype[np.void]:
-    offsets, formats = zip(*fields.values(), strict=True)
-    return np.dtype(
-        {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
-    )
-
-
-_MOTOR_COMMAND = _layout(
+_MOTOR_COMMAND = layout_of(
     27,
     mode=(0, "u1"),
     position=(1, "<f4"),
@@ -48,9 +30,9 @@ _MOTOR_COMMAND = _layout(
     kd=(13, "<u2"),
 )
 # The battery command at byte 562 is left unnamed on purpose: one value of it cuts the power.
-COMMAND = _layout(614, motors=(22, (_MOTOR_COMMAND, 12)), spare=(346, (_MOTOR_COMMAND, 8)))
+COMMAND = layout_of(614, motors=(22, (_MOTOR_COMMAND, 12)), spare=(346, (_MOTOR_COMMAND, 8)))
 
-_MOTOR_STATE = _layout(
+_MOTOR_STATE = layout_of(
     32,
     mode=(0, "u1"),
     position=(1, "<f4"),
@@ -58,7 +40,7 @@ _MOTOR_STATE = _layout(
     torque=(11, "<i2"),
     temperature=(23, "i1"),
 )
-STATE = _layout(
+STATE = layout_of(
     807,
     product=(4, "u1"),
     edition=(5, "u1"),
@@ -77,18 +59,6 @@ STATE = _layout(
     buttons=(761, "<u2"),
     axes=(763, ("<f4", 5)),  # left x, right x, right y, L2, left y
 )
-
-
-def crc(data: bytes | bytearray) -> int:
-    """CRC-32/MPEG-2 over little-endian words, a hundred times faster than a loop over bits.
-
-    zlib has the same polynomial but takes the least significant bit first, so each word is
-    mirrored on the way in, and the result on the way out.
-    """
-    words = array("I", data)
-    words.byteswap()
-    mirrored = zlib.crc32(words.tobytes().translate(_MIRRORED)) ^ 0xFFFFFFFF
-    return int.from_bytes(mirrored.to_bytes(4, "little").translate(_MIRRORED), "big")
 
 
 def _checksum(datagram: bytes | bytearray, size: int) -> bytes:

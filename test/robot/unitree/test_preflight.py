@@ -4,23 +4,25 @@ import numpy as np
 import pytest
 
 from pendular_control.cli.check import listen
-from pendular_control.robot.go1 import preflight, remote, wire
-from pendular_control.robot.go1.limits import load_go1_config
-from pendular_control.robot.go1.link import Link
+from pendular_control.core.settings.hardware import Go1Settings
+from pendular_control.robot.go1 import wire
+from pendular_control.robot.go1.link import Go1Link
+from pendular_control.robot.limits import real_config
+from pendular_control.robot.unitree import preflight, remote
 
 REAL_LYING = [-0.3, 1.24, -2.8, 0.3, 1.3, -2.77] * 2  # as reported from a real Go1
 
 
 @pytest.fixture
 def inspect(peer, make_state):
-    def inspect(ticks=range(0, 1000, 2), damaged=(), any_attitude=False, **changes):
-        with closing(Link(peer.address)) as link:
+    def inspect(ticks=range(0, 1000, 2), damaged=(), any_attitude=False, pace=1, **changes):
+        with closing(Go1Link(Go1Settings(address=peer.address))) as link:
             states = []
             for tick in ticks:
-                datagram = make_state(tick=tick, **changes)
+                datagram = make_state(tick=int(pace * tick), **changes)
                 peer.send(link, datagram[:400] if tick in damaged else datagram)
                 states += link.receive(tick / 1000)
-            findings = preflight.inspect(link, states[-20:], load_go1_config(), 0.999, any_attitude)
+            findings = preflight.inspect(link, states[-20:], real_config({}), 0.999, any_attitude)
         return {it.name: f"{it.verdict}: {it.detail}" for it in findings if it.verdict != "ok"}
 
     return inspect
@@ -37,6 +39,7 @@ def test_a_healthy_lying_robot_passes(inspect):
         ("link", "fail", "only damaged", {"damaged": range(1000)}),
         ("link", "fail", "200 states", {"ticks": range(0, 1000, 5)}),
         ("jitter", "fail", "36.0 ms", {"ticks": [*range(0, 500, 2), *range(534, 1000, 2)]}),
+        ("clock", "fail", "runs at 0.50", {"pace": 0.5}),
         ("CRC", "fail", "5.0%", {"damaged": range(10, 1000, 40)}),
         ("CRC", "warn", "0.2%", {"damaged": [10]}),
         ("edition", "warn", "EDU", {"edition": 2}),
@@ -67,9 +70,9 @@ def test_each_fault_shows_on_its_own_line(inspect, name, verdict, words, changes
 
 
 def test_check_does_not_fight_a_controller_that_holds_the_robot_up(peer, make_state):
-    with closing(Link(peer.address)) as link:
+    with closing(Go1Link(Go1Settings(address=peer.address))) as link:
         peer.send(link, make_state(motor_torque=[600, 100, 1500] * 4))
-        (finding,) = listen(link, load_go1_config())
+        (finding,) = listen(link, real_config({}))
     assert "another controller" in finding.detail
     assert len(peer.drain()) == 1
 

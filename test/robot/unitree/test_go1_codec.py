@@ -7,10 +7,12 @@ import pytest
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.control import CommandSettings
 from pendular_control.core.types import JointCommand
-from pendular_control.robot.go1 import remote, wire
+from pendular_control.robot.go1 import wire
 from pendular_control.robot.go1.codec import decode_command, decode_state, encode_command
+from pendular_control.robot.unitree import remote
+from pendular_control.robot.unitree.wire import DatagramError, crc
 
-VENDOR = json.loads((Path(__file__).parent / "data" / "vendor_datagrams.json").read_text())
+VENDOR = json.loads((Path(__file__).parent / "data" / "go1_datagrams.json").read_text())
 FIELDS = ("position", "velocity", "torque", "kp", "kd")
 STATE = bytes.fromhex(VENDOR["states"]["all_fields_distinct"]["hex"])
 
@@ -26,10 +28,10 @@ def bitwise_crc(data):
 
 def test_the_fast_crc_equals_the_bitwise_one():
     rng = np.random.default_rng(0)
-    assert wire.crc(bytes(4)) == 0xC704DD7B
+    assert crc(bytes(4)) == 0xC704DD7B
     for words in (1, 2, 7, 152, 200):
         data = rng.bytes(4 * words)
-        assert wire.crc(data) == bitwise_crc(data)
+        assert crc(data) == bitwise_crc(data)
 
 
 @pytest.mark.parametrize("name", VENDOR["commands"])
@@ -94,7 +96,7 @@ def test_every_single_bit_flip_under_the_crc_is_refused():
     for bit in [*range(800 * 8), *range(803 * 8, 807 * 8)]:
         damaged = bytearray(STATE)
         damaged[bit // 8] ^= 1 << bit % 8
-        with pytest.raises(wire.DatagramError):
+        with pytest.raises(DatagramError):
             decode_state(bytes(damaged))
 
 
@@ -109,7 +111,7 @@ def test_fuzzed_datagrams_are_accepted_only_if_intact():
         intact = data[:800] == STATE[:800] and data[803:807] == STATE[803:807]
         try:
             decode_state(bytes(data))
-        except wire.DatagramError:
+        except DatagramError:
             assert not intact
         else:
             assert intact

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from pendular_control.core.errors import InputError
-from pendular_control.robot.go1.link import Link, parse_address
+from pendular_control.core.settings.hardware import Go1Settings
+from pendular_control.robot.go1.link import Go1Link, parse_address
 
 
 @pytest.fixture
 def link(peer):
-    with closing(Link(peer.address)) as link:
+    with closing(Go1Link(Go1Settings(address=peer.address))) as link:
         yield link
 
 
@@ -87,9 +88,9 @@ def test_quality_gives_rate_and_gaps(link, deliver):
 @pytest.mark.skipif(sys.platform != "linux", reason="the claim needs Linux")
 def test_one_robot_gets_one_link(peer, link):
     with pytest.raises(InputError, match="in use by another"):
-        Link(peer.address)
+        Go1Link(Go1Settings(address=peer.address))
     link.close()
-    Link(peer.address).close()
+    Go1Link(Go1Settings(address=peer.address)).close()
 
 
 @pytest.mark.parametrize(

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
 from pendular_control.core.config import Config
 from pendular_control.core.constants import GRAVITY, JOINT_NAMES
 from pendular_control.core.types import Array
-from pendular_control.model.profiles import load_model
-from pendular_control.robot.go1 import remote, wire
-from pendular_control.robot.go1.codec import Go1State
-from pendular_control.robot.go1.health import health_of, overheated_motor
-from pendular_control.robot.go1.link import Link, LinkQuality
+from pendular_control.model.profiles import model_of
 from pendular_control.robot.guard_limits import defect_of, tilt_of, up_in_body
 from pendular_control.robot.health import Health, unfit
+from pendular_control.robot.unitree import remote
+from pendular_control.robot.unitree.finding import Finding, judge
+from pendular_control.robot.unitree.link import Link, LinkQuality
+from pendular_control.robot.unitree.state import RobotState
 
 GAP_SHARE = 0.75  # of guard.timeout; with a gap this long at rest, a longer one will come
 USUAL_GAP = 0.006  # s at the 99th percentile; a wired Go1 has been reported at 2.2 ms
@@ -26,79 +25,57 @@ MAX_CORRUPT = 0.02  # share of datagrams; on a sound cable it is zero
 GRAVITY_TOLERANCE = 1.5  # m/s²
 MAX_DISAGREEMENT = math.radians(15)  # between the orientation and the accelerometer, at rest
 MAX_TURNING = 0.5  # rad/s; a robot that sways on its rope stays below
-RANGE_TOLERANCE = 0.1  # rad past a mechanical stop
+MAX_PACE = 1.5  # of the robot's clock against ours, or the reverse; a wrong unit gives 2 or more
 MAX_IDLE_TORQUE = 3.0  # N m; a standing robot's knees hold about 6
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
-    """One line of the list. Only "fail" keeps the robot down."""
-
-    name: str
-    verdict: Literal["ok", "warn", "fail"]
-    detail: str
-
-
-def judge(name: str, fine: str, fail: str = "", warn: str = "") -> Finding:
-    """The gravest of the three texts that is not empty."""
-    return Finding(name, "fail" if fail else "warn" if warn else "ok", fail or warn or fine)
-
-
 def inspect(
-    link: Link, states: Sequence[Go1State], config: Config, now: float, any_attitude: bool = False
+    link: Link, states: Sequence[RobotState], config: Config, now: float, any_attitude: bool = False
 ) -> list[Finding]:
-    """Judge the link, and the latest `states` of a robot that is being sent damping."""
+    """Judge the link, and the latest `states` of a robot that is sent damping, or nothing."""
     if not link.is_up(now):
-        return [Finding("link", "fail", explain_silence(link, now))]
-    findings, last = _link(link.quality(now), config), states[-1]
+        return [Finding("link", "fail", link.explain_silence(now))]
+    last = states[-1]
+    findings = [*_link(link.quality(now), config), _clock(link.pace(now), config)]
     defect = next(filter(None, (defect_of(state.sensors(0.0)) for state in states)), "")
     if defect:
         if not last.fields["motors"]["position"].any():
             defect = "the state is all zeros; the firmware may be older than the protocol"
         return [*findings, Finding("state", "fail", defect)]
-    battery, health = last.battery, health_of(last)
+    battery, health = last.battery, last.health
     motors_alone = Health(motor_temperature=health.motor_temperature)
     battery_alone = replace(health, motor_temperature=Health.motor_temperature)
     return [
         *findings,
-        _edition(last),
+        *link.findings(last),
         _imu(states, config, any_attitude),
-        _joints(last),
-        motors_idle(states, config),
+        _joints(last, config),
+        motors_idle(link, states, config),
         judge(
             "temperatures",
             f"hottest motor {last.motor_temperature.max()} °C",
-            fail=overheated_motor(last) or unfit(motors_alone, config, JOINT_NAMES),
+            fail=last.overheated_motor or unfit(motors_alone, config, JOINT_NAMES),
         ),
         judge(
             "battery",
-            f"{battery.charge}%, {battery.voltage:.1f} V, {battery.temperature} °C",
+            f"{battery.charge:g}%, {battery.voltage:.1f} V, {battery.temperature:g} °C",
             fail=unfit(battery_alone, config, JOINT_NAMES),
+            warn=math.isnan(battery.charge) * "the robot does not report it, so nothing watches it",
         ),
-        _feet(states),
+        _feet(states, used=link.foot_counts_per_newton > 0),
         _remote(last),
     ]
-
-
-def explain_silence(link: Link, now: float) -> str:
-    """Why a link may be down."""
-    quality = link.quality(now)
-    if quality.corrupt:
-        return f"{link.address} sends only damaged or foreign datagrams: {link.problem}"
-    if quality.out_of_order:
-        return f"{link.address} answers, but its clock stands still"
-    cause = f" ({link.problem})" if link.problem else ""
-    return f"no state from {link.address}{cause}; check the power, the cable and the address"
 
 
 def _link(quality: LinkQuality, config: Config) -> list[Finding]:
     rate = f"{quality.rate:.0f} states a second"
     gaps = f"gaps of {1e3 * quality.gap_p99:.1f} ms at p99, {1e3 * quality.gap_max:.1f} ms at worst"
     damaged = f"{quality.corrupt:.1%} of the datagrams are damaged"
-    slow = quality.rate < config.go1.min_rate
+    least = config.hardware.min_rate
+    slow = f"{rate}, under {least:g} ({config.hardware_section}.min_rate)"
     uneven = quality.gap_max > GAP_SHARE * config.guard.timeout
     return [
-        judge("link", rate, fail=slow * f"{rate}, under {config.go1.min_rate:g} (go1.min_rate)"),
+        judge("link", rate, fail=(quality.rate < least) * slow),
         judge(
             "jitter",
             gaps,
@@ -114,19 +91,19 @@ def _link(quality: LinkQuality, config: Config) -> list[Finding]:
     ]
 
 
-def _edition(state: Go1State) -> Finding:
-    codes = int(state.fields["product"]), int(state.fields["edition"])
-    other = (
-        f"product {codes[0]}, edition {codes[1]}: only a Go1 EDU is known to obey these commands"
-    )
-    return judge("edition", "Go1 EDU", warn=(codes != (wire.GO1, wire.EDU)) * other)
+def _clock(pace: float, config: Config) -> Finding:
+    """In lockstep there is no least rate, and the robot's time is its own."""
+    text = f"the robot's time runs at {pace:.2f} of this computer's"
+    wrong = config.hardware.min_rate > 0 and (pace > MAX_PACE or pace < 1 / MAX_PACE)
+    why = "its tick does not count milliseconds, or it is a simulator that lags"
+    return judge("clock", text, wrong * f"{text}: {why}")
 
 
 def _median(rows: Sequence[Array]) -> Array:
     return np.asarray(np.median(np.array(rows, dtype=np.float64), axis=0))
 
 
-def _imu(states: Sequence[Go1State], config: Config, any_attitude: bool) -> Finding:
+def _imu(states: Sequence[RobotState], config: Config, any_attitude: bool) -> Finding:
     gravity = _median([state.fields["accelerometer"] for state in states])
     turning = math.hypot(*_median([np.abs(state.fields["gyroscope"]) for state in states]))
     size, tilt = math.hypot(*gravity), tilt_of(gravity)
@@ -147,9 +124,9 @@ def _imu(states: Sequence[Go1State], config: Config, any_attitude: bool) -> Find
     return judge("IMU", f"{size:.2f} m/s², tilted by {math.degrees(tilt):.0f}°", fail)
 
 
-def _joints(state: Go1State) -> Finding:
+def _joints(state: RobotState, config: Config) -> Finding:
     # Against the stops, not the SDK's command limits: a lying robot's calves are outside those.
-    robot, angle = load_model(), state.fields["motors"]["position"]
+    robot, angle = model_of(config), state.fields["motors"]["position"]
     excess = np.maximum(robot.lower - angle, angle - robot.upper)
     worst = int(excess.argmax())
     outside = (
@@ -157,35 +134,36 @@ def _joints(state: Go1State) -> Finding:
         f"{robot.upper[worst]:.2f}; switch on again with the legs folded"
     )
     return judge(
-        "joints", "all within their stops", bool(excess[worst] > RANGE_TOLERANCE) * outside
+        "joints", "all within their stops", bool(excess[worst] > state.range_tolerance) * outside
     )
 
 
-def motors_idle(states: Sequence[Go1State], config: Config) -> Finding:
+def motors_idle(link: Link, states: Sequence[RobotState], config: Config) -> Finding:
     """Whether the motors do nothing but the damping that they are sent."""
     motors = [state.fields["motors"] for state in states]
-    torque = _median([each["torque"] for each in motors]) / wire.TORQUE_STEPS
+    torque = _median([each["torque"] for each in motors]) / states[0].torque_steps
     braking = -config.control.damping * _median([each["velocity"] for each in motors])
     unasked = np.minimum(np.abs(torque), np.abs(torque - braking))
     worst = int(unasked.argmax())
     busy = (
         f"{JOINT_NAMES[worst]} holds {torque[worst]:.1f} N m: another controller is driving the "
-        "motors; put the robot in low-level mode"
+        f"motors; {link.handover}"
     )
     return judge("motors", "idle", bool(unasked[worst] > MAX_IDLE_TORQUE) * busy)
 
 
-def _feet(states: Sequence[Go1State]) -> Finding:
+def _feet(states: Sequence[RobotState], used: bool) -> Finding:
     counts = _median([state.foot_counts for state in states])
     missing = not any(state.foot_counts.any() for state in states)
     return judge(
         "feet",
-        f"{', '.join(f'{count:.0f}' for count in counts)} counts at rest",
-        warn=missing * "no foot sensor reads anything; contact will come from joint torques",
+        f"{', '.join(f'{count:.0f}' for count in counts)} counts at rest" + ", unused" * (not used),
+        warn=(used and missing)
+        * "no foot sensor reads anything; contact will come from joint torques",
     )
 
 
-def _remote(state: Go1State) -> Finding:
+def _remote(state: RobotState) -> Finding:
     if state.remote.holds(remote.STOP):
         return Finding("remote", "fail", "the stop button (B) is held")
     return judge("remote", "sticks centred", (not state.remote.centred) * "a stick is off centre")

@@ -13,7 +13,7 @@ import numpy as np
 
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.types import Array, Sensors
-from pendular_control.model.profiles import load_model
+from pendular_control.model.robot_model import RobotModel
 
 SMOOTHING = 0.2  # share of each sample in the running means: 10 ms at 500 Hz
 FALLING, RISING = 0.2, 0.01  # shares by which the zero follows; a touch can only read too high
@@ -33,10 +33,10 @@ class FootSensor:
     Until both are known, the nominal scale stands in for the missing one.
     """
 
-    def __init__(self, counts_per_newton: float) -> None:
+    def __init__(self, counts_per_newton: float, robot: RobotModel) -> None:
         self.zero = 0.0
         self.counts_per_newton = self._nominal = counts_per_newton
-        self._robot = load_model()
+        self._robot = robot
         self._calf = float(self._robot.legs["calf"][0])
         self._folded = float(self._robot.lower[2]) + OFF_THE_STOP
         self._counts = self._torque = math.nan
@@ -86,8 +86,8 @@ class FootSensor:
 class FootCalibration:
     """The four sensors, or none: a robot that lacks them reports zeros."""
 
-    def __init__(self, counts_per_newton: float) -> None:
-        self.sensors = [FootSensor(counts_per_newton) for _ in range(4)]
+    def __init__(self, counts_per_newton: float, robot: RobotModel) -> None:
+        self.sensors = [FootSensor(counts_per_newton, robot) for _ in range(4)]
         self.present = False
 
     def forces(self, counts: Array, sample: Sensors) -> Array | None:

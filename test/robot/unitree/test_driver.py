@@ -5,10 +5,11 @@ import pytest
 
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.types import Command, Mode
-from pendular_control.robot.go1 import remote
-from pendular_control.robot.go1.driver import Driver
-from pendular_control.robot.go1.emulator import Network
-from pendular_control.robot.go1.limits import load_go1_config
+from pendular_control.robot.limits import real_config
+from pendular_control.robot.links import open_link
+from pendular_control.robot.unitree import remote
+from pendular_control.robot.unitree.driver import Driver
+from pendular_control.robot.unitree.emulator import Network
 
 NETWORKS = {"clean": Network(), "poor": Network(0.05, 0.001, 0.005, 0.02, 0.005)}
 
@@ -156,7 +157,8 @@ def test_a_robot_without_foot_sensors_reports_no_forces(make_rig):
 
 
 def test_a_1_khz_robot_gives_500_samples_and_its_shortest_stop_counts(peer, make_state):
-    driver = Driver(load_go1_config(overrides={"go1.address": peer.address}), 1.8e9, keeper=False)
+    config = real_config({"go1.address": peer.address})
+    driver = Driver(config, open_link(config), 1.8e9, keeper=False)
     stamps = []
     for tick in range(100):
         peer.send(driver.link, make_state(tick=tick, buttons=remote.STOP * (tick == 51)))
@@ -168,7 +170,8 @@ def test_a_1_khz_robot_gives_500_samples_and_its_shortest_stop_counts(peer, make
 
 
 def test_a_press_is_dated_from_before_a_suspension(peer, make_state):
-    driver = Driver(load_go1_config(overrides={"go1.address": peer.address}), keeper=False)
+    config = real_config({"go1.address": peer.address})
+    driver = Driver(config, open_link(config), keeper=False)
     for tick, (now, buttons) in enumerate([(0.0, 0), (0.1, 0), (8.0, remote.STAND)]):
         peer.send(driver.link, make_state(tick=tick, buttons=buttons))
         driver.poll(now)

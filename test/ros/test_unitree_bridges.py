@@ -1,4 +1,4 @@
-"""The four nodes, over UDP against the emulator.
+"""The four nodes, over UDP or DDS against an emulator.
 
 The emulator steps once per command, so the computer's speed does not matter. With
 PENDULAR_REAL_TIME=1 and an idle computer it runs free instead, with the real robot's timeouts,
@@ -7,6 +7,7 @@ and `pytest -s` prints the figures of docs/hardware.md.
 
 # ruff: noqa: E402
 import gc
+import itertools
 import math
 import os
 import signal
@@ -30,20 +31,21 @@ from pendular_control.core.config import Config
 from pendular_control.messages.topics import CONTROLLER, SERVICES
 from pendular_control.recording.black_box import black_box_folder
 from pendular_control.recording.run import read_run
-from pendular_control.robot.go1 import remote
-from pendular_control.robot.go1.board import Board
-from pendular_control.robot.go1.emulator import Emulator, Network
+from pendular_control.robot.go1.emulator import Go1Board, Go1Emulator
+from pendular_control.robot.go2.emulator import Go2Board, Go2Emulator
+from pendular_control.robot.unitree import remote
+from pendular_control.robot.unitree.emulator import Network
 from pendular_control.ros.processes import STAGES, Processes, graph_settings, start_node
 
 REAL_TIME = os.environ.get("PENDULAR_REAL_TIME") == "1"
 BRIDGE = "go1_bridge"
 PATIENT = {
     "guard.timeout": 1.5,
-    "go1.min_rate": 0,
     "control.plan_timeout": 0.3,
     "control.stand_up_time": 0.8,
     "ros.cmd_vel_timeout": 5,
 }
+NUMBERS = itertools.count(100 * os.getpid())
 PATIENCE = 600  # s, which allows for compiling on a slow computer
 
 
@@ -61,13 +63,20 @@ def keeper_of(bridge):
 class Lab:
     """The emulator, the graph, and a client that uses it as a person would."""
 
-    def __init__(self, network=None, composed=True):
-        self.board = Board(Config())
+    def __init__(self, network=None, composed=True, go2=None):
+        """`go2` holds the settings of one. Without them the robot is a Go1."""
+        robot = "go2" if go2 else "go1"
+        if go2:
+            config = Config().updated(go2)
+            self.emulator = Go2Emulator(Go2Board(config), config.go2, network, not REAL_TIME)
+        else:
+            self.emulator = Go1Emulator(Go1Board(Config()), "127.0.0.1:0", network, not REAL_TIME)
+        self.board, self.bridge = self.emulator.board, f"{robot}_bridge"
         self.simulator = self.board.simulator
-        self.emulator = Emulator(self.board, "127.0.0.1:0", network, lockstep=not REAL_TIME)
-        self.namespace = f"lab{self.emulator.address.split(':')[1]}"
-        overrides = {"go1.address": self.emulator.address, **({} if REAL_TIME else PATIENT)}
-        self.settings = graph_settings("go1", overrides)
+        self.namespace = f"lab{next(NUMBERS)}"
+        patient = {} if REAL_TIME else PATIENT | {f"{robot}.min_rate": 0}
+        where = go2 or {"go1.address": self.emulator.address}
+        self.settings = graph_settings(robot, where | patient)
         self.context = rclpy.Context()
         self.context.init(args=[])
         self.node = rclpy.create_node("user", namespace=self.namespace, context=self.context)
@@ -77,9 +86,9 @@ class Lab:
         self.cmd_vel = self.node.create_publisher(Twist, "cmd_vel", 1)
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._hear, 20)
         self.status, self.twist, self._client_due = {}, None, 0.0
-        self.graph = Processes("go1", self.settings, self.namespace)
+        self.graph = Processes(robot, self.settings, self.namespace)
         self.beside = STAGES if composed else ()  # the nodes in the bridge's process
-        self.graph.start(BRIDGE, *self.beside)
+        self.graph.start(self.bridge, *self.beside)
         for stage in () if composed else STAGES:
             self.graph.start(stage)
         gc.freeze()  # a full collection would stall the emulator
@@ -173,15 +182,16 @@ class Lab:
 
 
 @pytest.fixture(scope="class")
-def lab(request, tmp_path_factory):
+def lab(request, tmp_path_factory, go2_settings):
+    go2 = go2_settings if request.cls is TestGo2 else None
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ROS_HOME", str(tmp_path_factory.mktemp("ros")))
-        with closing(Lab(composed=request.cls.composed)) as lab:
-            lab.until(lambda: len(lab.status) == 4 and "waiting" not in lab.says(BRIDGE))
+        with closing(Lab(composed=request.cls.composed, go2=go2)) as lab:
+            lab.until(lambda: len(lab.status) == 4 and "waiting" not in lab.says(lab.bridge))
             yield lab
 
 
-def lose(lab, name, number):
+def lose(lab, name, number, restart=True):
     """A process is lost in mid-trot. That must end in damping, which its return does not undo."""
     lab.get_up()
     lab.drive(0.5)
@@ -197,8 +207,8 @@ def lose(lab, name, number):
         process.send_signal(signal.SIGCONT)
     if REAL_TIME:
         print(f"\n{number} to {name}: damping after {1e3 * delay:.0f} ms")
-        assert delay < (0.06 if name in (BRIDGE, CONTROLLER) else math.inf)
-    if number != "SIGSTOP":
+        assert delay < (0.06 if name in (lab.bridge, CONTROLLER) else math.inf)
+    if restart and number != "SIGSTOP":
         lab.restart(name)
     lab.rest(0.5)
 
@@ -217,7 +227,7 @@ def tour(lab, seconds):
     _, yaw_rate = lab.run(max(seconds / 12, 1))
     assert lab.call("lie_down") == ""
     lab.until(lambda: not lab.board.driven)
-    lab.until(lambda: lab.says(CONTROLLER) == "passive" and "until stand" in lab.says(BRIDGE))
+    lab.until(lambda: lab.says(CONTROLLER) == "passive" and "until stand" in lab.says(lab.bridge))
     assert (speed, yaw_rate) == pytest.approx((0.5, 0.6), abs=0.08)
     assert lab.simulator.truth().position[2] < 0.13
     return speed, yaw_rate
@@ -335,6 +345,23 @@ class TestComposed:
         lab.until(lambda: not lab.board.driven)
         lab.get_up()
         assert priority_of(keeper_of(bridge)) >= priority_of(bridge)
+
+
+class TestGo2:
+    """The rest is the Go1's code."""
+
+    composed = True
+
+    def test_gets_up_trots_turns_and_lies_down(self, lab):
+        tour(lab, 1)
+        assert lab.says(lab.bridge, "battery_percent") == "90" and not lab.board.refused
+
+    def test_its_keeper_damps_a_frozen_graph_and_is_no_rival(self, lab):
+        lose(lab, lab.bridge, "SIGSTOP")
+        assert lab.call("clear_fault") == ""
+
+    def test_its_keeper_damps_when_the_graph_is_killed(self, lab):
+        lose(lab, lab.bridge, "SIGKILL", restart=False)
 
 
 class TestProcesses:

@@ -7,19 +7,21 @@ from contextlib import closing
 
 import pytest
 
-from pendular_control.robot.go1.keeper import Keeper
-from pendular_control.robot.go1.link import Link
+from pendular_control.core.settings.hardware import Go1Settings
+from pendular_control.robot.go1.link import Go1Link
+from pendular_control.robot.unitree.keeper import DAMPING, NOTHING, Keeper
 
 TIMEOUT = 0.5  # s, long enough for any computer
 BRIDGE = f"""
 import socket, sys, time
-from pendular_control.robot.go1.keeper import Keeper
+from pendular_control.robot.unitree.keeper import DRIVING, Keeper, Program
 link = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
 link.connect(("127.0.0.1", int(sys.argv[1])))
-keeper = Keeper([link], b"damp", {TIMEOUT})
+program = Program("pendular_control.robot.go1.keeper", [str(link.fileno())], [link])
+keeper = Keeper(program, b"damp", {TIMEOUT})
 while not (fault := keeper.fault(time.monotonic())):
     link.send(b"drive")
-    keeper.beat(True)
+    keeper.beat(DRIVING)
     time.sleep(0.01)
 print(fault)
 keeper.close()
@@ -44,7 +46,7 @@ def next_of(peer, wanted):
 
 def wait_for_fault(keeper):
     for _ in range(6000):
-        keeper.beat(False)
+        keeper.beat(DAMPING)
         if fault := keeper.fault(time.monotonic()):
             return fault
         time.sleep(0.01)
@@ -71,12 +73,22 @@ def test_a_thawed_bridge_is_told_to_latch(peer, bridge):
 @pytest.mark.parametrize(("number", "word"), [(signal.SIGKILL, "died"), (signal.SIGSTOP, "frozen")])
 def test_a_lost_keeper_is_a_fault_and_can_be_replaced(peer, number, word):
     with (
-        closing(Link(peer.address)) as link,
-        closing(Keeper(link.sockets, b"damp", 0.04)) as keeper,
+        closing(Go1Link(Go1Settings(address=peer.address))) as link,
+        closing(Keeper(link.keeper(), b"damp", 0.04)) as keeper,
     ):
         os.kill(keeper.pid, number)
         assert word in wait_for_fault(keeper)
         keeper.revive()
         peer.drain()
-        next_of(peer, b"damp")  # we send no beats, so the new keeper steps in
+        keeper.beat(DAMPING)
+        next_of(peer, b"damp")  # we send no more beats, so the new keeper steps in
         assert keeper.fault(time.monotonic()) == ""
+
+
+def test_a_robot_that_may_not_be_commanded_gets_nothing_from_the_keeper(peer):
+    with closing(Go1Link(Go1Settings(address=peer.address))) as link:
+        keeper = Keeper(link.keeper(), b"damp", 0.01)
+        keeper.beat(NOTHING)
+        time.sleep(0.1)  # a stall
+        keeper._channel.close()  # and then death
+        assert keeper._process.wait(60) == 0 and peer.drain() == []

@@ -6,12 +6,13 @@ import pytest
 
 from pendular_control.controller import Controller
 from pendular_control.core.types import Command, JointCommand
-from pendular_control.model.profiles import load_model
 from pendular_control.robot.go1 import wire
-from pendular_control.robot.go1.board import Board, Condition
-from pendular_control.robot.go1.driver import Driver
-from pendular_control.robot.go1.emulator import Emulator
-from pendular_control.robot.go1.limits import load_go1_config
+from pendular_control.robot.go1.emulator import Go1Board, Go1Emulator
+from pendular_control.robot.go2.emulator import Go2Board, Go2Emulator
+from pendular_control.robot.limits import real_config
+from pendular_control.robot.links import open_link
+from pendular_control.robot.unitree.board import Condition
+from pendular_control.robot.unitree.driver import Driver
 
 
 class Peer:
@@ -42,7 +43,7 @@ def peer():
 
 @pytest.fixture(scope="session")
 def lying_datagram():
-    board = Board(load_go1_config())
+    board = Go1Board(real_config({}))
     return [board.step() for _ in range(250)][-1]
 
 
@@ -62,13 +63,21 @@ def make_state(lying_datagram):
 
 
 class Rig:
-    """Emulator and driver over real UDP, on a simulated clock so that every run is the same."""
+    """Emulator and driver over real UDP or DDS, on a simulated clock so that every run is the same.
+
+    Within one process, DDS delivers a sample as it is written.
+    """
 
     def __init__(self, network=None, controller=False, settings=None, **condition):
-        config = load_go1_config(overrides=settings)
-        self.board = Board(config, Condition(**condition))
-        self.emulator = Emulator(self.board, "127.0.0.1:0", network)
-        self.driver = Driver(config.updated({"go1.address": self.emulator.address}), keeper=False)
+        config = real_config(settings or {})
+        if config.robot.model == "go1":
+            self.board = Go1Board(config, Condition(**condition))
+            self.emulator = Go1Emulator(self.board, "127.0.0.1:0", network)
+            config = config.updated({"go1.address": self.emulator.address})
+        else:
+            self.board = Go2Board(config, Condition(**condition))
+            self.emulator = Go2Emulator(self.board, config.go2, network)
+        self.driver = Driver(config, open_link(config), keeper=False)
         self.guard = self.driver.guard
         self.controller = Controller(config) if controller else None
         if controller:
@@ -105,7 +114,7 @@ class Rig:
     def _answer(self, sensors):
         if self.controller:
             return self.controller.step(sensors, self.command)
-        pose = load_model().lying
+        pose = self.board.simulator.description.lying
         return JointCommand(sensors.time, pose, kp=np.full(12, 20.0), kd=np.ones(12))
 
 

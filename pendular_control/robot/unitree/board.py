@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,18 +14,15 @@ from pendular_control.core.constants import GRAVITY
 from pendular_control.core.types import Array, JointCommand
 from pendular_control.numerics.compiled import kernel
 from pendular_control.numerics.rotations import matrix_from_xyzw, roll_pitch_yaw
-from pendular_control.robot.go1 import wire
-from pendular_control.robot.go1.codec import decode_command, encode_command
-from pendular_control.robot.go1.limits import require_go1
-from pendular_control.robot.go1.remote import Remote
+from pendular_control.robot.limits import with_model
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.robot.simulation import CONTROL_PERIOD
+from pendular_control.robot.unitree.remote import Remote
+from pendular_control.robot.unitree.wire import NO_VELOCITY, TICK, DatagramError
 
-# What a real Go1 does here is not documented. These are assumptions.
+# What a real robot does here is not documented. These are assumptions.
 BRAKE_KD = 2.0  # N m s/rad in the firmware's own damping mode
 SILENCE = 0.1  # s without a command, after which `damp_on_silence` acts
-SHUTDOWN_TEMPERATURE = 85.0  # °C at which a motor reports that it has overheated
-_CELL_SLOTS = [0, 1, 2, 7, 8, 9]
 _EMPTY_CELL, _FULL_CELL = 3.3, 4.2  # V
 _FOOT_ZERO = (20, 160)  # counts
 _FOOT_SCALE = (5.0, 10.0)  # counts per newton
@@ -48,62 +46,72 @@ class Condition:
 
 
 @kernel
-def _write_joints(datagram: wire.Datagram, position: Array, velocity: Array, torque: Array) -> None:
-    for j in range(12):
-        motor = datagram[0]["motors"][j]
-        motor["position"], motor["velocity"] = position[j], velocity[j]
-        motor["torque"] = int(torque[j] * wire.TORQUE_STEPS)
-
-
-@kernel
-def _write_imu(
-    datagram: wire.Datagram, xyzw: Array, gyroscope: Array, accelerometer: Array
-) -> None:
-    fields, angles = datagram[0], roll_pitch_yaw(matrix_from_xyzw(xyzw))
-    fields["orientation_wxyz"][0] = xyzw[3]
+def _write_attitude(xyzw: Array, wxyz_and_angles: Array) -> None:
+    angles = roll_pitch_yaw(matrix_from_xyzw(xyzw))
+    wxyz_and_angles[0] = xyzw[3]
     for i in range(3):
-        fields["orientation_wxyz"][i + 1], fields["roll_pitch_yaw"][i] = xyzw[i], angles[i]
-        fields["gyroscope"][i], fields["accelerometer"][i] = gyroscope[i], accelerometer[i]
+        wxyz_and_angles[1 + i], wxyz_and_angles[4 + i] = xyzw[i], angles[i]
 
 
-class Board:
-    """Takes command datagrams, and gives one state datagram per step. It starts lying, limp."""
+class Board(ABC):
+    """Takes command datagrams, and gives one state datagram per step. It starts lying, limp.
+
+    A robot adds its codec.
+    """
+
+    robot: str  # its name in `robot.model`
+    layout: np.dtype[np.void]  # of its state
+    size: int  # bytes of that
+    torque_steps = 1  # per N m
 
     def __init__(self, config: Config, condition: Condition | None = None) -> None:
-        require_go1(config)
         self.condition = condition or Condition()
-        self.simulator = Simulator(config.updated({"sim.start_lying": True}))
+        settings = with_model(self.robot, config.chosen()) | {"sim.start_lying": True}
+        self.simulator = Simulator(config.updated(settings))
         self.remote = Remote()
         self.command = JointCommand()  # as the motors understand it
         self.driven = False  # whether that is more than braking
+        self.refused, self.refusal = 0, ""  # how many commands were, and why the last
         self._commanded_at = 0.0
         self._health: tuple[int, int] | None = None
         rng = np.random.default_rng(config.sim.seed)
         self._foot_zero = rng.uniform(*_FOOT_ZERO, 4)
         self._foot_scale = rng.uniform(*_FOOT_SCALE, 4)
-        self._datagram = bytearray(wire.SENT_STATE_SIZE)
-        self._cell = np.frombuffer(self._datagram, wire.STATE, count=1)
-        self._fields = fields = self._cell[0]
-        fields["product"], fields["edition"] = wire.GO1, wire.EDU
-        fields["battery_status"], fields["current"], fields["battery_temperature"] = 1, -2500, 30
+        self._datagram = bytearray(self.size)
+        self._fields = fields = np.frombuffer(self._datagram, self.layout, count=1)[0]
+        self._joints = [fields["motors"][name] for name in ("position", "velocity", "torque")]
+        self._attitude = np.empty(7)
+        fields["current"], fields["battery_temperature"] = -2500, 30
         if self.condition.hung:
             self.simulator.data.qpos[2] = _HARNESS_HEIGHT
             self._hook = self.simulator.data.qpos[:3].copy()
-        decode_command(encode_command(self.command))  # compile now, not when a bridge is waiting
-        _write_joints(self._cell, *np.zeros((3, 12)))
-        _write_imu(self._cell, np.eye(4)[3], *np.zeros((2, 3)))
+        _write_attitude(np.eye(4)[3], self._attitude)  # compile now, not when a bridge is waiting
+
+    @abstractmethod
+    def _read(self, datagram: bytes) -> tuple[JointCommand, NDArray[np.bool_]]:
+        """The command, and which motors are to brake. Raises `DatagramError` to refuse it."""
+
+    @abstractmethod
+    def _report_health(self, temperature: int, cell_voltage: float) -> None:
+        """Write the cells, and whatever else follows from the motors' temperature."""
+
+    @abstractmethod
+    def _seal(self) -> bytes:
+        """The state's datagram."""
 
     def accept(self, datagram: bytes) -> bool:
         """Obey a command datagram, unless it is damaged."""
         try:
-            command, modes = decode_command(datagram)
-        except wire.DatagramError:
+            command, braking = self._read(datagram)
+            targets = command.position.tolist() + command.velocity.tolist()
+            efforts = command.kp.tolist() + command.torque.tolist()
+            if not math.isfinite(sum(targets + efforts + command.kd.tolist())):
+                raise DatagramError("a value is not finite")
+        except DatagramError as error:
+            self.refused, self.refusal = self.refused + 1, str(error)
             return False
-        targets = command.position.tolist() + command.velocity.tolist()
-        if not math.isfinite(sum(targets)):
-            return False
-        if max(targets) >= wire.NO_VELOCITY or set(modes.tolist()) != {wire.SERVO}:
-            _interpret(command, braking=modes != wire.SERVO)
+        if max(targets) >= NO_VELOCITY or True in braking.tolist():
+            _interpret(command, braking)
         self.command, self._commanded_at = command, self.simulator.elapsed
         self.driven = any(command.kp.tolist() + command.torque.tolist() + command.velocity.tolist())
         return True
@@ -120,33 +128,32 @@ class Board:
 
     def state(self) -> bytes:
         """The datagram for this moment."""
-        cell, fields, sensors = self._cell, self._fields, self.simulator.sense()
+        fields, sensors = self._fields, self.simulator.sense()
         condition, elapsed = self.condition, self.simulator.elapsed
-        xyzw, torque = sensors.orientation_xyzw, sensors.joint_torque
-        assert xyzw is not None and torque is not None
-        _write_joints(cell, sensors.joint_position, sensors.joint_velocity, torque)
-        _write_imu(cell, xyzw, sensors.angular_velocity, sensors.linear_acceleration)
-        self._report_health(
-            temperature=int(min(condition.temperature + condition.heating * elapsed, 127)),
-            charge=int(max(condition.charge - condition.drain * elapsed, 0)),
-        )
+        assert sensors.orientation_xyzw is not None and sensors.joint_torque is not None
+        position, velocity, torque = self._joints
+        position[:], velocity[:] = sensors.joint_position, sensors.joint_velocity
+        torque[:] = sensors.joint_torque * self.torque_steps
+        _write_attitude(sensors.orientation_xyzw, attitude := self._attitude)
+        fields["orientation_wxyz"], fields["roll_pitch_yaw"] = attitude[:4], attitude[4:]
+        fields["gyroscope"] = sensors.angular_velocity
+        fields["accelerometer"] = sensors.linear_acceleration
+        temperature = int(min(condition.temperature + condition.heating * elapsed, 127))
+        charge = int(max(condition.charge - condition.drain * elapsed, 0))
+        if self._health != (temperature, charge):
+            self._health = temperature, charge
+            fields["motors"]["temperature"], fields["charge"] = temperature, charge
+            self._report_health(
+                temperature, _EMPTY_CELL + (_FULL_CELL - _EMPTY_CELL) * charge / 100
+            )
         if sensors.foot_force is not None:
             counts = self._foot_zero + self._foot_scale * sensors.foot_force
             fields["foot_counts"] = np.minimum(counts, 32767)
-        ticks = round(elapsed / CONTROL_PERIOD) * round(CONTROL_PERIOD / wire.TICK)
+        ticks = round(elapsed / CONTROL_PERIOD) * round(CONTROL_PERIOD / TICK)
         fields["tick"] = (condition.first_tick + ticks) % 2**32
         fields["buttons"] = self.remote.buttons
         fields["axes"] = self.remote.left_x, self.remote.right_x, 0, 0, self.remote.left_y
-        return wire.seal(self._datagram, wire.STATE)
-
-    def _report_health(self, temperature: int, charge: int) -> None:
-        if self._health == (temperature, charge):
-            return
-        self._health, fields, motors = (temperature, charge), self._fields, self._fields["motors"]
-        motors["temperature"] = temperature
-        motors["mode"] = wire.OVERHEATED if temperature >= SHUTDOWN_TEMPERATURE else wire.SERVO
-        volts = _EMPTY_CELL + (_FULL_CELL - _EMPTY_CELL) * charge / 100
-        fields["charge"], fields["cells"][_CELL_SLOTS] = charge, int(volts / wire.CELL_STEP)
+        return self._seal()
 
     def _pull_harness(self) -> None:
         data = self.simulator.data
@@ -158,7 +165,7 @@ class Board:
 
 def _interpret(command: JointCommand, braking: NDArray[np.bool_]) -> None:
     """Turn the "no target" values and the brake mode into plain gains, in place."""
-    no_position, no_velocity = command.position > 1e9, command.velocity == wire.NO_VELOCITY
+    no_position, no_velocity = command.position > 1e9, command.velocity == NO_VELOCITY
     command.kp[no_position] = command.position[no_position] = 0
     command.kd[no_velocity] = command.velocity[no_velocity] = 0
     command.kp[braking] = command.velocity[braking] = command.torque[braking] = 0

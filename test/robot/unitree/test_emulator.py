@@ -5,9 +5,10 @@ from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
 from pendular_control.core.types import JointCommand
 from pendular_control.robot.go1 import wire
-from pendular_control.robot.go1.board import Board, Condition
 from pendular_control.robot.go1.codec import decode_state, encode_command
-from pendular_control.robot.go1.emulator import Channel, Emulator, Network
+from pendular_control.robot.go1.emulator import Go1Board, Go1Emulator
+from pendular_control.robot.unitree.board import Condition
+from pendular_control.robot.unitree.emulator import Channel, Network
 
 
 def through(network, count=4000):
@@ -41,7 +42,7 @@ def test_it_starts_lying_and_sends_820_bytes_of_raw_counts(lying_datagram):
 
 @pytest.mark.parametrize("damp", [False, True])
 def test_on_silence_it_holds_or_damps(damp):
-    board = Board(Config(), Condition(damp_on_silence=damp, hung=True))
+    board = Go1Board(Config(), Condition(damp_on_silence=damp, hung=True))
     assert board.accept(encode_command(JointCommand(torque=np.full(12, 0.51))))
     for _ in range(100):
         board.step()
@@ -51,14 +52,14 @@ def test_on_silence_it_holds_or_damps(damp):
 
 
 def test_damaged_commands_are_ignored_and_the_brake_mode_is_obeyed():
-    board, command = Board(Config()), JointCommand(torque=np.ones(12))
+    board, command = Go1Board(Config()), JointCommand(torque=np.ones(12))
     assert not board.accept(encode_command(command)[:-1] + b"?") and not board.driven
     assert board.accept(encode_command(command, wire.BRAKE))
     assert not board.driven and board.command.kd.all()
 
 
 def test_heat_and_battery_run_on():
-    board = Board(Config(), Condition(temperature=50, heating=100, charge=50, drain=100))
+    board = Go1Board(Config(), Condition(temperature=50, heating=100, charge=50, drain=100))
     state = decode_state([board.step() for _ in range(51)][-1])
     assert (state.motor_temperature == 60).all() and state.battery.charge == 39
     assert 18 < state.battery.voltage < 25.2
@@ -66,4 +67,4 @@ def test_heat_and_battery_run_on():
 
 def test_a_port_in_use_is_named(peer):
     with pytest.raises(InputError, match=f"cannot listen on {peer.address}"):
-        Emulator(Board(Config()), peer.address)
+        Go1Emulator(Go1Board(Config()), peer.address)

@@ -1,0 +1,1 @@
+../pendular_control/robot/go2/limits.yaml
