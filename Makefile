@@ -51,10 +51,11 @@ $(BIN)/python:
 
 $(VENV)/.demo: setup.py constraints.txt | $(BIN)/python
 	@echo "Installing into $(VENV); the first time, this takes a few minutes."
-	$(call install,$(EXTRAS:%=%$(comma))view) || $(call install,view) || $(call install,)
+	$(call install,$(EXTRAS:%=%$(comma))view$(comma)learning) \
+		|| $(call install,view$(comma)learning) || $(call install,)
 	touch $@
 
 $(VENV)/.test: setup.py constraints.txt | $(BIN)/python
 	@echo "Installing into $(VENV); the first time, this takes a few minutes."
-	$(call install,$(EXTRAS:%=%$(comma))dev$(comma)dask$(comma)go2$(comma)view)
+	$(call install,$(EXTRAS:%=%$(comma))dev$(comma)dask$(comma)go2$(comma)view$(comma)learning)
 	touch $@ $(VENV)/.demo

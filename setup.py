@@ -65,6 +65,14 @@ setup(
         ],
         "go2": ["cyclonedds>=11.0.1"],
         "dask": ["distributed>=2024.8"],
+        # The last two serve only examples/clone.py.
+        "learning": [
+            "gymnasium>=1.1",
+            "onnxruntime>=1.20",
+            "wrapt>=1.16",
+            "onnx>=1.17",
+            "scikit-learn>=1.5",
+        ],
         "dev": [
             "hypothesis",
             "import-linter",

@@ -43,6 +43,9 @@ def generate_launch_description():
                 "A single setting may be given by its key, as in planner.alpha:=30.",
             ),
             DeclareLaunchArgument(
+                "policy", default_value="", description="A learned policy's YAML file."
+            ),
+            DeclareLaunchArgument(
                 "record", default_value="", description="A new .mcap file for `pendular report`."
             ),
             DeclareLaunchArgument(
@@ -81,6 +84,7 @@ def nodes(context):
     shortcuts = {
         "use_sim_time": "use_sim_time",
         "points": "terrain.camera_topic",
+        "policy": "robot.policy",
         **SHORTCUTS[robot],
     }
     settings |= {key: given[name] for name, key in shortcuts.items() if given.get(name)}

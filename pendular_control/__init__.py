@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -100,3 +101,13 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
     return value
+
+
+def _register_environment(gymnasium: Any) -> None:
+    entry_point = f"{__name__}.studies.environment:PendularEnv"
+    gymnasium.register("Pendular-v0", entry_point, max_episode_steps=1000)
+
+
+# Gymnasium loads NumPy, so it is not imported here. The hook serves in either order of imports.
+with suppress(ImportError):  # without the extra `learning`
+    import_module("wrapt").register_post_import_hook(_register_environment, "gymnasium")

@@ -91,6 +91,7 @@ class Controller:
         self.stage_times = dict.fromkeys(STAGES, 0.0)  # s
         self._last: JointCommand | None = None
         self._upright_at = 0.0
+        self._plans_itself = True
         self.whole_body.stand()
 
     def step(self, sensors: Sensors, command: Command | None = None) -> JointCommand:
@@ -109,7 +110,7 @@ class Controller:
         else:
             self._upright_at = time
         estimated = planned = perf_counter()
-        if self.planner.due(time):
+        if self._plans_itself and self.planner.due(time):
             self.plan = self.planner.update(state, command, whole_body.status) or self.plan
             planned = perf_counter()
         self._last = whole_body.update(state, self.plan)
@@ -119,6 +120,10 @@ class Controller:
             "whole_body": perf_counter() - planned,
         }
         return self._last
+
+    def follow(self, plan: Plan) -> None:
+        """Set the planner aside for good. The next plan must come within `control.plan_timeout`."""
+        self.plan, self._plans_itself = plan, False
 
     def observe(self, scan: Scan) -> None:
         """Add what a depth camera has seen to the map on which the feet are placed."""

@@ -15,8 +15,11 @@ STAGES = {
     "planner": "pendular_control.planning.planner:Planner",
     "whole_body": "pendular_control.control.whole_body:WholeBodyController",
 }
+_POLICY_PLANNER = "pendular_control.learning.planner:PolicyPlanner"
 
 
 def build_stage(name: str, config: Config, model: RobotModel | None = None, **options: Any) -> Any:
     """One of `STAGES`, compiled and ready, for `model` or else for the robot of the settings."""
-    return resolve_name(STAGES[name])(config, model_of(config, model), **options)
+    model = model_of(config, model)
+    kind = _POLICY_PLANNER if name == "planner" and config.robot.policy else STAGES[name]
+    return resolve_name(kind)(config, model, **options)

@@ -4,6 +4,7 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 # Before NumPy or rclpy load: one BLAS thread, and no ROS traffic beyond this computer.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -81,3 +82,8 @@ def still_sample(go1):
         return Sensors(time=time, **(fields | changes))
 
     return make
+
+
+@pytest.fixture(scope="session")
+def small_policy():
+    return SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("small_policy.py"))))

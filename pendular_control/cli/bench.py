@@ -6,9 +6,12 @@ import argparse
 import json
 import sys
 
-from pendular_control.cli.options import add_config_options, config_from
+from pendular_control.cli.options import add_config_options, add_policy_option, config_from
 from pendular_control.core.errors import InputError
 from pendular_control.core.files import new_file
+from pendular_control.learning.network import check_policy
+from pendular_control.model.profiles import model_of
+from pendular_control.studies.bench.comparison import OURS_ALONE, beside
 from pendular_control.studies.bench.runner import run_benchmark
 from pendular_control.studies.bench.sections import QUICK, SECTIONS, USUAL
 from pendular_control.studies.workers import worker_count
@@ -34,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
     parser.add_argument("--workers", type=int, metavar="N", help="processes (default: one a core)")
+    add_policy_option(parser, "to measure beside our controller")
     add_config_options(parser)
 
 
@@ -49,6 +53,10 @@ def run(args: argparse.Namespace) -> int:
         if not any(section.with_rows([text]).rows for section in sections.values()):
             raise InputError(f"--rows: no row of {', '.join(names)} has {text!r} in its label")
     chosen = {name: section.with_rows(args.rows or [""]) for name, section in sections.items()}
+    if policy := args.policy or config.robot.policy:
+        check_policy(policy, model_of(config))
+        config = config.with_values({"robot.policy": ""})
+        chosen |= {name: beside(chosen[name], policy) for name in chosen if name not in OURS_ALONE}
     path = new_file(args.out, overwrite=args.overwrite)
     benchmark = run_benchmark(
         {name: each for name, each in chosen.items() if each.rows}, config, workers

@@ -14,7 +14,14 @@ from pendular_control.cli.main import BAD_INPUT
 from pendular_control.core.errors import InputError
 
 _ROS_ARGS = "--ros-args"
-_NEEDED_BEFORE_ROS = ("ros.network", "robot.model", "robot.backend", "go1.address", "go2.interface")
+_NEEDED_BEFORE_ROS = (
+    "ros.network",
+    "robot.model",
+    "robot.backend",
+    "robot.policy",
+    "go1.address",
+    "go2.interface",
+)
 
 
 def namespace_of(node: str, ros_words: Sequence[str]) -> str:

@@ -36,8 +36,15 @@ def add_config_options(
         parser.add_argument("--namespace", metavar="NAME", help=namespace)
 
 
+def add_policy_option(parser: argparse.ArgumentParser, role: str) -> None:
+    """Add `--policy`."""
+    parser.add_argument(
+        "--policy", metavar="FILE", help=f"a learned policy's YAML file, {role} (robot.policy)"
+    )
+
+
 def add_world_options(parser: argparse.ArgumentParser) -> None:
-    """Add `--model`, `--scene` and `--camera`, which launch has under the same names."""
+    """Add `--model`, `--scene`, `--camera` and `--policy`, which launch has under those names."""
     parser.add_argument(
         "--model", help=f"{', '.join(SHIPPED)}, a URDF or a profile (the setting robot.model)"
     )
@@ -45,12 +52,14 @@ def add_world_options(parser: argparse.ArgumentParser) -> None:
         "--scene", help=f"{', '.join(SCENES)} or an MJCF file (the setting sim.scene)"
     )
     parser.add_argument("--camera", action="store_true", help="walk by a depth camera")
+    add_policy_option(parser, "to walk in our planner's place")
 
 
 def world_from(args: argparse.Namespace, simulated: bool = True) -> dict[str, object]:
-    """The settings that those three give, unchecked."""
+    """The settings that those four give, unchecked."""
     camera = (args.camera and simulated) or None
     given = {"robot.model": args.model, "sim.scene": args.scene, "sim.camera": camera}
+    given["robot.policy"] = args.policy
     return {key: value for key, value in given.items() if value is not None}
 
 

@@ -17,12 +17,15 @@ from pendular_control.core.errors import InputError, RefusedError
 from pendular_control.core.files import new_file
 from pendular_control.core.skills import JUMPS, Goal
 from pendular_control.core.types import Command
+from pendular_control.learning.network import check_policy
+from pendular_control.learning.policy_file import PolicyFile, read_policy
 from pendular_control.model.profiles import model_of
 from pendular_control.recording.writer import Recorder, check_destination
 from pendular_control.robot.backends import as_simulation, build_backend, in_mujoco
 from pendular_control.robot.sim.stage import Stage
 from pendular_control.robot.sim.video import DISTANCE, LEAPING_DISTANCE, VideoWriter, check_video
 from pendular_control.robot.sim.viewer import Viewer
+from pendular_control.studies.demonstration import Demonstration
 from pendular_control.studies.sweep.grid import TrialSpec
 from pendular_control.studies.trial import Observer, TrialResult, run_trial
 from pendular_control.studies.trial_log import FIGURES
@@ -58,6 +61,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--video-size", metavar="WxH", default="960x540", help="pixels (default: %(default)s)"
     )
     parser.add_argument("--record", metavar="FILE.mcap", help="keep the run for `pendular report`")
+    parser.add_argument(
+        "--demonstration", metavar="FILE.npz", help="keep its observations and actions, for cloning"
+    )
+    parser.add_argument(
+        "--terms", metavar="FILE", help="the policy's YAML file that defines them (default: all)"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
     parser.add_argument("--json", action="store_true", help="print only the figures, as JSON")
 
@@ -81,7 +90,15 @@ def _run(
     size: tuple[int, int],
     page: Page | None,
 ) -> int:
+    shown_path = args.demonstration and new_file(args.demonstration, overwrite=args.overwrite)
     model = model_of(trial.config)
+    if args.terms and not args.demonstration:
+        raise InputError("--terms needs --demonstration")
+    policy = PolicyFile.usual(model)
+    if trial.config.robot.policy:  # before a recording or a video is begun
+        policy = check_policy(trial.config.robot.policy, model)
+    if args.terms:
+        policy = read_policy(args.terms, model)
     simulator = as_simulation(build_backend(trial.config, model), trial.config, model)
     command: Command | Callable[[float], Command] = trial.command
     observers: list[Observer] = []
@@ -103,6 +120,8 @@ def _run(
         if args.record:
             recorder = Recorder(args.record, trial.config, model, overwrite=args.overwrite)
             observers.append(Recording(stack.enter_context(closing(recorder))))
+        if args.demonstration:
+            observers.append(demonstration := Demonstration(policy, trial.config, model))
         duration = math.inf if args.viewer and args.duration is None else trial.duration
         try:
             result = run_trial(
@@ -110,8 +129,10 @@ def _run(
             )
         except RefusedError as error:
             raise InputError(f"{trial.config.skills.attempt} is refused: {error}") from None
+    if args.demonstration:
+        demonstration.save(shown_path)
     print(_as_json(result) if args.json else _as_text(result))
-    for path in filter(None, (args.video, args.record)):
+    for path in filter(None, (args.video, args.record, args.demonstration)):
         print(f"Wrote {path}", file=sys.stderr if args.json else sys.stdout)
     return 0
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from pendular_control.cli.trial_options import add_trial_options, trial_from
 from pendular_control.core.errors import InputError
 from pendular_control.studies.sweep.grid import MAX_TRIALS, SEED, parse_grid
+from pendular_control.studies.sweep.journal import ERROR
 from pendular_control.studies.sweep.plot import DEFAULT_FIGURES
-from pendular_control.studies.sweep.runner import ERROR, run_sweep
+from pendular_control.studies.sweep.runner import run_sweep
 from pendular_control.studies.workers import worker_count
 
 
@@ -26,8 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUES",
         action="append",
         default=[],
-        help="vary a setting, or vx, vy, yaw_rate, gait, height, roll, pitch, duration, scene or "
-        f"seed, over A,B,C or FROM:TO:COUNT[:log]; may be repeated, up to {MAX_TRIALS} trials",
+        help="vary a setting, or vx, vy, yaw_rate, gait, height, roll, pitch, duration, scene, "
+        "seed, policy or config, over A,B,C or FROM:TO:COUNT[:log]; may be repeated, up to "
+        f"{MAX_TRIALS} trials",
     )
     parser.add_argument("--seeds", type=int, metavar="N", help="repeat each point with N seeds")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
@@ -71,5 +73,5 @@ def run(args: argparse.Namespace) -> int:
     print(f"{len(rows)} trials:", ", ".join(f"{count} {name}" for name, count in counts.items()))
     if counts[ERROR]:
         print("First error:", next(row["reason"] for row in rows if row["outcome"] == ERROR))
-    print(f"Wrote {args.out / 'results.csv'} and {args.out / 'results.png'}")
+    print(f"Wrote {args.out / 'results.csv'}, with summary.csv, differences.csv and results.png")
     return 0

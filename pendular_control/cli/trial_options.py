@@ -60,4 +60,5 @@ def trial_from(args: argparse.Namespace) -> TrialSpec:
         Command(gait=gait, hdot=args.hdot, **numbers),
         float(DURATION.check("--duration", duration)),  # type: ignore[arg-type]
         config,
+        args.namespace,
     )

@@ -49,8 +49,8 @@ class _Search(NamedTuple):
 class CentroidalPlannerNode(ControlNode):
     """Plans on the control thread only what is sure to be quick.
 
-    A jump's search, OSQP and a user's parts may take longer than a sample, so they run on a worker.
-    The two threads never use the planner at the same time.
+    A jump's search, OSQP, a policy and a user's parts may take longer than a sample, so they run on
+    a worker. The two threads never use the planner at the same time.
     """
 
     place = 4
@@ -101,7 +101,7 @@ class CentroidalPlannerNode(ControlNode):
         given = state, self._commands.at(state.time), self._status.status, self._maps.take()
         then = partial(self._end_plan, self.stamp, state, perf_counter())
         is_quick = self.config.qp.solver == "daqp" and not self._planner.parts.own
-        if is_quick and self._worker.idle:
+        if is_quick and not self.config.robot.policy and self._worker.idle:
             then(self._make_plan(*given))
         else:
             self._job = self._worker.submit(self._make_plan, *given), then

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import json
+import math
 import re
 import signal
 import subprocess
@@ -15,8 +16,10 @@ from pathlib import Path
 
 from pendular_control.core.config import Config
 from pendular_control.core.errors import InputError
+from pendular_control.core.settings.control import PlannerSettings
 from pendular_control.core.settings.declare import Value
 from pendular_control.core.settings.robot import RobotSettings
+from pendular_control.learning.network import check_policy
 from pendular_control.model.profiles import model_of
 from pendular_control.robot.limits import LINKED, base_settings, with_model
 from pendular_control.robot.links import check_link
@@ -60,6 +63,9 @@ def graph_settings(robot: str, chosen: Mapping[str, object]) -> dict[str, Value]
         check_link(config)
     values = config.as_dict()
     limits = {} if robot == "sim" else base_settings(model_of(config))
+    if config.robot.policy:  # the planner's node must get a state whenever an action is due
+        rate = check_policy(config.robot.policy, model_of(config)).rate
+        limits = limits | {"planner.rate": rate * math.ceil(PlannerSettings.rate / rate)}
     return limits | {key: values[key] for key in chosen}
 
 

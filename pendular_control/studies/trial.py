@@ -117,10 +117,10 @@ def run_trial(
         needs = {"scans": world.settings.has_camera, "jumps": trying or observers}
         driver = _driver(config, model, controller, [name for name in needs if needs[name]])
         if world.settings.has_camera and isinstance(driver, Controller):
-            observers = (_seeing(Camera(in_mujoco(world, "sim.camera"), config)), *observers)
+            observers = (seeing(Camera(in_mujoco(world, "sim.camera"), config)), *observers)
         guard = Guard(config, model)
         skill = attempt.Attempt(world, driver, guard, lead) if trying else None
-        for tick in _ticks(world, driver, guard, command, lead, skill):
+        for tick in ticks(world, driver, guard, command, lead, skill):
             log.add(tick)
             path.add(tick)
             stops, soon = (
@@ -150,7 +150,9 @@ def run_trial(
     return TrialResult(tick.fell, tick.fault, figures, rows if series else {}, notice)
 
 
-def _seeing(camera: Camera) -> Observer:
+def seeing(camera: Camera) -> Observer:
+    """An observer that passes the camera's scans to the controller."""
+
     def observe(tick: Tick) -> None:
         if scan := camera.poll(tick.simulator.time):
             tick.controller.observe(scan)
@@ -164,7 +166,7 @@ def _driver(
     if given is None and config.robot.controller == RobotSettings.controller:
         return Controller(config, model, ready_for=needs)
     name, config = config.robot.controller, fitted(config, model)
-    made = given or plugins.load("controllers", name, ("step",), config, model)
+    made = plugins.load("controllers", name, ("step",), config, model) if given is None else given
     if isinstance(made, Controller):
         return made
     if config.robot.policy:
@@ -172,7 +174,7 @@ def _driver(
     return Outsider(made, model, config.command)
 
 
-def _ticks(
+def ticks(
     world: Simulation,
     driver: Controller | Outsider,
     guard: Guard,

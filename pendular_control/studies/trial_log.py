@@ -100,7 +100,7 @@ class TrialLog:
             truth.foot_force,
             state.position,
             state.velocity,
-            controller.forces,
+            np.nan if plan.direct and not plan.jumping else controller.forces,
             state.foot_position - contact,
             state.ground_normal,
             plan.heading,

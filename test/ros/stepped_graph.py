@@ -35,6 +35,7 @@ PATIENCE = 600  # s of wall time for another thread
 class SteppedGraph:
     def __init__(self, cleanup, kinds):
         self.now = 1000.0
+        self.awaits_worker = True  # no time passes while a policy works
         cleanup.enter_context(mock.patch.object(time, "monotonic", self._read_clock))
         for name, module in list(sys.modules.items()):
             if name.startswith("pendular_control.ros.") and hasattr(module, "monotonic"):
@@ -67,6 +68,9 @@ class SteppedGraph:
     def step(self):
         self.now += CONTROL_PERIOD + 1e-9
         self.loop.turn()
+        while self.awaits_worker and self.planner.config.robot.policy and self.planner._job:
+            self.planner._job[0].result(PATIENCE)
+            self.planner.tick()
 
     def run(self, seconds, meanwhile=lambda: None):
         """The true forward speed and yaw rate, as means over the last second."""

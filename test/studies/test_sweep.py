@@ -18,6 +18,7 @@ from pendular_control.studies.sweep import plot
 from pendular_control.studies.sweep import runner as sweep
 from pendular_control.studies.sweep.grid import TrialSpec, parse_grid, points
 from pendular_control.studies.sweep.journal import NAME, Journal
+from pendular_control.studies.sweep.statistics import Arms
 from pendular_control.studies.workers import run_locally
 
 GRID = ["--grid", "planner.alpha=10,1e3", "--grid", "sim.push_impulse=0,200", "--vx", "0.5"]
@@ -179,7 +180,7 @@ def test_dollar_signs_are_plotted_as_text(tmp_path, monkeypatch):
     figures, names = [], ["a$_$.xml", "$x$.xml"]
     monkeypatch.setattr(plot, "save_figure", lambda figure, *_: figures.append(figure))
     grid = {"sim.scene": names, "robot.model": names}
-    plot.plot_sweep(grid, [{"speed": 1.0}] * 4, [True] * 4, ["speed"], tmp_path)
+    plot.plot_sweep(Arms(grid, [{"outcome": "held", "speed": 1.0}] * 4), ["speed"], tmp_path)
     with plot.plot_style(), matplotlib.rc_context({"svg.fonttype": "none"}):
         figures[0].savefig(tmp_path / "plot.svg")
     assert all((tmp_path / "plot.svg").read_text().count(f"{name}</text>") > 1 for name in names)

@@ -11,14 +11,21 @@ from typing import Any
 import numpy as np
 
 from pendular_control.core.config import Config, find_setting
+from pendular_control.core.config_file import read_settings
 from pendular_control.core.errors import InputError
 from pendular_control.core.settings.declare import Setting, Value
 from pendular_control.core.types import Command
 
 MAX_TRIALS = 100_000
-SEED = "sim.seed"
+SEED, CONFIG = "sim.seed", "config"
+DEFAULT = "default"  # stands for an empty value, such as no policy
 DURATION = Setting(7.0, "Length of a trial.", "s", 0.002, 86_400)
-_SHORT_NAMES = {"scene": "sim.scene", "seed": SEED, "yaw-rate": "yaw_rate"}
+_SHORT_NAMES = {
+    "scene": "sim.scene",
+    "seed": SEED,
+    "policy": "robot.policy",
+    "yaw-rate": "yaw_rate",
+}
 _TRIAL_KEYS = {
     **{
         item.name: Setting(0.0, "Part of the command.", "", -1e3, 1e3)
@@ -27,6 +34,7 @@ _TRIAL_KEYS = {
     },
     "gait": Setting(Command().gait, "The gait."),
     "duration": DURATION,
+    CONFIG: Setting("", "A settings file or a preset."),
 }
 _UNITS = {
     "vx": "m/s",
@@ -48,13 +56,27 @@ class TrialSpec:
     command: Command
     duration: float
     config: Config
+    namespace: str | None = None  # whose sections of a grid's settings files apply
 
     def at(self, point: Mapping[str, Value]) -> TrialSpec:
-        """This trial with a grid point's values in place of its own."""
+        """This trial with a grid point's values in place of its own, its settings file first."""
         own: dict[str, Any] = {key: value for key, value in point.items() if key in _TRIAL_KEYS}
-        config = self.config.updated({k: v for k, v in point.items() if k not in own})
+        settings = {key: value for key, value in point.items() if key not in own}
+        from_file = self.settings_in(own.pop(CONFIG, ""))
+        config = self.config.updated(from_file | settings)
+        if "planner.gait" in from_file:
+            own.setdefault("gait", config.planner.gait)
         duration = float(own.pop("duration", self.duration))
-        return TrialSpec(replace(self.command, **own), duration, config)
+        return TrialSpec(replace(self.command, **own), duration, config, self.namespace)
+
+    def settings_in(self, name: Value) -> dict[str, Value]:
+        """What a value of the key `config` sets."""
+        return read_settings(str(name), self.namespace) if name else {}
+
+
+def label_of(value: Value) -> Value:
+    """A grid's value as tables and plots name it."""
+    return DEFAULT if value == "" else value
 
 
 def unit_of(key: str) -> str:
@@ -78,7 +100,10 @@ def parse_grid(axes: Sequence[str]) -> Grid:
             raise InputError(f"{key} has no effect on a simulated trial")
         setting = _TRIAL_KEYS.get(key) or find_setting(key)
         ranged = ":" in text and not isinstance(setting.default, str)  # code is module:Class
+        values: Sequence[object]
         values = _range(key, text) if ranged else [word.strip() for word in text.split(",")]
+        if setting.default == "":
+            values = ["" if value == DEFAULT else value for value in values]
         size *= len(values)
         if size > MAX_TRIALS:
             raise InputError(f"the grid has {size} trials or more, and the limit is {MAX_TRIALS}")

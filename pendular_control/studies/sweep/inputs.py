@@ -16,6 +16,9 @@ from typing import Any
 from pendular_control.core import plugins
 from pendular_control.core.config import Config, all_settings
 from pendular_control.core.settings.sim import SCENES
+from pendular_control.learning.network import model_files
+from pendular_control.learning.policy_file import read_policy
+from pendular_control.model.profiles import model_of
 from pendular_control.numerics.kernel_cache import cache_root
 from pendular_control.robot.sim.scene_survey import survey_scene
 
@@ -58,6 +61,9 @@ def files_read(config: Config) -> Iterator[Digests]:
     named = [Path(name).expanduser() for name in sources if name.endswith(".py")]
     if config.sim.scene not in SCENES and (scene := Path(config.sim.scene).expanduser()).is_file():
         named += survey_scene(scene)  # Python does not see what MuJoCo opens
+    if config.robot.policy:  # nor what onnxruntime does
+        named += [Path(config.robot.policy).expanduser()]
+        named += model_files(read_policy(config.robot.policy, model_of(config)))
     read, written = {str(path): digest(path) for path in named}, set[str]()
     token = _watch.set((read, written))
     try:

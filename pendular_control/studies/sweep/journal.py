@@ -12,6 +12,7 @@ from pendular_control.core.files import new_directory
 from pendular_control.studies.sweep.inputs import Digests, digest
 
 NAME = "journal.jsonl"
+HELD, FELL, ERROR = "held", "fell", "error"  # a row's outcome
 READ = "read"  # a row's key for the digests of the files that no earlier trial read
 _AFRESH = "choose another folder, or pass --overwrite"
 Row = dict[str, Any]

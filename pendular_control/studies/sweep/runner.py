@@ -12,18 +12,19 @@ from tqdm import tqdm
 
 from pendular_control import __version__
 from pendular_control.core.errors import InputError
+from pendular_control.learning.network import check_policy
 from pendular_control.model.fitting import fitted
 from pendular_control.model.profiles import model_of
 from pendular_control.studies.csv_file import write_csv
-from pendular_control.studies.sweep.grid import Grid, TrialSpec, points
+from pendular_control.studies.sweep.grid import CONFIG, Grid, TrialSpec, label_of, points
 from pendular_control.studies.sweep.inputs import files_read, package_digest
-from pendular_control.studies.sweep.journal import READ, Journal, Row
+from pendular_control.studies.sweep.journal import ERROR, FELL, HELD, READ, Journal, Row
 from pendular_control.studies.sweep.plot import DEFAULT_FIGURES, plot_sweep
+from pendular_control.studies.sweep.statistics import Arms
 from pendular_control.studies.trial import compile_kernels, run_trial
 from pendular_control.studies.trial_log import FIGURES
 from pendular_control.studies.workers import run_locally, run_on_dask
 
-HELD, FELL, ERROR = "held", "fell", "error"
 # A command and a figure may share a name, such as `height`; the figure's column then says so.
 _MEASURED = "measured_"
 _CHECKED = 100  # values of an axis
@@ -48,22 +49,20 @@ def run_sweep(
     plotted: Sequence[str] = DEFAULT_FIGURES,
     overwrite: bool = False,
 ) -> list[Row]:
-    """Run the trials that `folder` lacks, and write `results.csv` and the plot there.
+    """Run the trials that `folder` lacks, and write the tables and the plot there.
 
-    Trials that ended in an error are tried again. An interruption still writes the table.
+    Trials that ended in an error are tried again. An interruption still writes `results.csv`.
     """
     for name in plotted:
         if name not in FIGURES:
             raise InputError(f"{name!r} cannot be plotted; choose from {', '.join(FIGURES)}")
     grid_points = points(grid)
-    for key, values in grid.items():  # refuse a bad gait, robot or value before any trial
-        for value in values[:_CHECKED]:
-            config = base.at({key: value}).config
-            fitted(config, model_of(config))
+    _check(base, grid)
     description = {
         "package_version": __version__,
         "package_code": package_digest(),
         "grid": [[key, values] for key, values in grid.items()],
+        **{f"{CONFIG} {name}": base.settings_in(name) for name in grid.get(CONFIG, ())},
         "duration": base.duration,
         **asdict(base.command),
         **base.config.as_dict(),
@@ -91,8 +90,23 @@ def run_sweep(
                 _write_table(journal, grid)
             raise
         rows = _write_table(journal, grid)
-        plot_sweep(grid, rows, [row["outcome"] == HELD for row in rows], plotted, journal.folder)
+        arms = Arms(grid, rows)
+        arms.write(journal.folder)
+        plot_sweep(arms, plotted, journal.folder)
     return rows
+
+
+def _check(base: TrialSpec, grid: Grid) -> None:
+    """Refuse a bad gait, robot, policy or value before any trial."""
+    first, policies = {key: values[0] for key, values in grid.items()}, {}
+    for key, values in grid.items():
+        for value in values[:_CHECKED]:
+            config = base.at(first | {key: value}).config
+            fitted(config, model := model_of(config))
+            if config.robot.policy:
+                policies[config.robot.policy, config.robot.model] = model
+    for (policy, _), model in policies.items():
+        check_policy(policy, model)
 
 
 def _write_table(journal: Journal, grid: Grid) -> list[Row]:
@@ -100,7 +114,8 @@ def _write_table(journal: Journal, grid: Grid) -> list[Row]:
     grid_points, results = points(grid), ["outcome", "reason", *FIGURES]
     header = ["trial", *grid, *(_MEASURED * (name in grid) + name for name in results)]
     lines = (
-        [row["trial"], *grid_points[row["trial"]].values(), *map(row.get, results)] for row in rows
+        [row["trial"], *map(label_of, grid_points[row["trial"]].values()), *map(row.get, results)]
+        for row in rows
     )
     if rows:
         write_csv(journal.folder / "results.csv", header, lines)

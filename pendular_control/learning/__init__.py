@@ -1,0 +1,1 @@
+"""A learned policy in the place of the planner."""
