@@ -19,11 +19,11 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import numpy as np
-import yaml
 from scipy.spatial.transform import Rotation
 
 from pendular_control.core.errors import InputError, InputWarning
 from pendular_control.core.files import read_text
+from pendular_control.core.parameter_file import compose_yaml
 from pendular_control.core.settings.robot import SHIPPED
 from pendular_control.core.types import Array
 from pendular_control.model.profiles import load_model
@@ -105,8 +105,9 @@ def _collection() -> Path:
 def _folder_of(model: str) -> Path:
     path = Path(model).expanduser()
     if path.suffix.lower() in (".yaml", ".yml"):
-        profile = yaml.load(read_text(path, MAX_URDF_BYTES), yaml.BaseLoader)
-        path = path.parent / Path(profile["urdf"]).expanduser()
+        profile: Any = compose_yaml(read_text(path, MAX_URDF_BYTES))  # `load_model` has checked it
+        (urdf,) = (node.value for key, node in profile.value if key.value == "urdf")
+        path = path.parent / Path(urdf).expanduser()
     return path.resolve().parent
 
 

@@ -33,7 +33,7 @@ class Plots:
         self._monitor: Monitor | None = None
         self._plots = [
             gui.add_uplot(
-                (np.zeros(0),) * (1 + len(labels)),
+                (np.zeros(1),) * (1 + len(labels)),
                 (
                     {"label": "s"},
                     *(
@@ -42,7 +42,8 @@ class Plots:
                     ),
                 ),
                 title=title,
-                scales={"x": {"time": False}},
+                # Time counts back from now: viser loses a moving range if a plot starts empty.
+                scales={"x": {"time": False, "range": (-WINDOW, 0)}},
                 axes=({"size": 34}, {"size": 52}),
                 padding=(8, 16, 0, 0),
                 legend={"live": False},
@@ -74,5 +75,6 @@ class Plots:
         """Send them to the page."""
         if self._rows:
             time, *columns = np.nan_to_num(np.array(self._rows).T, posinf=0, neginf=0)
+            time = time - time[-1]
             for plot, labels in zip(self._plots, _PLOTS.values(), strict=True):
                 plot.data, columns = (time, *columns[: len(labels)]), columns[len(labels) :]

@@ -54,16 +54,14 @@ class Scenery:
                 fade_distance=15 * stage.robot.scale.length,
                 position=(0, 0, height),
             )
-        self.aim(server.initial_camera)
 
-    def aim(self, camera: Any, view: str = "quarter", upright: bool = False) -> None:
+    def aim(self, camera: Any, view: str, upright: bool) -> None:
         """Give a camera one of `VIEWS`. In an `upright` window, the panel covers the lower part."""
         azimuth, elevation = VIEWS[view]
         direction = towards_camera(azimuth + math.degrees(self.stage.heading), elevation)
         distance = self.stage.robot.scale.length * (_UPRIGHT_DISTANCE if upright else _DISTANCE)
-        centre = np.array([0, 0, -_UPRIGHT_DROP * distance * upright])
-        camera.position, camera.fov = centre + distance * direction, _FIELD_OF_VIEW
-        camera.look_at = centre
+        camera.position, camera.fov = distance * direction, _FIELD_OF_VIEW
+        camera.look_at = (0, 0, -_UPRIGHT_DROP * distance * upright)
 
     def draw(self, moment: Moment, hidden: Collection[str], follow: bool) -> None:
         """Show this moment, without the groups that are named in `hidden`."""

@@ -50,6 +50,12 @@ def test_shapes_stand_in_for_a_bad_mesh(dressed, name, why):
     assert len(caught) == 1
 
 
+def test_a_profiles_meshes_are_found_from_its_urdf(dressed, tmp_path):
+    robot, _ = dressed("../meshes/a thigh.STL")
+    (tmp_path / "odd.yaml").write_text("urdf: odd/urdf/odd.urdf\r\n", encoding="utf-16")
+    assert robot_meshes(robot, str(tmp_path / "odd.yaml"))[2]
+
+
 def test_meshes_are_opened_only_for_the_model_that_the_user_names(dressed, go1, tmp_path):
     robot, path = dressed(tmp_path / "odd/meshes/a thigh.STL")
     with pytest.warns(InputWarning, match="name its URDF with --model"):
