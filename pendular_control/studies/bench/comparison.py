@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pendular_control.core.types import Command
-from pendular_control.studies.bench import limits
+from pendular_control.studies.bench import courses, limits
 from pendular_control.studies.bench.sections import VARIANTS
 from pendular_control.studies.bench.table import Cell, Job, Section
 
@@ -40,4 +40,5 @@ def _suits(cell: Cell) -> bool:
     job: Job = cell.jobs[0]
     gaits = {each.gait for each in job.arguments if isinstance(each, Command)}
     is_variant = bool(job.changes) and job.changes in VARIANTS.values()
-    return job.function is not limits.sighted_limit and gaits <= {"trot"} and not is_variant
+    is_sighted = job.function is limits.sighted_limit or courses.CAMERA in job.changes
+    return not is_sighted and gaits <= {"trot"} and not is_variant

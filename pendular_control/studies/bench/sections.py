@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pendular_control.core.types import Command
-from pendular_control.studies.bench import limits, skills, soak, trials
+from pendular_control.studies.bench import courses, limits, skills, soak, trials
 from pendular_control.studies.bench.search import SEEDS, Ladder, needed
 from pendular_control.studies.bench.table import Cell, Changes, Job, Section
 
@@ -255,6 +255,7 @@ SECTIONS: dict[str, Callable[[bool], Section]] = {
     "speed": _speed,
     "push": _pushes,
     "terrain": _terrain,
+    "courses": courses.section,
     "stalls": _stalls,
     "energy": _energy,
     "tracking": _tracking,

@@ -38,15 +38,18 @@ class Job:
 
 @dataclass(frozen=True)
 class Cell:
-    """One figure of one job, or its sum over several."""
+    """One figure of one job, or its sum or mean over several."""
 
     jobs: Sequence[Job]
     figure: str
+    mean: bool = False
 
     def value(self, results: Mapping[Job, Figures]) -> Any:
         """None where the figure is undefined."""
         values: list[Any] = [results[job].get(self.figure) for job in self.jobs]
         value = values[0] if len(values) == 1 else None if None in values else sum(values)
+        if self.mean and value is not None:
+            value /= len(values)
         return None if isinstance(value, float) and math.isnan(value) else value
 
     def text(self, results: Mapping[Job, Figures]) -> str:
