@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from pendular_control.core.config import Config
+from pendular_control.core.errors import InputError
 from pendular_control.robot.go1.link import Go1Link, parse_address
-from pendular_control.robot.go2.interface import check_interface
+from pendular_control.robot.go2.interface import check_interface, is_ros_domain
 from pendular_control.robot.unitree.link import Link
 
 
@@ -12,8 +13,13 @@ def check_link(config: Config) -> None:
     """Raise `InputError` unless the settings say where the robot is. Nothing is sent."""
     if config.robot.model == "go1":
         parse_address(config.go1.address)
-    else:
-        check_interface(config.go2.interface, "go2.simulated" * config.go2.simulated)
+        return
+    check_interface(config.go2.interface, "go2.simulated" * config.go2.simulated)
+    if config.ros.network == "subnet" and is_ros_domain(config.go2.domain):
+        raise InputError(
+            f"with ros.network=subnet, ROS would share the robot's DDS domain {config.go2.domain}; "
+            "export another ROS_DOMAIN_ID"
+        )
 
 
 def open_link(config: Config) -> Link:

@@ -28,6 +28,7 @@ from sensor_msgs.msg import BatteryState, JointState
 from std_srvs.srv import Trigger
 
 from pendular_control.core.config import Config
+from pendular_control.core.priority import prioritise, receiver_threads
 from pendular_control.messages.topics import CONTROLLER, SERVICES
 from pendular_control.recording.black_box import black_box_folder
 from pendular_control.recording.run import read_run
@@ -197,6 +198,8 @@ def lose(lab, name, number, restart=True):
     lab.drive(0.5)
     while lab.run(0.3)[0] < 0.2:
         pass
+    if REAL_TIME:  # as `pendular emulate` does, or a busy computer would delay the measurement
+        prioritise(threads := [0, *receiver_threads()], 21)
     process, began = lab.graph.processes[name], time.monotonic()
     process.send_signal(getattr(signal, number))
     try:
@@ -206,6 +209,8 @@ def lose(lab, name, number, restart=True):
     finally:
         process.send_signal(signal.SIGCONT)
     if REAL_TIME:
+        for thread in threads:
+            os.sched_setscheduler(thread, os.SCHED_OTHER, os.sched_param(0))
         print(f"\n{number} to {name}: damping after {1e3 * delay:.0f} ms")
         assert delay < (0.06 if name in (lab.bridge, CONTROLLER) else math.inf)
     if restart and number != "SIGSTOP":

@@ -26,22 +26,25 @@ from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
 
 from pendular_control.core.errors import InputError
-from pendular_control.robot.go2.interface import address_of, confining
+from pendular_control.robot.go2.interface import address_of, confining, is_ros_domain
 
 _PLAIN_CDR = Policy.DataRepresentation(use_cdrv0_representation=True)
 # Multicast serves discovery alone, so that all data reaches the one thread that gets the loop's
 # priority. This overrules CYCLONEDDS_URI, which could name a second interface or a peer.
+# Vendor 1.15 is Fast DDS. Cyclone cannot read its ROS types, and would say so at length.
 _CONFIG = """<CycloneDDS><Domain Id="any">
   <General>
     <Interfaces><NetworkInterface address="{address}"/></Interfaces>
     <AllowMulticast>spdp</AllowMulticast>
   </General>
   <Discovery>{discovery}</Discovery>
+  <Compatibility><IgnoreTypeInformation>1.15</IgnoreTypeInformation></Compatibility>
   <Internal><MultipleReceiveThreads>true</MultipleReceiveThreads></Internal>
   <Tracing><Verbosity>severe</Verbosity></Tracing>
 </Domain></CycloneDDS>"""
 _BY_MULTICAST = "<ParticipantIndex>none</ParticipantIndex>"
-# On loopback, the vendor's version of Cyclone does without multicast.
+# On loopback, the vendor's version of Cyclone does without multicast. A confined ROS graph uses
+# the same ports, though, so in ROS's own domain the two would discover each other.
 _BY_PORTS = """<ParticipantIndex>auto</ParticipantIndex>
   <MaxAutoParticipantIndex>60</MaxAutoParticipantIndex>
   <Peers><Peer Address="{address}"/></Peers>"""
@@ -51,7 +54,8 @@ _BY_PORTS = """<ParticipantIndex>auto</ParticipantIndex>
 def _domain(interface: str, number: int) -> Domain:
     """A process can set a domain up only once."""
     address = address_of(interface)
-    discovery = _BY_PORTS.format(address=address) if address.is_loopback else _BY_MULTICAST
+    by_ports = address.is_loopback and not is_ros_domain(number)
+    discovery = _BY_PORTS.format(address=address) if by_ports else _BY_MULTICAST
     with confining(interface):
         return Domain(number, _CONFIG.format(address=address, discovery=discovery))
 

@@ -44,6 +44,11 @@ def check_interface(interface: str, only_loopback_for: str = "") -> None:
         )
 
 
+def is_ros_domain(domain: int) -> bool:
+    """Whether a ROS program in this environment is in that DDS domain too."""
+    return os.environ.get("ROS_DOMAIN_ID", "").strip().lstrip("0") == str(domain).lstrip("0")
+
+
 @contextmanager
 def confining(interface: str) -> Iterator[None]:
     """Make the UDP sockets that are opened meanwhile deaf to every other interface.

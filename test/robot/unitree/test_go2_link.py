@@ -11,7 +11,7 @@ from pendular_control.core.types import Command, JointCommand, Mode
 from pendular_control.robot.go2 import dds, messages, release, wire
 from pendular_control.robot.go2.codec import encode_command
 from pendular_control.robot.limits import real_config
-from pendular_control.robot.links import open_link
+from pendular_control.robot.links import check_link, open_link
 from pendular_control.robot.unitree import preflight, remote
 from pendular_control.robot.unitree.emulator import Network
 
@@ -227,3 +227,11 @@ def test_dds_listens_on_its_interface_alone(go2_settings, stranger):
     listed = subprocess.run(["ss", "-Huln", ports], capture_output=True, text=True, check=True)
     addresses = [line.split()[3] for line in listed.stdout.splitlines()]
     assert addresses and all("%lo:" in address for address in addresses)
+
+
+def test_an_open_ros_graph_may_not_share_the_robots_domain(go2_settings, monkeypatch):
+    config = real_config(go2_settings | {"ros.network": "subnet", "go2.domain": 0})
+    check_link(config)
+    monkeypatch.delenv("ROS_DOMAIN_ID")
+    with pytest.raises(InputError, match="export another ROS_DOMAIN_ID"):
+        check_link(config)
