@@ -40,7 +40,7 @@ _CONFIG = """<CycloneDDS><Domain Id="any">
   <Discovery>{discovery}</Discovery>
   <Compatibility><IgnoreTypeInformation>1.15</IgnoreTypeInformation></Compatibility>
   <Internal><MultipleReceiveThreads>true</MultipleReceiveThreads></Internal>
-  <Tracing><Verbosity>severe</Verbosity></Tracing>
+  <Tracing><Verbosity>severe</Verbosity><OutputFile>stderr</OutputFile></Tracing>
 </Domain></CycloneDDS>"""
 _BY_MULTICAST = "<ParticipantIndex>none</ParticipantIndex>"
 # On loopback, the vendor's version of Cyclone does without multicast. A confined ROS graph uses
