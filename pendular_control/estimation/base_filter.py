@@ -33,6 +33,8 @@ SETTLING_SPEED = 1.0  # m/s at which a foot may still sink just after it lands
 SETTLING_TIME = 0.02  # s, decay of that
 SLIP_SPEED = 0.1  # m/s of disagreement at which a foot is half distrusted
 CREEP = 0.08  # the same as a share of the trunk's speed, since a runner's feet always creep
+STIRRING = (0.2, 1.0)  # rad/s, and m/s² beside gravity, that a trunk at rest stays below
+WANDERING = 0.5  # m per √s by which a trunk that tumbles or is carried may stray unseen
 
 
 class Settings(Record):
@@ -65,7 +67,7 @@ def start(trunk: Filter, rotation: Array, gyro: Vec3, accelerometer: Vec3) -> No
     store(trunk.force, accelerometer)
     store(trunk.rate, gyro)
     for i in range(SIZE):
-        trunk.covariance[i, i] = INITIAL_SIGMA[i // 3] ** 2
+        trunk.covariance[i, i] += INITIAL_SIGMA[i // 3] ** 2
 
 
 @inner
@@ -150,6 +152,20 @@ def observe_rest(trunk: Filter, noise: float) -> None:
     """A trunk that something other than its legs holds is at rest."""
     for axis in range(3):
         _observe(trunk, basis(axis), ZERO, -trunk.velocity[axis], noise**2)
+
+
+@inner
+def lose_position(trunk: Filter, size: float, dt: float) -> None:
+    """The legs do not measure how a trunk moves that is off its feet, so it may go anywhere.
+
+    Nor can the distance be trusted that it seems to cover.
+    """
+    shaken = abs(norm(vec(trunk.force) - trunk.accel_bias) - GRAVITY) > STIRRING[1]
+    if shaken or norm(vec(trunk.rate) - trunk.gyro_bias) > STIRRING[0]:
+        covered = norm(vec(trunk.velocity)) * dt
+        for i in range(POSITION, POSITION + 3):
+            sigma = math.sqrt(trunk.covariance[i, i] + (WANDERING * size) ** 2 * dt)
+            trunk.covariance[i, i] = (sigma + covered) ** 2
 
 
 @inner

@@ -12,6 +12,7 @@ from pendular_control.estimation import (
     base_filter,
     contact,
     ground,
+    height,
     kinematics,
     loads,
     sensor_watch,
@@ -35,6 +36,7 @@ MAX_STEP = 0.05  # s; an IMU sample says nothing about a longer gap
 LONGEST_FLIGHT = 0.4  # s; with no foot down for longer, the robot is on its belly or hung up
 RESTING_TIME = 0.25  # s on all four feet
 RAISED = 0.64  # share of its usual height; any lower and the trunk or knees may bear weight
+FALLEN = 0.5  # the cosine of the tilt from which the feet cannot be bearing the trunk
 MOSTLY_CARRIED = 0.6  # share of the weight, which no error of the model explains
 MAX_ATTITUDE_MISS = 0.3  # rad; no bias explains a larger gap to the IMU's own orientation
 GLITCH_TIME = 0.009  # s for which such an orientation is ignored, before it is believed
@@ -47,6 +49,7 @@ class Belief(Record):
     contacts: contact.Contacts
     loads: loads.Loads
     ground: ground.Ground
+    height: height.Height
     watch: sensor_watch.Watch
     reported: Array = array_field(3, 3)  # the trunk's attitude, by the IMU's own orientation
     dt: float
@@ -115,6 +118,7 @@ def _predict(m: Memory) -> None:
     if not state.valid:
         copy_into(belief.loads.velocity, belief.legs.velocity)
         ground.forget(belief.ground, state)
+        height.restart(belief.height, state)
     since = belief.dt * state.valid
     state.sensor_fault = sensor_watch.find_frozen(belief.watch, sample, state.contact, robot, since)
     state.time, state.valid = sample.time, True
@@ -151,6 +155,10 @@ def _correct(m: Memory, plan: Plan) -> None:
     kinematics.read_centroid(state, mass_matrix, velocity)
     if held or jumped:
         ground.forget(belief.ground, state)
+    if held or jumped or jumping:
+        height.restart(belief.height, state)
+    if held or (state.rotation[2, 2] < FALLEN and not jumping):
+        base_filter.lose_position(belief.trunk, m.robot.scale.length, belief.dt)
     if not jumping:  # blows and skids would teach it nothing true
         _learn(m)
     else:
@@ -219,9 +227,13 @@ def _learn(m: Memory) -> None:
     belief, robot, settings = m.belief, m.robot, m.settings
     state, age, dt = belief.state, belief.contacts.age, belief.dt
     ground.fit_plane(belief.ground, state, age, robot.scale, dt)
-    if settings.level_floor:
-        belief.trunk.position[2] += ground.level(belief.ground, state, robot.scale, dt)
     raised = state.position[2] - state.ground_point[2] > RAISED * (robot.height - robot.foot_radius)
+    if settings.level_floor:
+        shift = height.correction(belief.height, state, raised, robot.scale.length, dt)
+        belief.trunk.position[2] += shift
+        ground.lift(belief.ground, shift)
+    else:
+        height.restart(belief.height, state)
     if not raised:  # the height drifts while it lies, and the footprints would show that as steps
         state.ground_roughness = belief.loads.usual_reading = 0.0
     learning = m.sample.has_torque and settings.adapt
@@ -234,7 +246,7 @@ def _learn(m: Memory) -> None:
             belief.loads, state.joint_damping, belief.contacts.airborne, robot.scale, dt
         )
         friction = state.ground_friction
-        if raised and state.rotation[2, 2] > 0.5:  # a fallen robot's feet slide on any ground
+        if raised and state.rotation[2, 2] > FALLEN:  # a fallen robot's feet slide on any ground
             velocity = vec(belief.trunk.velocity)
             friction = ground.learnt_friction(state, belief.legs, velocity, age, robot.scale, dt)
     state.ground_friction = min(friction, settings.max_friction)

@@ -12,6 +12,7 @@ from pendular_control.core.records import alone, copy_fields, numbers_of
 from pendular_control.core.sensor_faults import BLIND_SAMPLES, UNUSABLE
 from pendular_control.core.types import Array, Sensors, State
 from pendular_control.estimation import cycle
+from pendular_control.estimation.base_filter import POSITION
 from pendular_control.estimation.sample import SampleWriter
 from pendular_control.model.equations import equations_of
 from pendular_control.model.profiles import model_of
@@ -85,8 +86,11 @@ class StateEstimator:
     def _start_afresh(self, sensors: Sensors, plan: Plan | None) -> State:
         if not cycle.has_usable_sample(self._memory):
             return self.skip()
-        place = self.state.position[:2] * (sensors.time > self._time)
+        goes_on = sensors.time > self._time
+        place = self.state.position[:2] * goes_on
+        doubt = self._covariance[POSITION:, POSITION:] * goes_on
         self._forget()
+        self._covariance[POSITION:, POSITION:] = doubt
         self._time, State.of(self._state).position[:2] = sensors.time, place
         return self.update(sensors, plan)
 

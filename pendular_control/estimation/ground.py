@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.records import Record, array_field
 from pendular_control.core.types import Array, State
@@ -18,9 +16,6 @@ SLOPE_TIME = 0.12  # s, smoothing of the plane's slope
 RIDGE = 0.005  # m², which covers footprints that fall in a line
 MAX_SLOPE = 0.8
 ROUGHNESS_TIME = 2.5  # s in which rough ground is forgotten
-LEVEL_SLOPE = 0.06  # rad; joint offsets alone tilt a real floor by half of this
-LEVEL_STEP = 0.025  # m
-LEVELLING_TIME = 0.3  # s
 SLIDING_SPEED = 0.3  # m/s
 SLIDING_LOAD = 0.2  # weights, below which a force's direction is mostly noise
 SLIP_TIME = 0.04  # s of sliding in which the coefficient is learnt
@@ -32,10 +27,9 @@ MIN_FRICTION = 0.15
 
 
 class Ground(Record):
-    """Where each foot last stood, and the level floor's z."""
+    """Where each foot last stood."""
 
     prints: Array = array_field(4, 3)
-    floor: float
 
 
 @inner
@@ -43,7 +37,7 @@ def forget(ground: Ground, state: State) -> None:
     """Start again from level ground at the feet."""
     copy_into(ground.prints, state.foot_position)
     store(state.ground_normal, UP)
-    ground.floor, state.ground_friction, state.ground_roughness = math.inf, UNKNOWN, 0.0
+    state.ground_friction, state.ground_roughness = UNKNOWN, 0.0
 
 
 @inner
@@ -56,7 +50,6 @@ def follow_jump(ground: Ground, state: State, flying: bool) -> None:
     store(state.ground_point, centre)
     if flying:
         store(state.ground_normal, UP)
-        ground.floor = math.inf
 
 
 @inner
@@ -89,20 +82,10 @@ def fit_plane(ground: Ground, state: State, age: Array, scale: Ratios, dt: float
 
 
 @inner
-def level(ground: Ground, state: State, scale: Ratios, dt: float) -> float:
-    """Height to add to the estimate, so that a floor which seems level stays at one height.
-
-    Soft feet lose a few millimetres at every step, and legs alone cannot tell that from a gentle
-    descent. Steps and real slopes are left alone.
-    """
-    miss = ground.floor - state.ground_point[2]
-    if abs(miss) > LEVEL_STEP * scale.length or state.ground_normal[2] < math.cos(LEVEL_SLOPE):
-        ground.floor = state.ground_point[2]
-        return 0.0
-    shift = miss * dt / (LEVELLING_TIME + dt)
+def lift(ground: Ground, shift: float) -> None:
+    """Move the footprints along with a correction of the trunk's height."""
     for leg in range(4):
         ground.prints[leg, 2] += shift
-    return shift
 
 
 @inner

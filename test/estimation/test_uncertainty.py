@@ -1,12 +1,15 @@
 """The covariances on `odom` and `imu/data`, against the simulator's truth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from pendular_control import Command, load_config
+from pendular_control import Command, Controller, Mode, load_config
 from pendular_control.estimation.estimator import StateEstimator
 from pendular_control.estimation.uncertainty import Uncertainty
+from pendular_control.robot.sim.falls import drop
 from pendular_control.robot.sim.sensing import imu_errors
 from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.studies.trial import run_trial
@@ -51,6 +54,46 @@ def test_the_odometrys_errors_are_neither_beyond_nor_far_below_its_covariances(m
     assert (abs(ratios) < 3).mean(axis=0).min() > 0.99
     rms = np.sqrt((ratios**2).reshape(-1, 4, 3).mean(axis=(0, 2)))
     assert rms.min() > 0.1 and rms.max() < 1.3
+
+
+def position_sigmas(estimator, uncertainty):
+    return np.sqrt(uncertainty.covariances(estimator.state, estimator.covariance)[0].diagonal()[:3])
+
+
+@pytest.mark.parametrize("speed", [0, 2])
+def test_after_a_fall_the_covariance_admits_that_the_position_is_lost(speed):
+    config = load_config()
+    world, controller = Simulator(config), Controller(config)
+    uncertainty = Uncertainty(config, controller.model)
+    drop(world, np.random.default_rng(0))
+    world.data.qvel[1] = speed  # which the estimator cannot know
+    for tick in range(4500):
+        sensors = world.sense()
+        world.step(controller.step(sensors))
+        uncertainty.follow(controller.state)
+        if tick == 1000:
+            controller.recover()
+    assert controller.mode == Mode.STANDING
+    sigmas = position_sigmas(controller.estimator, uncertainty)
+    assert sigmas.min() > 0.3
+    assert (abs(controller.state.position - world.truth().position) < 3 * sigmas).all()
+    controller.step(replace(sensors, time=sensors.time + 5))  # a gap does not bring it back
+    assert (position_sigmas(controller.estimator, uncertainty) > 0.99 * sigmas).all()
+
+
+def test_a_robot_that_lies_still_keeps_its_position(still_sample, go1):
+    estimator, rng = StateEstimator(), np.random.default_rng(0)
+    for tick in range(3000):
+        sample = still_sample(
+            0.002 * tick,
+            joint_position=go1.lying,
+            joint_torque=np.zeros(12),
+            foot_force=np.zeros(4),
+            angular_velocity=rng.normal(0, 0.01, 3),
+            linear_acceleration=rng.normal((0, 0, 9.81), 0.1),
+        )
+        estimator.update(sample)
+    assert position_sigmas(estimator, Uncertainty(load_config(), go1)).max() < 0.05
 
 
 def test_the_simulated_imu_states_its_own_errors():

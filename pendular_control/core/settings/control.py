@@ -28,7 +28,7 @@ class EstimatorSettings:
     gyro_noise: float = number(0.002, 1e-5, 0.1, "rad/√s", "Noise density of the gyroscope.")
     leg_noise: float = number(0.1, 0.005, 2, "m/s", "Error of a planted foot's velocity.")
     orientation_noise: float = number(0.02, 1e-4, 1, "rad", "Error of the IMU's own orientation.")
-    level_floor: bool = switch(True, "Take ground within 3° of level to be level, so height holds.")
+    level_floor: bool = switch(True, "Hold the height to the slope that the feet feel.")
     adapt: bool = switch(True, "Learn the payload, the joint damping and the ground's friction.")
 
 
