@@ -198,7 +198,7 @@ class Controller:
         """Jump from a stand to a place in the heading frame, turning by `yaw` on the way.
 
         `height` is the trunk's rise at the apex; None is as little as serves. The call plans the
-        jump, and later steps carry it out. `RefusedError` names the nearest goal within reach.
+        jump, and later steps carry it out. `RefusedError` names the limit and the nearest goal.
         """
         self._leap("jump", Goal(forward, sideways, up, height, yaw))
 

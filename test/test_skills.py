@@ -5,7 +5,15 @@ import math
 import numpy as np
 import pytest
 
-from pendular_control import Command, Config, Controller, InputError, Mode, RefusedError
+from pendular_control import (
+    Command,
+    Config,
+    Controller,
+    InputError,
+    Mode,
+    RefusedError,
+    load_config,
+)
 from pendular_control.core.skills import OutOfReachError
 from pendular_control.robot.guard import Guard
 from pendular_control.robot.limits import real_config
@@ -25,8 +33,8 @@ def attempt(skill, config=None, robot="go1", seed=0, **goal):
 
 
 class Rig:
-    def __init__(self, **settings):
-        config = Config().updated(settings)
+    def __init__(self, config=None, **settings):
+        config = (config or Config()).updated(settings)
         self.world, self.controller, self.guard = (
             Simulator(config),
             Controller(config),
@@ -65,6 +73,10 @@ def test_a_jump_lands_at_its_goal(robot, goal):
     assert result.figures["drift_percent"] < 6  # of a metre: the estimate came through the flight
 
 
+def test_a_go2_keeps_its_nose_off_the_ground_as_it_jumps_backwards():
+    attempt("jump", load_config("worn"), "go2", 86, forward=-0.31, height=0.32)
+
+
 def test_a_loaded_hop_reaches_its_height():
     result = attempt("jump", Config().updated({"sim.payload": 2}), height=0.3)
     assert result.figures["climbed"] == pytest.approx(0.3, abs=0.03)
@@ -81,6 +93,49 @@ def test_it_lands_on_a_step():
     assert rig.controller.mode == Mode.STANDING
     assert rig.world.truth().foot_position[:, 2] == pytest.approx(0.21, abs=0.015)
     assert rig.controller.state.ground_point[2] == pytest.approx(0.22, abs=0.06)
+
+
+@pytest.mark.parametrize(("forward", "edge", "miss"), [(0.8, 0.27, 0.1), (0.6, 0.3, 0.2)])
+def test_a_worn_robot_lands_from_a_box_even_if_its_hind_legs_strike_the_edge(
+    forward, edge, miss, tmp_path
+):
+    scene = tmp_path / "box.xml"
+    box = f'<geom type="box" pos="{edge - 1} 0 0.125" size="1 1 0.125"/>'
+    scene.write_text(f"<mujoco><worldbody>{box}</worldbody></mujoco>")
+    config = load_config("worn").updated({"sim.scene": str(scene)})
+    assert attempt("jump", config, forward=forward, up=-0.25).figures["landing_error"] < miss
+
+
+@pytest.mark.parametrize(
+    ("robot", "seed", "goal"),
+    [
+        ("go2", 1, {"forward": 0.05, "sideways": 0.4, "yaw": 2.0}),
+        ("a1", 23, {"forward": 0.72, "sideways": 0.1, "yaw": 0.9}),
+    ],
+)
+def test_a_worn_robot_takes_no_friction_in_its_legs_for_the_ground(robot, seed, goal):
+    rig = Rig(load_config("worn"), **{"robot.model": robot, "sim.seed": seed}).run(1.5)
+    rig.controller.jump(**goal)
+    rig.until_airborne().run(1, until=lambda: not rig.controller.plan.direct)
+    assert rig.world.truth().foot_position[:, 2].min() < 0.03
+    assert rig.run(1.2).controller.mode == Mode.STANDING and not rig.world.has_fallen()
+
+
+@pytest.mark.parametrize("seed", [0, 3, 4, 26])
+def test_a_worn_robot_lands_its_flip(seed):
+    result = attempt("flip", load_config("worn"), seed=seed)
+    pitched = result.series["angular_velocity_body"][:, 1].sum() * 0.002
+    assert pitched == pytest.approx(-math.tau, abs=0.4)
+
+
+@pytest.mark.parametrize("kick", [(0.6, 0, 0), (0, 1, 0), (0, -1, 0)])
+def test_the_legs_mend_a_flip_that_is_disturbed_in_flight(kick):
+    rig = Rig().run(1)
+    rig.controller.flip()
+    rig.until_airborne().world.data.qvel[3:6] += kick
+    rig.run(1, until=lambda: rig.world.truth().foot_position[:, 2].min() < 0.03)
+    assert rig.world.truth().rotation[2, 2] > math.cos(0.7)
+    assert rig.run(1.2).controller.mode == Mode.STANDING and not rig.world.has_fallen()
 
 
 def test_a_flip_is_found_at_every_moment_after_a_jump():
@@ -141,6 +196,31 @@ def test_a_goal_out_of_reach_is_refused_with_one_that_works():
     assert rig.world.truth().position[0] == pytest.approx(nearest.forward, abs=0.2)
 
 
+@pytest.mark.parametrize(
+    ("settings", "goal", "limit"),
+    [
+        ({}, {"height": 1}, "motors' speed"),
+        ({}, {"forward": 0.6, "up": -1}, "fall that the legs can stop"),
+        ({}, {"height": 0.03}, "clear the ground"),
+        ({}, {"up": 0.2}, "step's edge"),
+        ({"guard.max_power": 300}, {"height": 0.4}, "guard.max_power"),
+        ({"guard.torque_fraction": 0.3}, {"height": 0.4}, "guard.torque_fraction"),
+    ],
+)
+def test_a_refusal_names_the_limit(settings, goal, limit):
+    with pytest.raises(RefusedError, match=f"because of .*{limit}"):
+        Rig(**settings).run(0.6).controller.jump(**goal)
+
+
+def test_a_long_turning_jump_that_would_tumble_is_refused_for_one_that_lands():
+    with pytest.raises(OutOfReachError) as refusal:
+        attempt("jump", robot="a1", forward=0.7, yaw=2)
+    nearest = refusal.value.nearest
+    assert nearest.forward > 0.55 and nearest.yaw == pytest.approx(2, abs=0.15)
+    figures = attempt("jump", robot="a1", forward=nearest.forward, yaw=nearest.yaw).figures
+    assert figures["landing_error"] < 0.07 and figures["landing_yaw_error_deg"] < 10
+
+
 def test_a_skill_is_refused_at_the_wrong_moment():
     rig = Rig()
     controller = rig.controller
@@ -185,7 +265,7 @@ def test_lie_down_waits_for_the_landing():
     [
         ({"guard.allow_jumps": False}, "guard.allow_jumps"),
         ({"guard.skill_tilt": 2}, "guard.skill_tilt"),
-        ({"guard.max_power": 400}, "within the limits"),
+        ({"guard.max_power": 400}, "guard.max_power"),
     ],
 )
 def test_the_owners_limits_forbid_a_flip(settings, reason):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from pendular_control.core.constants import GRAVITY
 from pendular_control.core.plan import Plan
 from pendular_control.core.records import Record, Records, array_field
 from pendular_control.core.types import Array, State
@@ -25,7 +26,18 @@ from pendular_control.numerics.rotations import (
     yawed,
 )
 from pendular_control.numerics.splines import curve_at, interval_at
-from pendular_control.numerics.vectors import ZERO, Vec3, clamp, cross, norm, row, solve, store, vec
+from pendular_control.numerics.vectors import (
+    UP,
+    ZERO,
+    Vec3,
+    clamp,
+    cross,
+    norm,
+    row,
+    solve,
+    store,
+    vec,
+)
 
 # Feedback about the plan's own prediction. It matters little between fresh plans, and holds the
 # robot on course when one is late.
@@ -97,9 +109,13 @@ def aim_body(targets: Targets, plan: Plan, state: State, latency: float, pace: f
     # own damping steadies it.
     planned = solve(state.inertia, _sampled(momentum, knots, age + latency)) @ rotation
     rate += plan.steadiness * (planned - rate)
+    velocity = vec(state.velocity)
+    if plan.jumping:  # it gains so much speed during the delay that the motors' damping would drag
+        velocity += latency * (force / state.mass - GRAVITY * UP)
+        rate += latency * (turning @ rotation)
     copy_into(targets.attitude, turned(rotation, latency * rate))
     store(targets.position, state.position + latency * vec(state.velocity))
-    store(targets.velocity, vec(state.velocity) @ targets.attitude)
+    store(targets.velocity, velocity @ targets.attitude)
     for i in range(3):
         targets.velocity[3 + i] = rate[i]
 

@@ -7,22 +7,22 @@ from enum import Enum, auto
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
-from scipy.spatial.transform import Rotation
 
 from pendular_control.core.plan import Plan
 from pendular_control.core.seams import Situation
 from pendular_control.core.skills import FLIP_TILT
-from pendular_control.core.types import Array, State
+from pendular_control.core.types import State
 from pendular_control.model.poses import feet_at
 from pendular_control.planning.assembly import plan_of_joints
 from pendular_control.planning.skills.flight import Flight
 from pendular_control.planning.skills.jumper import (
-    LOWEST,
     TUCKED,
     about_z,
     heading_of,
     rotation_by,
+    turn_between,
 )
+from pendular_control.planning.skills.landing import Landing, Touchdown
 from pendular_control.planning.skills.limits import Course
 from pendular_control.planning.skills.problem import ON_FOUR, JumpProblem
 from pendular_control.planning.skills.stance import SAMPLE_TIMES, holding_plan, stance_plan
@@ -31,13 +31,8 @@ from pendular_control.planning.skills.stance import SAMPLE_TIMES, holding_plan, 
 CROUCHING, PAUSE = 0.55, 0.15  # s
 HOLDING_GAINS, PUSHING_GAINS = (300.0, 28.0), (250.0, 32.0)
 TURNING_GAINS = (300.0, 35.0)
-BRAKING_GAINS, LEVELLING_GAINS = (70.0, 16.0), (150.0, 22.0)
 RETRACTING = 0.14  # s in which a foot that has left the ground is drawn in
-BLIND = 0.08  # s after take-off in which no touchdown is believed
-TOUCH = 0.16  # share of the weight on one foot that shows a touchdown
 OVERDUE = 0.5  # s past its time after which a touchdown is assumed
-SINKING, SOFTEST = 0.2, 8.0  # m/s and m/s²: a faster fall is braked no harder unless it must be
-RECOVERING = 0.7  # s from touchdown to standing
 SWING_TIMES = np.array([0.0, 0.015, 0.04])  # s
 TILT_ROOM = 0.5  # rad beyond the planned tilt
 
@@ -53,11 +48,6 @@ def _ease(share: float) -> tuple[float, float, float]:
     """The minimum-jerk step from 0 to 1, and its two derivatives."""
     s = min(max(share, 0.0), 1.0)
     return s**3 * (10 - 15 * s + 6 * s * s), 30 * (s - s * s) ** 2, 60 * s * (1 - s) * (1 - 2 * s)
-
-
-def _turn(start: Array, end: Array) -> Array:
-    """The rotation vector in `odom` from one attitude to another."""
-    return np.asarray(Rotation.from_matrix(end @ start.T).as_rotvec())
 
 
 class Jump:
@@ -84,11 +74,11 @@ class Jump:
         self._push_at = state.time + (CROUCHING + PAUSE) * self._pace
         self._behind = np.zeros(3)  # rad: the integral of what the angular momentum has lacked
         self._left_from = np.zeros((4, 3))  # where each foot last stood, in the trunk
-        self._landed_at = self._due = math.inf
+        self._due = math.inf
         self.phase = Phase.CROUCH
 
     def is_over(self, state: State) -> bool:
-        return state.time > self._landed_at + RECOVERING * self._pace
+        return self.phase == Phase.LANDING and self._landing.is_over(state)
 
     def update(self, now: Situation) -> Plan:
         state, time = now.state, now.state.time - self._push_at
@@ -96,31 +86,29 @@ class Jump:
             self.phase = Phase.PUSH
         if self.phase == Phase.PUSH and time + now.latency > self.course.times[-1]:
             self.phase, self._due = Phase.FLIGHT, state.time + float(self.course.flight)
+            self._touchdown = Touchdown(self._jumper, state)
             self._flight = Flight(self._problem, state, self._place, self._heading)
-        elif self.phase == Phase.FLIGHT and self._has_landed(state, time):
-            self.phase, self._landed_at = Phase.LANDING, state.time
+        elif self.phase == Phase.FLIGHT and self._has_landed(now):
+            self.phase, self._landing = Phase.LANDING, Landing(self._jumper, state)
         plan = {
             Phase.CROUCH: self._crouch_down,
             Phase.PUSH: self._push_off,
             Phase.FLIGHT: self._fly,
-            Phase.LANDING: self._land,
+            Phase.LANDING: lambda now, _: self._landing.update(now),
         }[self.phase](now, time)
         plan.moving = plan.jumping = True
         return plan
 
-    def _gains(self, gains: tuple[float, float]) -> tuple[float, float]:
-        return gains[0] / self._pace**2, gains[1] / self._pace
-
     def _crouch_down(self, now: Situation, time: float) -> Plan:
-        state, span, (kp, kd) = now.state, CROUCHING * self._pace, self._gains(HOLDING_GAINS)
+        state, span, (kp, kd) = now.state, CROUCHING * self._pace, self._jumper.gains(HOLDING_GAINS)
         share, rate, change = _ease((time + PAUSE * self._pace) / span + 1)
         (com, attitude), (low, leaning) = self._start, self._crouch
-        move, turn = low - com, _turn(attitude, leaning)
+        move, turn = low - com, turn_between(attitude, leaning)
         ahead = change / span**2 + kd * rate / span
         acceleration = (
             ahead * move + kp * (com + share * move - state.com) - kd * state.com_velocity
         )
-        askew = _turn(state.rotation, rotation_by(share * turn) @ attitude)
+        askew = turn_between(state.rotation, rotation_by(share * turn) @ attitude)
         turning = ahead * turn + kp * askew - kd * state.rotation @ state.angular_velocity_body
         return holding_plan(now, self._jumper, acceleration, turning)
 
@@ -132,9 +120,9 @@ class Jump:
         (com, velocity, momentum), wanted = present[:3], np.array(coming)
         lacking = momentum - state.angular_momentum
         self._behind += now.dt * np.linalg.solve(state.inertia, lacking)
-        kp, kd = self._gains(PUSHING_GAINS)
+        kp, kd = self._jumper.gains(PUSHING_GAINS)
         push = state.mass * (kp * (com - state.com) + kd * (velocity - state.com_velocity))
-        kp, kd = self._gains(TURNING_GAINS)
+        kp, kd = self._jumper.gains(TURNING_GAINS)
         twist = kp * state.inertia @ self._behind + kd * lacking
         forces, planted = wanted[:, 4:], times[:, None] < self._liftoff
         wrench = np.c_[forces.sum(axis=1) + push, wanted[:, 3] + twist]
@@ -159,29 +147,10 @@ class Jump:
             plan.swing_velocities[:, k] = state.velocity + motion @ attitude.T
 
     def _fly(self, now: Situation, time: float) -> Plan:
-        plan = plan_of_joints(now, self._flight.steer(now))
+        plan = plan_of_joints(now, self._flight.steer(now, self._touchdown.struck))
         plan.liftoff, plan.touchdown[:] = self._liftoff - time, self._flight.left
         return plan
 
-    def _has_landed(self, state: State, time: float) -> bool:
-        if time < self.course.times[-1] + BLIND * self._pace or state.com_velocity[2] > 0.5:
-            return False
-        felt = (state.foot_force[:, 2] > TOUCH * self._jumper.weight) & (state.contact > 0.5)
-        return bool(felt.any()) or state.time > self._due + OVERDUE * self._pace
-
-    def _land(self, now: Situation, time: float) -> Plan:
-        """Stop the fall evenly over the legs' whole stroke, then rise over the feet."""
-        state, jumper = now.state, self._jumper
-        feet, velocity = state.foot_position, state.com_velocity
-        off = state.com + now.latency * velocity - feet.mean(axis=0)
-        kp, kd = self._gains(BRAKING_GAINS)
-        acceleration = -kp * (off - (0.0, 0.0, jumper.standing)) - kd * velocity
-        room = max(off[2] - jumper.com_height(LOWEST + 0.08), 0.03 * jumper.model.scale.length)
-        needed = min(velocity[2], 0.0) ** 2 / (2 * room)
-        if velocity[2] < -SINKING:
-            acceleration[2] = max(min(acceleration[2], SOFTEST), needed)
-        along = feet[0] + feet[1] - feet[2] - feet[3]
-        askew = _turn(state.rotation, about_z(math.atan2(along[1], along[0])))
-        kp, kd = self._gains(LEVELLING_GAINS)
-        turning = kp * askew - kd * state.rotation @ state.angular_velocity_body
-        return holding_plan(now, jumper, acceleration, turning)
+    def _has_landed(self, now: Situation) -> bool:
+        felt = self._touchdown.has_come(now.state, now.dt, self._flight.left)
+        return felt or now.state.time > self._due + OVERDUE * self._pace

@@ -14,7 +14,7 @@ from pendular_control.model.dynamics import Dynamics
 from pendular_control.model.envelope import envelope
 from pendular_control.model.poses import feet_at
 from pendular_control.model.robot_model import RobotModel
-from pendular_control.planning.skills.kernels import pose_legs
+from pendular_control.planning.skills.kernels import pose_legs, tumble
 
 # How far the feet are below the hips, in leg lengths.
 TUCKED, LANDING, LOWEST = 0.33, 0.73, 0.36
@@ -36,6 +36,23 @@ def about_z(angle: float) -> Array:
 def rotation_by(vector: Array) -> Array:
     """The matrix of a rotation vector, or of each in a stack."""
     return np.asarray(Rotation.from_rotvec(vector).as_matrix())
+
+
+def turn_between(start: Array, end: Array) -> Array:
+    """The rotation vector in `odom` from one attitude to another, or to each in a stack."""
+    return np.asarray(Rotation.from_matrix(end @ start.T).as_rotvec())
+
+
+def underside(model: RobotModel) -> Array:
+    """The four lower corners of the box around the trunk's origin and its colliding shapes."""
+    low, high = np.zeros((2, 3))
+    for shape in (shape for shape in model.skeleton.trunk.shapes if shape.collides):
+        half = shape.size / 2 if shape.kind == "box" else np.full(3, shape.size[0])
+        if shape.kind in ("cylinder", "capsule"):
+            half[2] = shape.size[1] / 2 + shape.size[0] * (shape.kind == "capsule")
+        centre, extent = shape.pose[:3, 3], np.abs(shape.pose[:3, :3]) @ half
+        low, high = np.minimum(low, centre - extent), np.maximum(high, centre + extent)
+    return np.array([(x, y, low[2]) for x in (low[0], high[0]) for y in (low[1], high[1])])
 
 
 class Jumper:
@@ -74,7 +91,8 @@ class Jumper:
             return dynamics.centroidal(pose, np.zeros(18))[1::3]
 
         self.inertia = state.rotation.T @ state.inertia @ state.rotation
-        load = self.inertia - posed(state.joint_position)[1]
+        self._dynamics = dynamics
+        self._load = load = self.inertia - posed(state.joint_position)[1]
         (tucked_com, tucked), (long_com, long) = (
             posed(self.angles(self.hanging(drop))) for drop in (TUCKED, LANDING)
         )
@@ -89,6 +107,10 @@ class Jumper:
         hips[6::3] = model.legs["sign"][:, 0]
         swinging = dynamics.centroidal(np.r_[np.zeros(6), 1.0, model.home], hips)[3][0]
         self.recoil = float(swinging / self.inertia[0, 0])
+
+    def gains(self, gains: tuple[float, float]) -> tuple[float, float]:
+        """A Go1's gains, in 1/s² and 1/s, for this robot."""
+        return gains[0] / self.model.scale.time**2, gains[1] / self.model.scale.time
 
     def hanging(self, drop: float) -> Array:
         """The feet in the trunk, `drop` leg lengths under the hips."""
@@ -111,6 +133,22 @@ class Jumper:
         return np.asarray(from_com + self.com_in_trunk(centre))
 
     def angles(self, feet: Array) -> Array:
-        """The twelve allowed angles that come nearest to putting the feet there in the trunk."""
-        stack = np.ascontiguousarray(feet[None])
-        return pose_legs(self.model.record, stack, self.lower, self.upper)[0].ravel()
+        """The allowed angles (..., 12) that best put the feet (..., 4, 3) there in the trunk."""
+        stack = np.ascontiguousarray(feet.reshape(-1, 4, 3))
+        angles = pose_legs(self.model.record, stack, self.lower, self.upper)[0]
+        return angles.reshape(*feet.shape[:-2], 12)
+
+    def coast(self, state: State, path: Array, steps: Array) -> Array:
+        """The trunk's attitudes in free flight, as the joints follow `path` (N, K + 1, 12)."""
+        shape = len(path), len(steps)
+        poses, moves = np.zeros((math.prod(shape), 19)), np.zeros((math.prod(shape), 18))
+        poses[:, 6], poses[:, 7:] = 1.0, (path[:, 1:] + path[:, :-1]).reshape(-1, 12) / 2
+        moves[:, 6:] = np.diff(path, axis=1).reshape(-1, 12)
+        *_, swung, inertia = zip(*map(self._dynamics.centroidal, poses, moves), strict=True)
+        return tumble(
+            np.tile(state.rotation, (len(path), 1, 1)),
+            np.tile(state.angular_momentum, (*shape, 1)),
+            np.tile(steps, (len(path), 1)),
+            np.reshape(inertia, (*shape, 3, 3)) + self._load,
+            np.reshape(swung, (*shape, 3)),
+        )[0]

@@ -45,11 +45,14 @@ def load_joints(
 
 
 @kernel
-def tumble(start: Array, momentum: Array, steps: Array, inertia: Array) -> tuple[Array, Array]:
-    """Integrate Ṙ = R [I⁻¹ Rᵀ H]× by the midpoint rule, for N bodies over K steps.
+def tumble(
+    start: Array, momentum: Array, steps: Array, inertia: Array, swung: Array
+) -> tuple[Array, Array]:
+    """Integrate Ṙ = R [I⁻¹ (Rᵀ H − h)]× by the midpoint rule, for N bodies over K steps.
 
-    `momentum` (N, K, 3) is H in each step, and `inertia` (K, 3, 3) is in the body's axes. Returns
-    the attitudes at the knots, and the integral of the angular velocity, which counts whole turns.
+    `momentum` (N, K, 3) is H in each step. `inertia` (N, K, 3, 3) is in the body's axes, as is
+    `swung`, the step's integral of the momentum h that the joints' motion carries. Returns the
+    attitudes at the knots, and the integral of the angular velocity, which counts whole turns.
     """
     count, length = steps.shape
     attitudes, swept = np.empty((count, length + 1, 3, 3)), np.zeros((count, 3))
@@ -57,8 +60,8 @@ def tumble(start: Array, momentum: Array, steps: Array, inertia: Array) -> tuple
         copy_into(attitudes[n, 0], start[n])
         for k in range(length):
             now, impulse = attitudes[n, k], steps[n, k] * row(momentum[n], k)
-            midway = turned(now, 0.5 * solve(inertia[k], impulse @ now))
-            turn = solve(inertia[k], impulse @ midway)
+            midway = turned(now, 0.5 * solve(inertia[n, k], impulse @ now - row(swung[n], k)))
+            turn = solve(inertia[n, k], impulse @ midway - row(swung[n], k))
             copy_into(attitudes[n, k + 1], turned(now, turn))
             store(swept[n], row(swept, n) + midway @ turn)
     return attitudes, swept

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,19 +12,24 @@ from numpy.typing import NDArray
 from pendular_control.core.constants import GRAVITY
 from pendular_control.core.types import Array
 from pendular_control.model.poses import feet_at
-from pendular_control.planning.skills.jumper import LOWEST, Jumper
+from pendular_control.planning.skills.jumper import LOWEST, Jumper, underside
 from pendular_control.planning.skills.kernels import load_joints, pose_legs
 
 # Lengths and times are a Go1's.
 CLEARANCE = 0.12  # m that the trunk rises at least, and a fifth of it above higher ground
-HIP_CLEARANCE, KNEE_CLEARANCE = 0.085, 0.012  # m above the feet's centres
+HIP_CLEARANCE, KNEE_CLEARANCE, TRUNK_CLEARANCE = 0.085, 0.012, 0.015  # m above the feet's centres
 LANDING_TILT = 0.03  # rad
 LANDING_LOAD = 0.7  # share of the knees' torque that is planned to stop the fall
 LANDING_TURN = 6.5  # rad/s of yaw that the feet can stop
 SIDE_SPEED = 0.5  # of the forward speed at which a landing holds, since the stance is narrow
+# The plan takes the robot as rigid, which holds less the more its trunk leans. One that leans as it
+# turns also tumbles. So the lean is at most LEAN, and at most 1 / (TUMBLING + the yaw).
+LEAN, TUMBLING = 0.4, 1.43  # rad
 FADE = 0.25  # share of the speed range over which a motor's torque falls to nothing
 SPEED_SHARE = 0.96  # of a motor's rated speed
-FLIP_RESERVE = (0.8, 0.88)  # shares of the effort and the friction: a flip that falls short crashes
+# A turn comes from differences between the feet's forces, which saturate before their sum does. So
+# a plan gives up these shares of its effort and its friction, in proportion up to a turn of LARGE.
+RESERVE, LARGE = (0.2, 0.12), 2.5  # the second in rad
 
 
 class Course(NamedTuple):
@@ -46,7 +52,8 @@ class Course(NamedTuple):
 class JumpLimits:
     """`loaded` and `planted` say, for each knot and leg, whether it pushes and whether it is down.
 
-    `touchdown` is the height of the centre of mass over the feet as they land.
+    `touchdown` is the height of the centre of mass over the feet as they land, and `turn` is the
+    roll, pitch and yaw that are asked for.
     """
 
     def __init__(
@@ -55,10 +62,11 @@ class JumpLimits:
         loaded: NDArray[np.bool_],
         planted: NDArray[np.bool_],
         touchdown: float,
-        flip: bool,
+        turn: Array,
     ) -> None:
-        self._jumper, self._loaded, self._planted, self._flip = jumper, loaded, planted, flip
-        model = jumper.model
+        self._jumper, self._loaded, self._planted, self._turn = jumper, loaded, planted, turn
+        self._shares = 1 - np.multiply(RESERVE, min(float(np.linalg.norm(turn)) / LARGE, 1.0))
+        model, self._underside = jumper.model, underside(jumper.model)
         # A knee's limits count as lengths of its leg, which stay smooth where no angle reaches.
         spans = [feet_at(model.legs, q) - model.legs["hip"] for q in (jumper.lower, jumper.upper)]
         self._reach = np.sort(np.linalg.norm(spans, axis=2), axis=0) / model.leg_length
@@ -69,10 +77,25 @@ class JumpLimits:
 
     def excess(self, course: Course) -> Array:
         """A row for each of a stack of courses. All is at most zero within the limits."""
-        parts = (*self._of_the_legs(course), *self._of_the_landing(course))
+        parts = chain.from_iterable(self._by_name(course).values())
         return np.concatenate([part.reshape(len(part), -1) for part in parts], axis=1)
 
-    def _of_the_legs(self, course: Course) -> list[Array]:
+    def tightest(self, course: Course, prices: Array) -> str:
+        """Names the limits that cost most, given a multiplier for each column of `excess`."""
+        sizes = {
+            name: sum(p[0].size for p in parts) for name, parts in self._by_name(course).items()
+        }
+        costs = np.bincount(np.repeat(np.arange(len(sizes)), list(sizes.values())), prices)
+        first, second = np.argsort(-costs)[:2]
+        names = list(sizes)
+        if costs[first] <= 0:  # then only the bounds of the unknowns hold it back
+            return "the largest force on a foot (planner.max_force)"
+        return names[first] + (f" and {names[second]}" if 2 * costs[second] > costs[first] else "")
+
+    def _by_name(self, course: Course) -> dict[str, list[Array]]:
+        return self._of_the_legs(course) | self._of_the_landing(course)
+
+    def _of_the_legs(self, course: Course) -> dict[str, list[Array]]:
         """Cones, reach, clearance, torque, speed and power, at the knots."""
         jumper, model, limits = self._jumper, self._jumper.model, self._jumper.limits
         size, loaded, planted = model.scale.length, self._loaded, self._planted
@@ -107,7 +130,7 @@ class JumpLimits:
                 *(limits.torque, limits.planned_speed),
             )
         )
-        shares, pressing = FLIP_RESERVE if self._flip else (1.0, 1.0), forces @ jumper.normal
+        shares, pressing = self._shares, forces @ jumper.normal
         effort = shares[0] * jumper.config.skills.effort
         shear = (forces - pressing[..., None] * jumper.normal)[..., :2] @ [[1, 1], [1, -1]]
         grip = shares[1] * jumper.friction * pressing[..., None]
@@ -116,23 +139,34 @@ class JumpLimits:
         hips = model.legs["hip"] + model.legs["offset"] - feet
         length = np.linalg.norm(model.legs["hip"] - feet, axis=-1) / model.leg_length
         power = (np.hypot(torque * speed, 0.01 * limits.power) * loaded[..., None]).sum(axis=(2, 3))
-        return [
-            ((shear - grip) / jumper.weight)[:, loaded],
-            ((-shear - grip) / jumper.weight)[:, loaded],
-            (np.abs(torque) / allowed - effort)[:, loaded],
-            (np.abs(fading) - 1)[:, planted],
-            (np.abs(speed) / fastest - 1)[:, planted],
-            np.maximum(lower - angles, angles - upper)[:, planted, :2],
-            4 * np.maximum(self._reach[0] - length, length - self._reach[1])[:, planted],
-            5 * (0.2 - hips[..., 2] / model.leg_length)[:, planted],
-            10 * (HIP_CLEARANCE - (hips @ up)[..., 0] / size)[:, planted],
-            10 * (KNEE_CLEARANCE - ((knees - feet) @ up)[..., 0] / size)[:, planted],
-            power / limits.power - 1,
-        ]
+        corners = self._underside - feet.mean(axis=2, keepdims=True)
+        guard = jumper.config.guard
+        return {
+            "the ground's friction": [
+                ((shear - grip) / jumper.weight)[:, loaded],
+                ((-shear - grip) / jumper.weight)[:, loaded],
+            ],
+            "the motors' torque" + " (guard.torque_fraction)" * (guard.torque_fraction < 1): [
+                (np.abs(torque) / allowed - effort)[:, loaded]
+            ],
+            "the motors' speed" + " (guard.speed_fraction)" * (guard.speed_fraction < 1): [
+                (np.abs(fading) - 1)[:, planted],
+                (np.abs(speed) / fastest - 1)[:, planted],
+            ],
+            "the legs' reach": [
+                np.maximum(lower - angles, angles - upper)[:, planted, :2],
+                4 * np.maximum(self._reach[0] - length, length - self._reach[1])[:, planted],
+                5 * (0.2 - hips[..., 2] / model.leg_length)[:, planted],
+                10 * (HIP_CLEARANCE - (hips @ up)[..., 0] / size)[:, planted],
+                10 * (KNEE_CLEARANCE - ((knees - feet) @ up)[..., 0] / size)[:, planted],
+            ],
+            "the trunk's clearance": [10 * (TRUNK_CLEARANCE - (corners @ up)[..., 0] / size)],
+            "the allowed power (guard.max_power)": [power / limits.power - 1],
+        }
 
-    def _of_the_landing(self, course: Course) -> list[Array]:
+    def _of_the_landing(self, course: Course) -> dict[str, list[Array]]:
         jumper, scale = self._jumper, self._jumper.model.scale
-        tilt = course.angles[:, :2] + (0.0, math.tau * self._flip)
+        tilt = course.angles[:, :2] - self._turn[:2]
         # The feet's friction has the time of the fall's braking, and a little more, to stop it.
         grip = 0.75 * jumper.friction * (course.falling + 0.2 * scale.time * GRAVITY)
         speed = course.velocity[:, -1, :2]
@@ -143,12 +177,18 @@ class JumpLimits:
         sliding = np.linalg.norm(
             (along, across / SIDE_SPEED, 1.5 * spin * jumper.model.half_length), axis=0
         )
-        return [
-            tilt - LANDING_TILT,
-            -tilt - LANDING_TILT,
-            course.falling / self._hardest - 1,
-            0.8 - course.falling / scale.speed,
-            (sliding - grip) / scale.speed,
-            np.abs(spin) * scale.time / LANDING_TURN - 1,
-            5 * (np.maximum(step + CLEARANCE / 5, CLEARANCE) - course.rise / scale.length),
-        ]
+        # The 0.02 keeps the lean smooth where the trunk is level. A flip has to lean.
+        lean = np.hypot(np.linalg.norm(course.attitude[:, ::2, 2, :2], axis=-1), 0.02)
+        lean *= max(1 / LEAN, TUMBLING + abs(self._turn[2])) * (self._turn[1] == 0)
+        return {
+            "the need to land level": [tilt - LANDING_TILT, -tilt - LANDING_TILT, 0.7 * (lean - 1)],
+            "the fall that the legs can stop": [course.falling / self._hardest - 1],
+            "the speed that the feet can stop": [
+                (sliding - grip) / scale.speed,
+                np.abs(spin) * scale.time / LANDING_TURN - 1,
+            ],
+            "the height that the feet need to clear the ground": [
+                0.8 - course.falling / scale.speed,
+                5 * (np.maximum(step + CLEARANCE / 5, CLEARANCE) - course.rise / scale.length),
+            ],
+        }

@@ -37,7 +37,11 @@ TURN_LENGTH = 0.3  # m of distance that a radian of turn counts as
 NO_STEP = 0.05  # m up or down that any ground may differ by
 STOOP = 0.18  # leg lengths by which the legs are shorter for a landing on a high step
 FIRM = 4.0  # the weight of missing `up`, which the ground fixes, or a part that was left at zero
-JUMP_TUCK = 0.5  # how much of the flight counts as tucked; a flip keeps its legs long
+JUMP_TUCK = 0.5  # how much of the flight counts as tucked; a flip keeps its tuck in reserve
+# Each loaded foot's forward and upward force at the knots, in weights, and the three times. They
+# are near a Go1's optimum; from further off, the search can lose its way about the unstable axis.
+FLIP_GUESS = ((-0.1, 0.2), (-0.15, 0.3), (-0.13, 0.7), (0, 0.75), (0, 0.7), *[(0.27, 0.52)] * 4)
+FLIP_TIMES = (0.2, 0.14, 0.46)
 _UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -102,17 +106,17 @@ class JumpProblem:
         )
         stoop = min(max(0.4 * goal.up / model.leg_length, 0.0), STOOP)
         self.touchdown = jumper.com_height(LANDING - stoop)  # m of the centre of mass over the feet
-        self._limits = JumpLimits(jumper, self._loaded, knot <= last, self.touchdown, flip)
+        self.limits = JumpLimits(jumper, self._loaded, knot <= last, self.touchdown, self._turn)
 
     def guess(self) -> Array:
-        """A push straight up, which a flip makes with one end after the other."""
+        """A push straight up. A flip's is back over the hind feet, and then forwards from them."""
         jumper, scale = self.jumper, self.jumper.model.scale
         forces = np.zeros((KNOTS, 4, 3))
         forces[..., 2] = 0.5 * jumper.weight
         times = np.array([0.22, 0.02, 0.4])
         if self.flip:
-            forces[: len(ON_FOUR), :, 2] = np.where(self.leading, 0.62, 0.15) * jumper.weight
-            forces[len(ON_FOUR) :, :, 2], times[:] = jumper.weight, (0.22, 0.12, 0.5)
+            forces[..., ::2] = jumper.weight * np.array(FLIP_GUESS)[:, None]
+            times[:] = FLIP_TIMES
         crouch = 0.0, 0.0, jumper.com_height(LOWEST), 0.0, 0.0, 0.0
         x = np.r_[forces[self._loaded].ravel(), times * scale.time, crouch] / self._unit
         return np.clip(x, self.lower, self.upper)
@@ -141,7 +145,8 @@ class JumpProblem:
             rotation_by(lean),
             np.concatenate((mean, momentum[:, -1:].repeat(FLIGHT_STEPS, axis=1)), axis=1),
             np.c_[spans, turning.repeat(FLIGHT_STEPS, axis=1)],
-            self._inertia,
+            np.tile(self._inertia, (count, 1, 1, 1)),
+            np.zeros((count, len(self._inertia), 3)),
         )
         end, swept = attitude[:, -1], swept + lean
         seen = np.c_[
@@ -181,7 +186,7 @@ class JumpProblem:
             miss[:, 3] = course.rise - goal.height
         if self.exact_turn:
             miss[:, 4] = course.angles[:, 2] - goal.yaw
-        return Verdict(self._effort(x, course), miss * self.weights, self._limits.excess(course))
+        return Verdict(self._effort(x, course), miss * self.weights, self.limits.excess(course))
 
     def _effort(self, x: Array, course: Course) -> Array:
         jumper, scale, count = self.jumper, self.jumper.model.scale, len(x)

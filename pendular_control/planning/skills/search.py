@@ -56,8 +56,11 @@ def _merit(verdict: Verdict, size: float) -> Array:
     return np.nan_to_num(cost + PULL * _distance(verdict, size) + BREACH * breach, nan=np.inf)
 
 
-def _direction(problem: JumpProblem, x: Array, damping: float) -> Array | None:
-    """The step that is best if all is linear. Its last unknown is the excess that it leaves."""
+def _direction(problem: JumpProblem, x: Array, damping: float) -> tuple[Array | None, Array]:
+    """The step that is best if all is linear, and each limit's multiplier.
+
+    The QP's last unknown is the excess that the step leaves.
+    """
     count, size = len(x), problem.jumper.model.scale.length
     verdict = problem.judge(np.vstack((x, x + DIFFERENCE * np.eye(count))))
     effort, miss, excess = (part[0] for part in verdict)
@@ -66,7 +69,7 @@ def _direction(problem: JumpProblem, x: Array, damping: float) -> Array | None:
     hessian, near = np.eye(count + 1) * damping, excess > -NEAR
     hessian[:-1, :-1] += 2 * by_effort @ by_effort.T + pull * by_miss @ by_miss.T
     hessian[-1, -1] = BREACH
-    step, _, status, _ = daqp.solve(
+    step, _, status, info = daqp.solve(
         hessian,
         np.r_[2 * by_effort @ effort + pull * by_miss @ miss, BREACH],
         np.ascontiguousarray(np.c_[by_excess.T[near], -np.ones(near.sum())]),
@@ -74,7 +77,9 @@ def _direction(problem: JumpProblem, x: Array, damping: float) -> Array | None:
         np.r_[np.maximum(problem.lower - x, -STRIDE), 0.0, np.full(near.sum(), -1e20)],
         primal_tol=1e-4,
     )
-    return step[:-1] if status > 0 else None
+    prices = np.zeros(len(excess))
+    prices[near] = np.abs(info["lam"][count + 1 :])
+    return step[:-1] if status > 0 else None, prices
 
 
 def optimise(problem: JumpProblem, damping: float = 1.0) -> Generator[None, None, Array]:
@@ -83,7 +88,7 @@ def optimise(problem: JumpProblem, damping: float = 1.0) -> Generator[None, None
     merit = _merit(problem.judge(x[None]), size)[0]
     for _ in range(ITERATIONS):
         yield
-        step = _direction(problem, x, damping)
+        step, _ = _direction(problem, x, damping)
         if step is None:
             damping *= 4
             continue
@@ -102,14 +107,18 @@ def optimise(problem: JumpProblem, damping: float = 1.0) -> Generator[None, None
 def find_jump(jumper: Jumper, goal: Goal, flip: bool = False) -> Search:
     """The problem and its best course. Raises `RefusedError` if that does not reach the goal.
 
-    The nearest goal is named only once a jump to it has been found too.
+    The nearest goal is named only once a jump to it has been found too. The limit that is named is
+    the one that held the first try back.
     """
     size = jumper.model.scale.length
     wanted = np.array([goal.forward, goal.sideways, goal.up, goal.height or 0.0, goal.yaw])
     far = float(np.linalg.norm(wanted * (1, 1, 1, 1, TURN_LENGTH * size))) / (FURTHEST * size)
     wanted /= max(far, 1.0)
+    limit = ""
     for damping in FLIP_DAMPINGS if flip else (1.0,) * (1 + ROUNDS):
-        wanted = _past_the_edge(wanted, jumper.model)
+        asked, wanted = wanted, _past_the_edge(wanted, jumper.model)
+        if (asked != wanted).any():
+            limit = limit or "the room that four feet need beyond the step's edge"
         tried = _goal(wanted, goal)
         problem = JumpProblem(jumper, tried, flip)
         x = (yield from optimise(problem, damping))[None]
@@ -119,7 +128,14 @@ def find_jump(jumper: Jumper, goal: Goal, flip: bool = False) -> Search:
         if feasible and distance < TOLERATED_MISS * size:
             if tried == goal:
                 return problem, Course(*(part[0] for part in problem.shoot(x)))
-            raise OutOfReachError(f"{goal} is out of reach; the nearest goal is {tried}", tried)
+            raise OutOfReachError(
+                f"{goal} is out of reach; the nearest goal is {tried}, because of "
+                f"{limit or 'the size of the robot'}",
+                tried,
+            )
+        limit = limit or problem.limits.tightest(
+            problem.shoot(x), _direction(problem, x[0], 1.0)[1]
+        )
         if flip:
             continue
         inside = wanted + miss * (1 + RETREAT * size / (distance + 1e-9)) / problem.weights
@@ -128,8 +144,7 @@ def find_jump(jumper: Jumper, goal: Goal, flip: bool = False) -> Search:
         kept = np.abs(inside - wanted) < (0, 0, KEPT_STEP * size, 0, 0)
         wanted = np.where(kept, wanted, inside if feasible else 0.7 * inside).round(2) + 0.0
     raise RefusedError(
-        f"no {'flip' if flip else 'jump'} was found within the limits of the motors, the guard "
-        "and the ground's friction"
+        f"no {'flip' if flip else 'jump'} was found within the limits, because of {limit}"
     )
 
 
