@@ -46,7 +46,7 @@ if {jumps}:
 """
 # What a run may do without, and the modules whose kernels serve nothing else.
 EXTRAS = {
-    "scans": ("terrain.footing", "terrain.fusion", "terrain.seen", "planning.behaviours.sight"),
+    "scans": ("terrain.footing", "terrain.fusion"),
     "jumps": ("planning.skills",),
 }
 

@@ -23,7 +23,6 @@ def walk(command, duration, settings, spoil=lambda scan: scan, until=np.inf):
             tick.controller.observe(scan)
         path.append(tick.truth.position)
         notices.append(tick.controller.planner.parts.notice)
-        assert tick.controller.planner.parts.locomotion.sight.top_speed >= 0
         last[:] = [tick]
         return tick.truth.position[0] > until
 
@@ -86,12 +85,13 @@ def test_it_slows_down_while_the_camera_is_of_no_use(reason):
     assert speed[-1] > 0.9 and notices[-1] == ""
 
 
-def test_on_stairs_a_dead_camera_ends_in_a_stand():
+def test_on_stairs_a_dead_camera_leaves_it_walking_blind():
     def spoil(scan):
         return scan.time < 3 and scan
 
-    _, notices, tick = walk(FORWARD, 6.5, {"sim.stair_rise": 0.17}, spoil)
-    assert tick.controller.mode == Mode.STANDING and "silent" in notices[-1]
+    path, notices, tick = walk(FORWARD, 8, {"sim.stair_rise": 0.15}, spoil)
+    assert tick.controller.mode == Mode.MOVING and path[-1, 2] > path[1500, 2] + 0.45
+    assert "walking blind" in notices[-1] and "silent" in notices[-1]
 
 
 def test_with_the_map_turned_off_it_walks_exactly_as_with_no_camera():

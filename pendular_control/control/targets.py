@@ -44,11 +44,16 @@ from pendular_control.numerics.vectors import (
 POSITION_GAIN, VELOCITY_GAIN = 50.0, 5.0  # 1/s², 1/s
 ATTITUDE_GAIN, SPIN_GAIN = 100.0, 20.0
 SKID = (0.4, 0.9)  # m/s of a planted foot over which its cone closes
+NEARLY_DOWN = 0.012  # s; with more delay, a foot that has landed on time would still seem to fall
 EARLY = 0.005  # s before its first knot at which a plan is still near enough
 
 
 class Foot(Record):
     planted: bool
+    lifted_at: float  # the last stamp for which it was not
+    dropping: bool  # it should be planted, and has found no ground yet
+    drop_height: float  # where it is then
+    drop_speed: float
     force: Array = array_field(3)
     axes: Array = array_field(3, 3)  # rows: forward, left, and the axis of its cone
     friction: float
@@ -125,7 +130,8 @@ def aim_contacts(targets: Targets, plan: Plan, state: State, time: float, unit: 
     """Which feet are planted `time` seconds into the plan, with what force, and in what cone.
 
     A foot that skids, as off the edge of a step, would be flung further by any force along the
-    ground. So its cone closes. `unit` is the robot's scale of speed.
+    ground. So its cone closes, as does that of one which is still dropping towards the ground.
+    `unit` is the robot's scale of speed.
     """
     k = interval_at(plan.knot_times, time)
     for leg in range(4):
@@ -133,8 +139,17 @@ def aim_contacts(targets: Targets, plan: Plan, state: State, time: float, unit: 
         foot.planted, foot.friction = plan.stance[k, leg] != 0, plan.frictions[k, leg]
         motion = row(state.foot_velocity, leg)
         skid = norm(motion - (motion @ normal) * normal) / unit
+        latency = time - state.time + plan.time
+        foot.lifted_at = foot.lifted_at if foot.planted else state.time
+        overdue = abs(state.time - foot.lifted_at) > 2 * (latency - NEARLY_DOWN)
+        falling = overdue and state.contact[leg] < 0.5 and motion.z < -0.75 * SKID[0] * unit
+        foot.dropping = foot.planted and falling and not (plan.jumping or plan.twist[0] > 2 * unit)
+        foot.drop_height = state.foot_position[leg, 2] + latency * motion.z
+        foot.drop_speed = motion.z
         if not plan.jumping:  # joints that fast make every foot seem to skid
             foot.friction *= clamp((SKID[1] - skid) / (SKID[1] - SKID[0]), 0.05, 1.0)
+        if foot.dropping:
+            foot.friction *= 0.05
         store(foot.force, row(plan.forces[k], leg))
         for index, axis in enumerate(ground_axes(normal, plan.heading)):
             store(foot.axes[index], axis)
@@ -154,6 +169,9 @@ def aim_leg(
     if not foot.planted:
         swing = plan.swing_times[index], plan.swing_points[index], plan.swing_velocities[index]
         place, motion, acceleration = curve_at(swing[0], swing[1], swing[2], time)
+    elif foot.dropping:  # the force alone would drive it down at a slant
+        place = Vec3(place.x, place.y, foot.drop_height)
+        motion = Vec3(0.0, 0.0, 0.7 * foot.drop_speed)
     lower, upper = vec(limits.planned_lower, hip), vec(limits.planned_upper, hip)
     q = joint_angles(leg, (place - targets.position) @ attitude, lower, upper)
     links, rate = pose_leg(leg, q), vec(targets.velocity, 3)

@@ -70,7 +70,7 @@ def _apply(
         planted = m.targets.feet[j // 3].planted
         command.position[j] = m.targets.joint_position[j]
         command.velocity[j] = m.targets.velocity[6 + j]
-        command.kp[j] = 0.0 if planted else m.gains.swing_kp
+        command.kp[j] = 0.0 if planted and not m.targets.feet[j // 3].dropping else m.gains.swing_kp
         command.kd[j] = m.gains.stance_kd if planted else m.gains.swing_kd
 
 

@@ -75,6 +75,7 @@ class Reference(Packed):
     blocked: Array = array_field(4)  # 1 where a swing starts anew, from rest where the foot is
     departure: Array = array_field(4, 3)  # m/s at liftoff, on top of `climb`
     looseness: float = 0.0  # share of `control.trunk_weight` to let go of
+    roughness: float = 0.0  # from 0 to 1; at 1 the MPC lets the height give, and holds the velocity
 
     @property
     def stance(self) -> NDArray[np.bool_]:

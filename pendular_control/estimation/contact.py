@@ -22,6 +22,7 @@ THRESHOLD = 0.11  # share of the robot's weight above which a foot counts as loa
 SOFTNESS = 0.03  # share of the weight per unit of log-odds
 STANCE_ODDS, SWING_ODDS = 1.0, -4.0
 TORQUE_ODDS, SENSOR_ODDS, HEIGHT_ODDS = 5.0, 3.0, 3.0  # the most that each source can add
+AT_STOP = 0.025  # rad from a straightened knee's stop
 CLEARANCE = 0.012  # m above the lowest foot at which height says nothing either way
 ENVELOPE_TIME = 4.0  # s in which a foot sensor's extremes are forgotten
 ZEROING_TIME = 0.03  # s in which its zero follows a foot known to be in the air
@@ -72,6 +73,16 @@ def read_sensors(contacts: Contacts, sample: Sample, weight: float, dt: float) -
 
 
 @inner
+def _most_implied(state: State, robot: Robot, leg: int) -> float:
+    """A knee that is pressed against its stop takes the torque itself, with the foot in the air."""
+    knee, geometry = 3 * leg + 2, robot.legs[leg]
+    rising = geometry.bend * geometry.sign[2] < 0  # the angle, as the leg straightens
+    stop = robot.command_upper[knee] if rising else robot.command_lower[knee]
+    spare = (stop - state.joint_position[knee]) * (1 if rising else -1)
+    return TORQUE_ODDS if spare > AT_STOP else -2 * STANCE_ODDS
+
+
+@inner
 def fuse(contacts: Contacts, state: State, robot: Robot, has_torque: bool, dt: float) -> None:
     """Set the probabilities, and without joint torques the foot forces too."""
     normal, lowest, weight = vec(state.ground_normal), math.inf, robot.mass * GRAVITY
@@ -82,7 +93,7 @@ def fuse(contacts: Contacts, state: State, robot: Robot, has_torque: bool, dt: f
         odds = contacts.prior[leg] + contacts.trust[leg] * clamp(sensed, -SENSOR_ODDS, SENSOR_ODDS)
         if has_torque:
             implied = (normal @ row(state.foot_force, leg) / weight - THRESHOLD) / SOFTNESS
-            odds += clamp(implied, -TORQUE_ODDS, TORQUE_ODDS)
+            odds += clamp(implied, -TORQUE_ODDS, _most_implied(state, robot, leg))
         else:  # height misleads on uneven ground, so it only stands in for the others
             low = 1 - (normal @ row(state.foot_position, leg) - lowest) / (
                 CLEARANCE * robot.scale.length

@@ -45,6 +45,11 @@ def inner(function: Function) -> Function:
     return cast(Function, register_jitable(**INLINED)(function))
 
 
+def outlined(function: Function) -> Function:
+    """An `inner` function that is large and has many callers, so that it is best compiled once."""
+    return cast(Function, register_jitable(**OPTIONS)(function))
+
+
 def _compile(function: Callable[..., object], arguments: tuple[object, ...]) -> Any:
     collecting = gc.isenabled()
     gc.disable()  # it would search the same growing heap over and over

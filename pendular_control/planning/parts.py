@@ -13,12 +13,11 @@ from pendular_control.core.seams import Behaviour, CostTerm, ForcePlanner, Terra
 from pendular_control.core.settings.declare import split_names
 from pendular_control.model.fitting import fitted
 from pendular_control.model.robot_model import RobotModel
-from pendular_control.planning.behaviours.locomotion import Locomotion
 from pendular_control.planning.forces.horizon import HorizonPlanner
 from pendular_control.planning.forces.instant import InstantPlanner
-from pendular_control.terrain.felt import FeltPlane
+from pendular_control.planning.locomotion.locomotion import Locomotion
+from pendular_control.terrain.ground import BelievedGround, SampledGround
 from pendular_control.terrain.height_map import HeightMap
-from pendular_control.terrain.seen import SeenGround
 
 _METHODS = {
     "planners": ("plan",),
@@ -57,15 +56,15 @@ class Ensemble:
         )
         if names.kind not in self._planners:
             self._planners[names.kind] = self._take("planners", names.kind, given.force_planner)
-        self.locomotion, self.felt = Locomotion(config, model), FeltPlane(config, model)
+        self.ground = BelievedGround(*self._arguments)
+        self.terrain: Terrain = self.ground
+        if given.terrain or names.terrain != "felt":
+            self.terrain = self._take("terrains", names.terrain, given.terrain)
+            self.ground = SampledGround(*self._arguments, self.terrain)
+        self.locomotion = Locomotion(config, model, self.ground)
         self.behaviour: Behaviour = self.locomotion
         if given.behaviour or names.behaviour != "locomotion":
             self.behaviour = self._take("behaviours", names.behaviour, given.behaviour)
-        self.seen = SeenGround(*self._arguments)
-        self._has_map = False
-        self.terrain: Terrain = self.felt
-        if given.terrain or names.terrain != "felt":
-            self.terrain = self._take("terrains", names.terrain, given.terrain)
         self.configure(config)
 
     def _take(self, kind: str, name: str, made: object) -> Any:
@@ -84,24 +83,17 @@ class Ensemble:
             )
         if self._has_costs and (self._given_planner or kind != "horizon"):
             raise InputError("planner.costs: only the planner `horizon` takes cost terms")
-        for part in (self.horizon, self._planners["instant"], self.locomotion, self.seen):
+        for part in (self.horizon, self._planners["instant"], self.locomotion, self.ground):
             part.configure(config)
         for part in self.own:
             plugins.configure(part, config)
         self.force_planner: ForcePlanner = self._given_planner or self._planners[kind]
-        self._use_map = config.terrain.use_map
-        self._choose_terrain()
 
     def see(self, ground: HeightMap) -> None:
         """Plan on this map from now on, unless the user has given a terrain."""
-        self.seen.map, self._has_map = ground, True
-        self._choose_terrain()
+        self.ground.see(ground)
 
     @property
     def notice(self) -> str:
         """Why the robot has stopped or slowed by itself, or an empty string."""
         return self.locomotion.notice
-
-    def _choose_terrain(self) -> None:
-        if self.terrain is self.felt or self.terrain is self.seen:
-            self.terrain = self.seen if self._has_map and self._use_map else self.felt

@@ -30,7 +30,6 @@ from pendular_control.planning.assembly import check_reference, plan_of_forces, 
 from pendular_control.planning.parts import Ensemble, Parts
 from pendular_control.planning.prediction import Predictor
 from pendular_control.planning.skills.preparation import prepare_jump, warm_up
-from pendular_control.terrain.felt import FeltPlane
 
 MAX_GAP = 0.1  # s; after a longer silence the gait resumes, it does not jump
 JITTER = 0.001  # s by which a plan may come early, so that noisy stamps keep the rate
@@ -58,8 +57,8 @@ class Planner:
         self.configure(config)
         self.reset()
         _compile()
-        if "scans" in ready_for:
-            _compile_for_scans()
+        if self.parts.behaviour is not self.parts.locomotion:  # only such a one asks the terrain
+            self.parts.ground.height(resting_state(self._model), np.zeros((1, 3)))
         if "jumps" in ready_for:
             _compile_for_jumps()
 
@@ -177,21 +176,12 @@ def _compile() -> None:
     _compiled.append(True)
     load_solvers()
     resting = resting_state(load_model())
-    FeltPlane(Config(), load_model()).height(resting, resting.foot_position)
     # Cones that bind take a path of their own through the planners.
     sliding = replace(resting, com_velocity=np.array([0.8, 0.6, 0.0]), ground_friction=0.2)
     for kind, state in product(("horizon", "instant"), (resting, sliding)):
         planner = Planner(Config().updated({"planner.kind": kind}), ready_for=())
         for tick in range(8):
             planner.update(replace(state, time=0.01 * tick), Command(), ControlStatus(Mode.MOVING))
-
-
-@cache
-def _compile_for_scans() -> None:
-    parts, resting = Ensemble(Config(), load_model(), Parts()), resting_state(load_model())
-    parts.locomotion.sight.warm_up()
-    parts.seen.height(resting, resting.foot_position)
-    parts.seen.patches(resting, resting.foot_position, 0.0)
 
 
 @cache

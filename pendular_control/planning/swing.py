@@ -7,7 +7,7 @@ from pendular_control.core.reference import Reference
 from pendular_control.core.types import State
 from pendular_control.numerics.compiled import inner
 from pendular_control.numerics.splines import curve_at, hermite
-from pendular_control.numerics.vectors import UP, ZERO, Vec3, row, store
+from pendular_control.numerics.vectors import UP, Vec3, row, store
 
 SHORTEST_PIECE = 0.004  # s; redrawing a shorter piece would only amplify noise
 
@@ -21,7 +21,8 @@ def redraw_swing(plan: Plan, leg: int, reference: Reference, last: Plan, state: 
         velocity = row(reference.departure, leg) + reference.climb[leg] * UP
         _draw(plan, leg, reference, liftoff, start, velocity)
     elif reference.blocked[leg]:
-        _draw(plan, leg, reference, 0.0, row(state.foot_position, leg), ZERO)
+        start = row(state.foot_position, leg) + delay * row(state.foot_velocity, leg)
+        _draw(plan, leg, reference, 0.0, start, row(reference.departure, leg))
     elif reference.arrival[leg] > 2 * SHORTEST_PIECE:
         now = plan.time - last.time + delay
         start, velocity, _ = curve_at(

@@ -151,8 +151,10 @@ class CentroidalPlannerNode(ControlNode):
             return f"{topics.PLANNER_STATE} from state_estimator"
         if self._status_at < since:
             return f"{topics.CONTROL_STATUS} from {topics.CONTROLLER}"
-        notice = self._planner.parts.notice
-        return notice and f"a way on ({notice})"
+        return ""
+
+    def warning(self) -> str:
+        return super().warning() or self._planner.parts.notice
 
     def summary(self) -> str:
         return self._commands.at(to_time(self.stamp)).gait

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pendular_control.core.records import Records
-from pendular_control.core.types import Array
 from pendular_control.numerics.compiled import inner, kernel
 from pendular_control.terrain.fusion import SURE, Field
 from pendular_control.terrain.height_map import (
@@ -27,23 +26,21 @@ _BORDER = 2  # cells that stay unknown, so that every other has all its neighbou
 
 
 @inner
-def _between(near: float, far: float, other_near: float, other_far: float, step: float) -> float:
-    """The height in a hole of one or two cells, between rays that met one surface; else NaN."""
-    if abs(near - other_near) < step:
-        return (near + other_near) / 2
-    if math.isnan(other_near) and abs(near - other_far) < step:
-        return (2 * near + other_far) / 3
-    if math.isnan(near) and abs(far - other_near) < step:
-        return (far + 2 * other_near) / 3
+def _across(field: Field, i: int, j: int, di: int, dj: int) -> float:
+    """The height in a hole of one or two cells, between rays that met one surface; else NaN.
+
+    Where the ground has been seen from close by, rays are so dense that two cells are a true slot.
+    """
+    size = field.robot.scale.length
+    for back, ahead in ((1, 1), (1, 2), (2, 1)):
+        u, v = i - back * di, j - back * dj
+        first, second = field.height[u, v], field.height[i + ahead * di, j + ahead * dj]
+        if not math.isnan(first + second):
+            sparse = back + ahead == 2 or field.variance[u, v] > (SURE / 3 * size) ** 2
+            if sparse and abs(first - second) < STEP * size:
+                return float((ahead * first + back * second) / (back + ahead))
+            break
     return math.nan
-
-
-@inner
-def _filled(h: Array, i: int, j: int, step: float) -> float:
-    along_x = _between(h[i - 1, j], h[i - 2, j], h[i + 1, j], h[i + 2, j], step)
-    if not math.isnan(along_x):
-        return along_x
-    return _between(h[i, j - 1], h[i, j - 2], h[i, j + 1], h[i, j + 2], step)
 
 
 @inner
@@ -55,7 +52,8 @@ def _write_heights(field: Field, grid: Grid) -> None:
             if field.stamp[i, j] > -math.inf:
                 height, footing = field.height[i, j], SAFE
                 if math.isnan(height):
-                    height = _filled(field.height, i, j, STEP * size)
+                    height = _across(field, i, j, 1, 0)
+                    height = _across(field, i, j, 0, 1) if math.isnan(height) else height
                 elif field.variance[i, j] > (SURE * size) ** 2:
                     footing = FRINGE
                 if math.isnan(height):

@@ -1,200 +1,184 @@
-"""Steps as the feet have found them: where they stood, and what they struck.
+"""What the feet have found out about the ground: bounds on its height, from where they stood.
 
-Along a foot's track, two footprints at different levels have an edge somewhere between them, and a
-riser that was struck fixes it. Stairs repeat, so one more edge is guessed beyond the last.
+Between footprints the ground follows their plane, give or take the steps that were met of late.
+A ramp leaves no doubt, and stairs leave a riser's worth. Where all those steps led one way, the
+ground is not expected to rise the other way. Planar vectors are complex numbers, in `odom`.
 """
 
 from __future__ import annotations
 
-import cmath
 import math
-from collections.abc import Iterable
-from itertools import pairwise
-from typing import NamedTuple
 
-from pendular_control.core.records import Record, array_field
-from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import inner
-from pendular_control.numerics.vectors import Vec3, norm, row, store
+from pendular_control.core.records import Record, Records, array_field
+from pendular_control.core.types import Array, State
+from pendular_control.numerics.compiled import inner, outlined
+from pendular_control.numerics.vectors import Vec3, Vector, clamp
+from pendular_control.terrain.tuned import tuned
 
-# These lengths are for a Go1, but for the tread.
-KEPT = 64  # footprints, which cover the robot's length at any speed
-KEPT_RISERS = 6
-APART = 0.02  # m from a leg's last footprint at which a new one is kept
-STEP = 0.04  # m between two levels that makes an edge
-STAIR = 0.07  # m of an edge after which another is expected
-TRACK, BESIDE = 0.12, 0.4  # m to the side of a foot's own track, and of the one next to it
-VIEW = 1.0  # m before and behind a foot
-LEDGE = 0.1  # m; a shorter level is a foot that hung on its shin, not a tread
-TREAD, TREAD_SPREAD = 0.29, 0.05  # m, the mean of treads and their deviation
-IRREGULAR = 0.012  # m by which an edge may be off the rhythm, odometry included
-DOUBT = 0.03  # m by which a guessed edge, or one felt on the other track, may be off
-USUAL_RISE = 0.16  # m that is expected of a riser whose top has not been felt
+KEPT = 12  # three strides, so that the rear feet know where the front ones have stood
 
 
-class Trail(Record):
-    """Two rings, and the count of all that went into each. A riser is x, y, z and a direction."""
+class Footprint(Record):
+    place: complex
+    height: float  # of the ground
+    travel: complex  # from the same foot's last print
+    rise: float  # m above that one
+    map_error: float  # m by which the camera's map was wrong here
 
-    prints: Array = array_field(KEPT, 3)
-    printed: int
-    last: Array = array_field(4, 3)
-    risers: Array = array_field(KEPT_RISERS, 4)
-    struck: int
+
+class Footprints(Record):
+    noise: float = tuned(0.02, "m")  # of a height that a leg measures; any less is no step
+    footprint: float = tuned(0.03, "m")  # the radius within which a print gives the height
+    reach: float = tuned(0.25, "m")  # within which there is no more than one riser
+    riser: float = tuned(0.18, "m")  # expected of a step that a foot has struck
+
+    prints: Records[Footprint] = array_field(KEPT)  # a ring
+    count: int  # of all that went into it
+    newest: Array = array_field(4, dtype=int)  # each foot's place in the ring
+    struck: complex  # the face of the last obstacle that a foot has met
+    struck_height: float  # the ground there is at least this high
+    surprise: float  # m of a step that a foot has struck or missed
+    surprise_uphill: complex
+    surprised_at: int  # `count` at that time
+
+    # What follows from those.
+    centre: complex
+    height: float  # of the support plane there
+    gradient: complex
+    step: float  # m; zero on smooth ground
+    uphill: complex  # of length one if all steps rose that way, and shorter if they disagree
+    map_error: float  # m, the worst of late
 
 
 @inner
-def note_print(found: Trail, leg: int, foot: Vec3, size: float) -> None:
-    """Note where a foot has stood. `size` is the robot's scale of length."""
-    if norm(foot - row(found.last, leg)) > APART * size:
-        store(found.last[leg], foot)
-        store(found.prints[found.printed % KEPT], foot)
-        found.printed += 1
+def planar(point: Vector) -> complex:
+    return complex(point[0], point[1])
 
 
 @inner
-def note_riser(found: Trail, face: Vec3, direction: float) -> None:
-    """Note where a foot that went in `direction`, an angle, has met a riser."""
-    riser = found.risers[found.struck % KEPT_RISERS]
-    store(riser, face)
-    riser[3] = direction
-    found.struck += 1
+def dot(a: complex, b: complex) -> float:
+    return a.real * b.real + a.imag * b.imag
 
 
-class Edge(NamedTuple):
-    """It lies between `near` and `far` along the track. The levels are of the feet's centres."""
-
-    near: float
-    far: float
-    before: float
-    after: float
-    sure: bool = True  # a foot has stood beyond it
-
-    @property
-    def middle(self) -> float:
-        return (self.near + self.far) / 2
-
-    @property
-    def rise(self) -> float:
-        return self.after - self.before
+@inner
+def length(a: complex) -> float:
+    """As `abs`, which guards against overflow at several times the cost."""
+    return math.sqrt(dot(a, a))
 
 
-class Profile(NamedTuple):
-    """The ground along one track, by the distance from its origin."""
-
-    prints: list[tuple[float, float]]  # distance and level, in order
-    edges: list[Edge]
-
-    def level(self, distance: float) -> float:
-        """That of the nearest footprint with no edge between, or else the guess."""
-        start = max((e.middle for e in self.edges if e.middle <= distance), default=-math.inf)
-        end = min((e.middle for e in self.edges if e.middle > distance), default=math.inf)
-        same = [(abs(s - distance), z) for s, z in self.prints if start <= s <= end]
-        if same:
-            return min(same)[1]
-        return next((e.after for e in self.edges if e.middle == start), self.prints[0][1])
+@inner
+def unit(a: complex) -> complex:
+    return a * (1 / (length(a) + 1e-9))
 
 
-class Footprints:
-    """A reading of a `Trail`. Places in the plane are complex numbers, in `odom`."""
-
-    def __init__(self, found: Trail, size: float) -> None:
-        self._size, count = size, found.struck
-        prints = found.prints[: found.printed].tolist()
-        self._prints = [(complex(x, y), z) for x, y, z in prints]
-        risers = (found.risers[k % KEPT_RISERS].tolist() for k in range(count)[-KEPT_RISERS:])
-        self._risers = [(complex(x, y), z, cmath.rect(1.0, angle)) for x, y, z, angle in risers]
-
-    def profile(
-        self,
-        origin: complex,
-        level: float,
-        direction: complex,
-        feet: Iterable[tuple[complex, float]],
-    ) -> Profile:
-        """The track from a foot's footprint at `origin`. `feet` are the others that stand now."""
-        size, own = self._size, [(0.0, level)]
-        other: list[tuple[float, float]] = []
-        for place, z in (*self._prints, *feet):
-            offset = (place - origin) / direction
-            if abs(offset.real) < VIEW * size and abs(offset.imag) < BESIDE * size:
-                (own if abs(offset.imag) < TRACK * size else other).append((offset.real, z))
-        # A level that differs from the foot's own, right where it stands, is a slip of the past.
-        own = sorted(p for p in own if abs(p[0]) > APART * size or p[1] == level)
-        prints = sorted(own + [each for each in other if self._fits(own, *each)])
-        edges: list[Edge] = []
-        for (near, before), (far, after) in pairwise(prints):
-            if abs(after - before) > STEP * size:
-                edge = Edge(near, far, before, after)
-                if edges and edges[-1].rise * edge.rise > 0 and far - edges[-1].near < LEDGE * size:
-                    edge = edges.pop()._replace(far=far, after=after)
-                edges.append(edge)
-        self._add_risers(edges, prints[-1], origin, direction)
-        self._find_the_rhythm(edges, prints[-1])
-        return Profile(prints, edges)
-
-    def _fits(self, own: list[tuple[float, float]], distance: float, level: float) -> bool:
-        """Whether a footprint of the other track adds to this one's. Stairs may be met askew."""
-        for (near, before), (far, after) in pairwise(own):
-            if near <= distance <= far:
-                inside = min(distance - near, far - distance) > DOUBT * self._size
-                return inside and min(abs(level - before), abs(level - after)) < STEP * self._size
-        return distance > own[-1][0]
-
-    def _add_risers(
-        self, edges: list[Edge], last: tuple[float, float], origin: complex, direction: complex
-    ) -> None:
-        size, (frontier, level) = self._size, last
-        for place, height, facing in self._risers:
-            offset = (place - origin) / direction
-            if (facing / direction).real < 0.5 or abs(offset.imag) > BESIDE * size:
-                continue
-            at, doubt = offset.real, DOUBT * size * (abs(offset.imag) > TRACK * size)
-            for k, edge in enumerate(edges):
-                if edge.rise > 0 and edge.near - DOUBT * size < at < edge.far + DOUBT * size:
-                    if edge.sure or not doubt:
-                        top = edge.after if edge.sure else max(edge.after, height + STEP * size)
-                        far = min(at + doubt, edge.far) if edge.sure else at
-                        edges[k] = edge._replace(near=min(at - doubt, far), far=far, after=top)
-                    break
-            else:
-                unsure = edges and not edges[-1].sure
-                if frontier - DOUBT * size < at < VIEW * size and not unsure:
-                    rise = max((e.rise for e in edges[-2:]), default=0.0)
-                    rise = rise if rise > STAIR * size else USUAL_RISE * size
-                    top = max(level + rise, height + STEP * size)
-                    edges.append(Edge(at - doubt, at + doubt, level, top, sure=False))
-
-    def _find_the_rhythm(self, edges: list[Edge], last: tuple[float, float]) -> None:
-        """Narrow the edges of the last flight of stairs by their even spacing, and add the next."""
-        if not edges or abs(edges[-1].rise) < STAIR * self._size:
-            return
-        first = len(edges) - 1
-        while first and _follows(edges[first - 1], edges[first]):
-            first -= 1
-        flight, (frontier, level) = edges[first:], last
-        if flight[-1].sure:
-            rise = max((edge.rise for edge in flight[-2:]), key=abs)
-            edges.append(Edge(frontier, math.inf, level, level + rise, sure=False))
-        # Weighted least squares for edge k at start + k × tread, with a prior on the tread.
-        weights = [1 / ((edge.far - edge.near) ** 2 / 12 + IRREGULAR**2) for edge in flight]
-        total = sum(weights)
-        centre = sum(k * w for k, w in enumerate(weights)) / total
-        middle = sum(edge.middle * w for edge, w in zip(flight, weights, strict=True)) / total
-        firmness, moment = TREAD_SPREAD**-2, TREAD * TREAD_SPREAD**-2
-        for k, (edge, weight) in enumerate(zip(flight, weights, strict=True)):
-            firmness += weight * (k - centre) ** 2
-            moment += weight * (k - centre) * (edge.middle - middle)
-        for k, edge in enumerate(edges[first:]):
-            place = middle + (k - centre) * moment / firmness
-            doubt = min(math.sqrt(1 / total + (k - centre) ** 2 / firmness), DOUBT)
-            if edge.far == math.inf and edge.near > place + 2 * DOUBT:  # the flight has ended
-                edges.pop()
-            elif edge.far - edge.near > 2 * doubt:
-                place = min(max(place, edge.near + doubt), edge.far - doubt)
-                edges[first + k] = edge._replace(near=place - doubt, far=place + doubt)
+@inner
+def note_print(feet: Footprints, leg: int, sole: Vec3, is_new: bool) -> Footprint:
+    """Note where a foot stands. Until it is lifted, and for a step in place, that is one print."""
+    last, place = feet.prints[feet.newest[leg]], planar(sole)
+    if feet.count < 4 or (is_new and length(place - last.place) > feet.footprint):
+        feet.newest[leg] = feet.count % KEPT
+        new = feet.prints[feet.newest[leg]]
+        first = feet.count < 4
+        new.travel, new.rise = (0j, 0.0) if first else (place - last.place, sole.z - last.height)
+        new.place, new.height, new.map_error = place, sole.z, 0.0
+        feet.count += 1
+        beyond = dot(place - feet.struck, feet.surprise_uphill) > feet.footprint
+        if (beyond or abs(new.rise) > 2 * feet.noise) and length(place - feet.struck) < feet.reach:
+            feet.surprise = 0.0  # it has been measured
+        return new
+    last.rise += sole.z - last.height
+    last.place, last.height = place, sole.z
+    return last
 
 
-def _follows(edge: Edge, later: Edge) -> bool:
-    """Whether two edges can be neighbours in a flight of stairs."""
-    near = later.near - edge.far < TREAD + 3 * TREAD_SPREAD
-    return near and 0.5 < later.rise / edge.rise < 2
+@inner
+def note_surprise(feet: Footprints, step: float, uphill: complex) -> None:
+    """A foot has struck a step of at least this height, or has gone down one."""
+    feet.surprise = max(step, feet.surprise if feet.count - feet.surprised_at < 2 else 0.0)
+    feet.surprise_uphill, feet.surprised_at = uphill, feet.count
+
+
+@inner
+def _fit_plane(feet: Footprints) -> tuple[complex, float, complex]:
+    """By least squares: a point, its height and the gradient."""
+    count = min(feet.count, KEPT)
+    centre, height = 0j, 0.0
+    for k in range(count):
+        centre, height = (
+            centre + feet.prints[k].place / count,
+            height + feet.prints[k].height / count,
+        )
+    xx = yy = feet.footprint**2  # for prints that fall in a line
+    xy, moment = 0.0, 0j
+    for k in range(count):
+        offset = feet.prints[k].place - centre
+        xx, yy, xy = xx + offset.real**2, yy + offset.imag**2, xy + offset.real * offset.imag
+        moment += offset * (feet.prints[k].height - height)
+    gradient = complex(yy * moment.real - xy * moment.imag, xx * moment.imag - xy * moment.real)
+    return centre, height, gradient / (xx * yy - xy * xy)
+
+
+@inner
+def summarise(feet: Footprints, state: State, foot_radius: float) -> None:
+    """Bring the support plane and the size of the steps up to date.
+
+    A step is a change of level that the plane does not explain. On smooth ground the estimator's
+    plane, through the last four prints alone, follows a bend sooner.
+    """
+    centre, height, gradient = _fit_plane(feet)
+    rise = miss = total = feet.map_error = 0.0
+    uphill = 0j
+    for k in range(min(feet.count, KEPT)):
+        each = feet.prints[k]
+        level = abs(each.rise) - feet.noise * length(each.travel) / (2 * feet.reach)  # odometry
+        rise, total = max(rise, level), total + abs(each.rise)
+        miss = max(miss, abs(each.height - height - dot(gradient, each.place - centre)))
+        uphill += each.rise * unit(each.travel)
+        feet.map_error = max(feet.map_error, each.map_error)
+    step = min(rise, 6 * miss - 2 * feet.noise)
+    if feet.count - feet.surprised_at < 8:  # until each foot has had its say
+        step = max(step, feet.surprise)
+        uphill, total = uphill + feet.surprise * feet.surprise_uphill, total + feet.surprise
+    feet.step, feet.uphill = step if step > feet.noise else 0.0, uphill / (total + 1e-9)
+    normal, rough = state.ground_normal, clamp(feet.step / (4 * feet.noise), 0.0, 1.0)
+    felt = -planar(normal) / normal[2]
+    feet.gradient = felt + rough * (gradient - felt)
+    feet.centre, feet.height = planar(state.ground_point), state.ground_point[2] - foot_radius
+
+
+@inner
+def plane_at(feet: Footprints, place: complex) -> float:
+    """The support plane's height."""
+    return feet.height + dot(feet.gradient, place - feet.centre)
+
+
+@inner
+def _bounds_by(feet: Footprints, each: Footprint, place: complex) -> tuple[float, float]:
+    offset = place - each.place
+    distance, along = length(offset), dot(feet.gradient, offset)
+    rising = 3 * dot(feet.uphill, offset) / (distance + 1e-9)
+    most = feet.step * (1 + (distance > feet.reach))
+    up, down = clamp(2 + rising, 0.0, 1.0) * most, clamp(2 - rising, 0.0, 1.0) * most
+    doubt = clamp(distance / feet.footprint - 1, 0.0, 1.0)
+    low = min(along, -down) if down else max(along - feet.step, min(along, 0.0))
+    high = max(along, up) if up else min(along + feet.step, max(along, 0.0))
+    return each.height + doubt * low, each.height + doubt * high
+
+
+@outlined
+def felt_bounds(feet: Footprints, place: complex) -> tuple[float, float]:
+    """The least and the greatest height that the ground is likely to have."""
+    if not feet.step:
+        height = plane_at(feet, place)
+        return height, height
+    low, high, nearest, least = -math.inf, math.inf, 0, math.inf
+    for k in range(min(feet.count, KEPT)):
+        offset = place - feet.prints[k].place
+        if dot(offset, offset) < least:
+            nearest, least = k, dot(offset, offset)
+        if dot(offset, offset) < 2.5 * feet.reach**2:
+            floor, ceiling = _bounds_by(feet, feet.prints[k], place)
+            low, high = max(low, floor), min(high, ceiling)
+    if low == -math.inf or low > high + feet.noise:  # none is near, or they contradict each other
+        low, high = _bounds_by(feet, feet.prints[nearest], place)
+    return min(low, high), max(low, high)

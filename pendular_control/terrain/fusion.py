@@ -12,19 +12,15 @@ from pendular_control.numerics.compiled import inner, kernel
 from pendular_control.numerics.vectors import Vec3, clamp, norm, row, store, vec
 from pendular_control.terrain.height_map import CELLS, STEP
 
-BEARINGS = 128  # sectors around the sensor, in which its field of view is learnt
+RAYS = (128, 64)  # sectors around the sensor, and rings of elevation, into which rays are sorted
 # These lengths are for a Go1.
 LEG_RADIUS = 0.05  # m around a thigh or a calf in which a point is taken to be that leg
-OVERHEAD = 0.35  # m above the trunk, beyond which a point is not in the way
-FARTHEST = 20.0  # m
+OVERHEAD = 0.12  # m above the trunk's origin, beyond which the robot passes underneath
+VEGETATION = 0.12  # m that may stand on the ground, and yet let rays through to it
 DENSE = 0.8  # m from the sensor within which rays are so close that a cell with none is hidden
 RANGE_NOISE = 0.01  # share of the range
-RAY_SPACING = 0.035  # rad within which a true point has a neighbour
 SURE = 0.015  # m, the largest standard deviation of a height that is trusted
 DRIFT = 0.02  # m/√s by which odometry's height wanders
-UNDERFOOT = 0.6  # m around the trunk, where the camera cannot look again, so nothing is forgotten
-
-_GRID = (CELLS, CELLS)
 
 
 class Field(Record):
@@ -33,15 +29,16 @@ class Field(Record):
     side: float
     height: Array = array_field(CELLS, CELLS)  # NaN where nothing has been measured
     variance: Array = array_field(CELLS, CELLS)
-    stamp: Array = array_field(
-        CELLS, CELLS
-    )  # when it was last measured or, with no height, in view; else −∞
-    top: Array = array_field(CELLS, CELLS)  # the highest point of the present scan, or −∞
+    stamp: Array = array_field(CELLS, CELLS)  # when it was last measured or in view; else −∞
+    doubt: Array = array_field(CELLS, CELLS)  # scans in a row that have found it higher
+    # Of the present scan:
+    top: Array = array_field(CELLS, CELLS)  # the highest point, or −∞
+    bottom: Array = array_field(CELLS, CELLS)
+    nearest: Array = array_field(*RAYS)  # the least range; −1 where the robot is in the way
     joints: Array = array_field(4, 3, 3)  # each leg's hip, knee and foot in the trunk
-    lowest: Array = array_field(
-        BEARINGS
-    )  # the least and the greatest gradient of a ray that ever came back
-    highest: Array = array_field(BEARINGS)
+    # The field of view: the least and the greatest ring from which a ray ever came back.
+    lowest: Array = array_field(RAYS[0])
+    highest: Array = array_field(RAYS[0])
 
 
 @inner
@@ -56,8 +53,13 @@ def _pose_legs(field: Field, state: State) -> None:
 
 
 @inner
-def _on_a_leg(field: Field, point: Vec3) -> bool:
-    radius = LEG_RADIUS * field.robot.scale.length
+def _is_own(field: Field, point: Vec3) -> bool:
+    """Whether a point is on a leg, or on the trunk, which reaches as far beyond the hips."""
+    radius, (x, y, _) = LEG_RADIUS * field.robot.scale.length, row(field.joints[1], 0)
+    if point @ point > (DENSE * field.robot.scale.length) ** 2:
+        return False
+    if abs(point.x) < x + 2.4 * radius and abs(point.y) < y + radius and abs(point.z) < 2 * radius:
+        return True
     for leg in range(4):
         for link in range(2):
             start = row(field.joints[leg], link)
@@ -69,44 +71,41 @@ def _on_a_leg(field: Field, point: Vec3) -> bool:
 
 
 @inner
-def _is_of_use(field: Field, point: Vec3, origin: Array) -> bool:
-    size = field.robot.scale.length
-    if not (point.z < OVERHEAD * size and field.side < norm(point - origin) < FARTHEST * size):
-        return False
-    return not (point @ point < (UNDERFOOT * size) ** 2 and _on_a_leg(field, point))
-
-
-@inner
-def _bearing(ray: Vec3) -> tuple[int, float]:
-    """A ray's sector and its gradient. The sectors are uneven, which saves an arctangent."""
+def _bearing(ray: Vec3) -> tuple[int, int]:
+    """A ray's sector and ring. They are uneven, which saves two arctangents."""
     turn = 1 - ray.x / (abs(ray.x) + abs(ray.y) + 1e-9)
     turn = turn if ray.y >= 0 else 4 - turn
-    sector = min(int(turn * (BEARINGS / 4)), BEARINGS - 1)
-    return sector, ray.z / math.sqrt(ray.x**2 + ray.y**2 + 1e-9)
+    rise = 1 + ray.z / (math.sqrt(ray.x**2 + ray.y**2) + abs(ray.z) + 1e-9)
+    return min(int(turn * (RAYS[0] / 4)), RAYS[0] - 1), min(int(rise * (RAYS[1] / 2)), RAYS[1] - 1)
 
 
 @kernel
 def drop_points(
     memory: Records[Field], states: Records[State], points: Array, origin: Array
 ) -> float:
-    """Find each cell's highest point, in a scan taken at `states[0]`.
+    """Sort a scan that was taken at `states[0]` into cells and rays.
 
     Returns the share of neighbouring cells that agree, which is small for noise; NaN if none.
     """
     field, state = memory[0], states[0]
-    size, top = field.robot.scale.length, field.top
+    size, top, bottom = field.robot.scale.length, field.top, field.bottom
     _pose_legs(field, state)
-    for i in range(CELLS):
-        for j in range(CELLS):
-            top[i, j] = -math.inf
+    top.fill(-math.inf)
+    field.nearest.fill(math.inf)
     for k in range(len(points)):
         point = row(points, k)
-        if not _is_of_use(field, point, origin):
+        distance = norm(point - origin)
+        if not field.side < distance < 1e3 * field.side:
             continue
+        sector, ring = _bearing(point - origin)
+        own = _is_own(field, point)
+        field.nearest[sector, ring] = min(field.nearest[sector, ring], -1.0 if own else distance)
         x, y, z = state.rotation @ point + state.position
         u, v = (x - field.corner[0]) / field.side, (y - field.corner[1]) / field.side
-        if 0 <= u < CELLS and 0 <= v < CELLS:
-            top[int(u), int(v)] = max(top[int(u), int(v)], z)
+        if 0 <= u < CELLS and 0 <= v < CELLS and point.z < OVERHEAD * size and not own:
+            i, j = int(u), int(v)
+            bottom[i, j] = min(bottom[i, j], z) if top[i, j] > -math.inf else z
+            top[i, j] = max(top[i, j], z)
     pairs = agreeing = 0.0
     for i in range(CELLS - 2):
         for j in range(CELLS - 2):
@@ -128,37 +127,69 @@ def _is_stray(top: Array, i: int, j: int, reach: int, step: float) -> bool:
 
 
 @inner
-def _measure(field: Field, i: int, j: int, distance: float, time: float) -> None:
-    """A Kalman step. A height far from the old one casts doubt on it, and a second replaces it."""
-    size, reach = field.robot.scale.length, 1 + int(RAY_SPACING * distance / field.side)
-    miss, noise = field.top[i, j] - field.height[i, j], (RANGE_NOISE * distance) ** 2
+def _sees_through(field: Field, ray: Vec3) -> bool:
+    """Whether this scan's rays pass the end of `ray`, which is in the trunk's frame."""
+    sector, ring = _bearing(ray)
+    in_view = field.lowest[sector] <= ring <= field.highest[sector]
+    return bool(in_view and field.nearest[sector, ring] > norm(ray) + field.side)
+
+
+@inner
+def _is_spike(height: Array, i: int, j: int, tall: float) -> bool:
+    """Whether a cell stands alone, high above all around it."""
+    beside = 0
+    for u in range(max(i - 1, 0), min(i + 2, CELLS)):
+        for v in range(max(j - 1, 0), min(j + 2, CELLS)):
+            beside += height[u, v] > height[i, j] - tall
+    return beside == 1
+
+
+@inner
+def _measure(field: Field, i: int, j: int, state: State, eye: Vec3) -> None:
+    """A Kalman step, by the cell's lowest point unless something tall stands in it.
+
+    So neither grass nor a denser cloud raises the ground. Only scans in a row may raise a cell, and
+    what is tall stays until a ray has passed through it.
+    """
+    size, old = field.robot.scale.length, field.height[i, j]
+    x, y = field.corner[0] + (i + 0.5) * field.side, field.corner[1] + (j + 0.5) * field.side
+    distance = norm(Vec3(x, y, field.top[i, j]) - eye)
+    reach = 1 + int(3.5 * RANGE_NOISE * distance / field.side)  # about the spacing of the rays
+    height, noise = field.bottom[i, j], (RANGE_NOISE * distance) ** 2
+    is_tall = field.top[i, j] - height > VEGETATION * size
+    if is_tall and not _is_stray(field.top, i, j, reach, STEP * size):
+        height = field.top[i, j]
+    miss = height - old
     if abs(miss) < STEP * size:
-        variance = field.variance[i, j] + (DRIFT * size) ** 2 * abs(time - field.stamp[i, j])
+        variance = field.variance[i, j] + (DRIFT * size) ** 2 * abs(state.time - field.stamp[i, j])
         gain = variance / (variance + noise)
-        field.height[i, j] += gain * miss
-        field.variance[i, j] = gain * noise
-    elif _is_stray(field.top, i, j, reach, STEP * size):
+        height, noise = old + gain * miss, gain * noise
+    elif miss < 0:
+        is_firm = miss < -VEGETATION * size and field.variance[i, j] < (SURE * size) ** 2
+        if is_firm and not _sees_through(field, (Vec3(x, y, old) - eye) @ state.rotation):
+            return
+    elif height == field.top[i, j] and _is_stray(field.top, i, j, reach, STEP * size):
         return
-    elif miss > 0 and field.variance[i, j] < (SURE * size) ** 2:
-        field.variance[i, j] = miss**2
-    else:
-        field.height[i, j], field.variance[i, j] = field.top[i, j], noise
-    field.stamp[i, j] = time
+    elif miss > 0:
+        field.doubt[i, j] += 3 if miss > VEGETATION * size else 1
+        if field.doubt[i, j] < 5:
+            return
+    field.height[i, j], field.variance[i, j] = height, noise
+    field.stamp[i, j], field.doubt[i, j] = state.time, 0.0
 
 
 @kernel
-def fuse(
-    memory: Records[Field], states: Records[State], points: Array, origin: Array, lifetime: float
-) -> None:
+def fuse(memory: Records[Field], states: Records[State], origin: Array, lifetime: float) -> None:
     """Take in what `drop_points` has found, note what else was in view, and forget what is old."""
     field, state = memory[0], states[0]
-    for k in range(len(points)):
-        if _is_of_use(field, row(points, k), origin):
-            sector, gradient = _bearing(row(points, k) - origin)
-            field.lowest[sector] = min(field.lowest[sector], gradient)
-            field.highest[sector] = max(field.highest[sector], gradient)
+    for sector in range(RAYS[0]):
+        for ring in range(RAYS[1]):
+            if 0 < field.nearest[sector, ring] < math.inf:
+                field.lowest[sector] = min(field.lowest[sector], ring)
+                field.highest[sector] = max(field.highest[sector], ring)
     eye = state.rotation @ vec(origin) + state.position
     floor, dense = state.ground_point[2] - field.robot.foot_radius, DENSE * field.robot.scale.length
+    tall = VEGETATION * field.robot.scale.length
     for i in range(CELLS):
         for j in range(CELLS):
             x, y = (
@@ -166,12 +197,20 @@ def fuse(
                 field.corner[1] + (j + 0.5) * field.side,
             )
             if field.top[i, j] > -math.inf:
-                _measure(field, i, j, norm(Vec3(x, y, field.top[i, j]) - eye), state.time)
-            if -math.inf < field.stamp[i, j] < state.time - lifetime:
-                away = math.hypot(x - state.position[0], y - state.position[1])
-                if away > UNDERFOOT * field.robot.scale.length:
-                    field.height[i, j], field.stamp[i, j] = math.nan, -math.inf
+                _measure(field, i, j, state, eye)
+            elif field.height[i, j] > floor + tall and _is_spike(field.height, i, j, tall):
+                ray = (Vec3(x, y, field.height[i, j]) - eye) @ state.rotation
+                if _sees_through(field, ray):
+                    field.height[i, j] = math.nan
+            is_old = -math.inf < field.stamp[i, j] < state.time - lifetime
+            # The camera cannot look again at what is underfoot.
+            if is_old and math.hypot(x - state.position[0], y - state.position[1]) > 0.75 * dense:
+                field.height[i, j], field.stamp[i, j] = math.nan, -math.inf
             if field.stamp[i, j] == -math.inf and (x - eye.x) ** 2 + (y - eye.y) ** 2 < dense**2:
-                sector, gradient = _bearing((Vec3(x, y, floor) - eye) @ state.rotation)
-                if field.lowest[sector] < gradient < field.highest[sector]:
+                sector, ring = _bearing((Vec3(x, y, floor) - eye) @ state.rotation)
+                in_view = field.lowest[sector] < ring < field.highest[sector]
+                if (
+                    in_view
+                    and min(field.nearest[sector, ring - 1], field.nearest[sector, ring]) > 0
+                ):
                     field.stamp[i, j] = state.time

@@ -41,10 +41,10 @@ class HeightMap:
     problem: str = ""  # why the newest scan was of no use
 
     @classmethod
-    def blank(cls, time: float = -math.inf, problem: str = "") -> HeightMap:
+    def blank(cls, time: float = -math.inf, problem: str = "", side: float = CELL) -> HeightMap:
         """A map on which all is unknown."""
         record = Grid.new()
-        record[0].time, record[0].side = time, CELL
+        record[0].time, record[0].side = time, side
         return cls(record, problem)
 
     @property

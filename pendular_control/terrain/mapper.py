@@ -25,7 +25,7 @@ LEAD = 35  # cells by which the map's centre is ahead of the trunk, towards the 
 SLACK = 8  # cells by which it may lag before the map rolls
 UPRIGHT = 0.5  # cosine of the tilt beyond which the robot has fallen, and odometry is lost
 CARRIED = 0.6  # share of the weight off the feet at which, in a second, it is lost too
-_LAYERS = {"height": math.nan, "variance": 0.0, "stamp": -math.inf}
+_LAYERS = {"height": math.nan, "variance": 0.0, "doubt": 0.0, "stamp": -math.inf}
 
 
 class Mapper:
@@ -46,7 +46,7 @@ class Mapper:
     def _warm_up(self) -> None:
         nothing = self._field, State().record, np.zeros((0, 3)), np.zeros(3)
         drop_points(*nothing)
-        fuse(*nothing, 1.0)
+        fuse(self._field, State().record, np.zeros(3), 1.0)
         grade(self._field, 0.0, HeightMap.blank().record)
 
     def configure(self, config: Config) -> None:
@@ -60,7 +60,7 @@ class Mapper:
             self._field[name][:] = blank
         self._corner = np.zeros(2, int)  # in cells
         self._last = np.zeros((0, 3))
-        self.map = HeightMap.blank()
+        self.map = HeightMap.blank(side=self._side)
 
     def update(self, scan: Scan) -> HeightMap:
         """The map with this scan in it."""
@@ -93,7 +93,7 @@ class Mapper:
         repeated, self._last = points.tobytes() == self._last.tobytes(), points
         if repeated and np.linalg.norm(state.velocity) > MOVING:
             return "its picture is frozen"
-        fuse(self._field, state.record, points, scan.origin, self._lifetime)
+        fuse(self._field, state.record, scan.origin, self._lifetime)
         self.map = HeightMap.blank(max(state.time, self.map.time))
         grade(self._field, state.ground_point.item(2), self.map.record)
         return ""

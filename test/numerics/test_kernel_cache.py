@@ -59,10 +59,10 @@ def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
 @pytest.mark.parametrize(
     "edited, affected",
     [
-        ("core/settings/new", {"estimation", "planning.forces", "planning.behaviours", "cli"}),
+        ("core/settings/new", {"estimation", "planning.forces", "planning.locomotion", "cli"}),
         ("estimation/ground", {"estimation", "cli"}),
-        ("terrain/felt", {"planning.behaviours", "cli"}),
-        ("planning/behaviours/new", {"planning.behaviours", "cli"}),
+        ("terrain/belief", {"planning.locomotion", "cli"}),
+        ("planning/locomotion/new", {"planning.locomotion", "cli"}),
     ],
 )
 def test_an_edit_recompiles_the_packages_that_may_use_it(tmp_path, monkeypatch, edited, affected):
@@ -71,7 +71,7 @@ def test_an_edit_recompiles_the_packages_that_may_use_it(tmp_path, monkeypatch, 
     monkeypatch.setattr(kernel_cache, "_digest", kernel_cache._digest.__wrapped__)
 
     def fingerprints():
-        packages = "estimation", "planning.forces", "planning.behaviours", "cli"
+        packages = "estimation", "planning.forces", "planning.locomotion", "cli"
         return {(name, kernel_cache.fingerprint(f"{root.name}.{name}.any")) for name in packages}
 
     before = fingerprints()

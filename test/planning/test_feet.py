@@ -34,6 +34,7 @@ def swing(plan, leg):
 
 def test_a_fixed_foothold_is_under_the_hip_at_mid_stance(go1, resting):
     settings = {"planner.choose_footholds": False, "gait.economy": False}
+    settings["gait.reflexes"] = False  # these feet always feel ground
     plan = gliding(resting, 0.5, 1.0, **settings)[-1]
     middle = plan.com[0, 0] + 0.5 * (plan.touchdown + 0.08)
     expected = np.c_[middle + go1.home_feet[:, 0], np.tile([-0.125, 0.125], 2) + plan.com[0, 1]]

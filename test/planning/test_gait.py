@@ -8,9 +8,9 @@ from pendular_control import Command, Controller, InputError, load_config
 from pendular_control.core.records import copy_fields
 from pendular_control.core.scale import Scale
 from pendular_control.numerics.compiled import copy_into, kernel
-from pendular_control.planning.behaviours import schedule as timetable
-from pendular_control.planning.behaviours.brief import GaitPattern
 from pendular_control.planning.gait import GAIT_TABLE, gaits_for
+from pendular_control.planning.locomotion import gait_schedule
+from pendular_control.planning.locomotion.parameters import GaitPattern
 
 DT = 0.002
 
@@ -25,8 +25,8 @@ def record_of(gait):
 def _step(cell, pattern, rows):
     schedule, gait = cell[0], pattern[0]
     for tick in range(len(rows)):
-        timetable.advance(schedule, DT)
-        timetable.retime(schedule, gait, gait.stance_time, gait.swing_time, DT)
+        gait_schedule.advance(schedule, DT)
+        gait_schedule.retime(schedule, gait, gait.stance_time, gait.swing_time, DT)
         copy_into(rows[tick], schedule.swinging)
 
 
@@ -37,14 +37,14 @@ def run(schedule, gait, seconds):
 
 
 def started(gait):
-    schedule = timetable.Schedule.new()[0]
-    timetable.start(schedule, record_of(gait), gait.stance_time, gait.swing_time)
+    schedule = gait_schedule.Schedule.new()[0]
+    gait_schedule.start(schedule, record_of(gait), gait.stance_time, gait.swing_time)
     return schedule
 
 
 def spells(schedule):
     starts, ends = np.zeros((2, 4, 3))
-    timetable.write_spells(schedule, starts, ends)
+    gait_schedule.write_spells(schedule, starts, ends)
     return starts, ends
 
 
@@ -67,11 +67,11 @@ def test_a_halt_lets_swings_finish_and_lifts_nothing():
     trot = GAIT_TABLE["trot"]
     schedule = started(trot)
     before = run(schedule, trot, 0.4)[-1]
-    timetable.halt(schedule)
-    assert any(before) and timetable.is_moving(schedule)
+    gait_schedule.halt(schedule)
+    assert any(before) and gait_schedule.is_moving(schedule)
     after = np.array(run(schedule, trot, 1.0))
     assert after.any(axis=0).tolist() == before
-    assert not timetable.is_moving(schedule)
+    assert not gait_schedule.is_moving(schedule)
 
 
 def test_waiting_for_one_leg_holds_back_it_and_the_planted_ones():
@@ -79,7 +79,7 @@ def test_waiting_for_one_leg_holds_back_it_and_the_planted_ones():
     schedule = started(trot)
     assert run(schedule, trot, 0.1)[-1] == [True, False, False, True]
     starts, ends = spells(schedule)
-    timetable.wait_for(schedule, 0b0001, 0.08)
+    gait_schedule.land_in(schedule, 0, starts[0, 1] + 0.08)
     new_starts, new_ends = spells(schedule)
     np.testing.assert_allclose(new_starts[[0, 3], 1] - starts[[0, 3], 1], [0.08, 0], atol=1e-9)
     np.testing.assert_allclose(new_ends[1:3, 0] - ends[1:3, 0], 0.08)

@@ -9,9 +9,9 @@ from pendular_control.centroidal import critical_accelerations, distribute_force
 from pendular_control.core.records import copy_fields
 from pendular_control.core.types import ControlStatus
 from pendular_control.model.envelope import envelope
-from pendular_control.planning.behaviours.brief import Brief, write_settings
-from pendular_control.planning.behaviours.twist import goal_of, trot_kink
 from pendular_control.planning.gait import GAIT_TABLE
+from pendular_control.planning.locomotion.command_filter import goal_of, trot_kink
+from pendular_control.planning.locomotion.parameters import Parameters, write_settings
 from pendular_control.planning.planner import Planner
 
 UP = ControlStatus(Mode.MOVING)
@@ -121,14 +121,13 @@ def test_a_failed_solve_gives_no_plan_and_is_counted(resting):
 
 
 def test_a_wild_command_is_clamped(go1):
-    config, brief = load_config(overrides={"command.max_forward": 3}), Brief.new()[0]
+    config, parameters = load_config(overrides={"command.max_forward": 3}), Parameters.new()[0]
     limits = config.command
-    write_settings(brief, config, go1, envelope(go1, config.guard))
-    copy_fields(brief.wanted, GAIT_TABLE["trot"])
-    brief.order.vx = 100
-    assert goal_of(brief, np.inf, 0.7, 0) == (limits.max_forward, 0)
-    brief.order.vx, brief.order.vy, brief.order.yaw_rate = -100, 100, -100
-    velocity, yaw_rate = goal_of(brief, np.inf, 0.7, 0)
+    write_settings(parameters, config, go1, envelope(go1, config.guard))
+    copy_fields(parameters.wanted, GAIT_TABLE["trot"])
+    assert goal_of(parameters, 100 + 0j, np.inf, 0.7, 0) == (limits.max_forward, 0)
+    parameters.request.yaw_rate = -100
+    velocity, yaw_rate = goal_of(parameters, -100 + 100j, np.inf, 0.7, 0)
     assert yaw_rate == -limits.max_yaw_rate
     assert abs(velocity * yaw_rate) < 0.7 * 9.81
 

@@ -85,7 +85,7 @@ def test_ros_reads_our_clouds_and_maps():
         decode_map(serialize_message(message))
 
 
-def test_it_climbs_and_descends_and_stands_when_the_mapper_dies(stepped_graph):
+def test_it_climbs_and_descends_and_walks_blind_when_the_mapper_dies(stepped_graph):
     with stepped_graph(SETTINGS, [TerrainMapperNode]) as graph:
         mapper, forward = graph.nodes["terrain_mapper"], graph.twist(0.5)
         markers = graph.listen("terrain_markers")
@@ -95,9 +95,9 @@ def test_it_climbs_and_descends_and_stands_when_the_mapper_dies(stepped_graph):
         assert {round(point.z / 0.17) for point in safe} == {0, 1}
         graph.user.destroy_subscription(markers.ros)
         graph.until(lambda: graph.truth.position[2] > 6 * 0.17 + 0.25, 20, forward)
-        graph.until(lambda: graph.truth.position[0] > 4.8, 20, forward)
+        graph.until(lambda: graph.truth.position[0] > 6.0, 20, forward)
         mapper.receive = mapper.on_timer = mapper.trigger.take
-        graph.until(lambda: "stopped" in graph.planner.warning(), 20, forward)
-        graph.until_mode("standing", 20, forward)
+        graph.until(lambda: graph.planner.warning().startswith("walking blind"), 5, forward)
+        graph.until(lambda: graph.truth.position[0] > 6.8, 10, forward)
         assert "silent" in graph.planner.warning()
-        assert graph.truth.rotation[2, 2] > 0.7
+        assert graph.truth.rotation[2, 2] > 0.95 and graph.truth.position[2] < 0.35

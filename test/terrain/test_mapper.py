@@ -10,9 +10,9 @@ import pytest
 from pendular_control import Config, InputError, Scan, load_model
 from pendular_control.core.scan import MAX_POINTS
 from pendular_control.model.resting import resting_state
+from pendular_control.terrain.ground import BelievedGround
 from pendular_control.terrain.height_map import EDGE, HIDDEN, SAFE, UNKNOWN, cell_at
 from pendular_control.terrain.mapper import Mapper
-from pendular_control.terrain.seen import SeenGround
 
 MODEL = load_model()
 REST = resting_state(MODEL)
@@ -85,6 +85,35 @@ def test_strays_and_its_own_legs_are_dropped(mapper):
     ground = show(mapper, np.vstack([FLAT, strays, leg]))
     assert abs(ground.points(ground.footing >= EDGE)[:, 2]).max() < 0.01
     assert at(ground, *MODEL.home_feet[0, :2])[0] == UNKNOWN
+
+
+def test_its_own_back_is_neither_an_obstacle_nor_hides_a_hole(mapper):
+    mast, (x, y) = np.array([0.05, 0, 0.3]), np.mgrid[-0.3:1:0.01, -0.4:0.4:0.01].reshape(2, -1)
+    rays = np.c_[x, y, np.full(len(x), -REST.position[2])] - mast
+    on_back = mast + rays * (0.24 / -rays[:, 2:])
+    own = (abs(on_back[:, :2]) < (0.27, 0.1)).all(axis=1, keepdims=True)
+    mapper.remember(state_at(1.0))
+    ground = mapper.update(Scan(time=1.0, points=np.where(own, on_back, mast + rays), origin=mast))
+    assert abs(ground.points(ground.footing >= EDGE)[:, 2]).max() < 0.01
+    assert {at(ground, x)[0] for x in (0.0, 0.2, 0.35)} == {UNKNOWN}
+
+
+def test_grass_is_seen_through(mapper):
+    rng = np.random.default_rng(0)
+    for scan in range(12):
+        blades = rng.uniform(0, 0.25, (len(FLAT), 1)) * (rng.random((len(FLAT), 1)) < 0.5)
+        ground = show(mapper, ORIGIN + (FLAT - ORIGIN) * (1 - blades), time=1 + scan / 15)
+    found = [at(ground, x, y) for x in np.arange(0.52, 0.7, 0.02) for y in (-0.04, 0.0, 0.04)]
+    assert np.mean([footing == SAFE and height < 0.02 for footing, height in found]) > 0.8
+
+
+def test_a_rail_stays_until_a_ray_has_passed_through_it(mapper):
+    y, z = np.mgrid[-0.3:0.3:0.01, -0.06:-0.04:0.01].reshape(2, -1)
+    rail = np.c_[np.full(len(y), 0.71), y, z]
+    show(mapper, np.vstack([FLAT, rail]))
+    below = FLAT[FLAT[:, 0] < 0.9]
+    assert at(show(mapper, np.vstack([below, rail - (0.03, 0, 0)]), time=1.1), 0.71)[1] > 0.2
+    assert at(show(mapper, FLAT, time=1.2), 0.71)[1] < 0.01
 
 
 def test_what_has_moved_is_forgotten_and_a_map_once_made_stays(mapper):
@@ -161,8 +190,8 @@ def test_a_malformed_scan_is_refused(change, message):
 
 
 def test_patches_keep_off_an_edge_and_have_their_surfaces_normal(mapper):
-    terrain = SeenGround(Config(), MODEL)
-    terrain.map = show(mapper, view(lambda x: (0.1 + 0.3 * (x - 0.7)) * (x > 0.7)))
+    terrain = BelievedGround(Config(), MODEL)
+    terrain.see(show(mapper, view(lambda x: (0.1 + 0.3 * (x - 0.7)) * (x > 0.7))))
     wanted = np.array([[0.68, 0, 0], [0.85, 0, 0], [-0.2, 0, 0]])
     centre, normal, room, seen = terrain.patches(REST, wanted, 0.0)
     assert seen.tolist() == [1, 1, 0]

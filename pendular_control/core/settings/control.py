@@ -99,7 +99,7 @@ class ControlSettings:
         0.94, 0, 1, "", "How firmly the trunk is held still against the legs' swing."
     )
     swing_kp: float = sized(50.0, 0, 100, "N m/rad", "Motor stiffness of a swinging leg.")
-    swing_kd: float = sized(1.2, 0, 5, "N m s/rad", "Motor damping of a swinging leg.")
+    swing_kd: float = sized(1.0, 0, 5, "N m s/rad", "Motor damping of a swinging leg.")
     stance_kd: float = sized(0.8, 0, 5, "N m s/rad", "Motor damping of a leg on the ground.")
     posture_kp: float = sized(70.0, 10, 120, "N m/rad", "Stiffness while getting up or down.")
     posture_kd: float = sized(2.5, 0.5, 8, "N m s/rad", "Damping while getting up or down.")

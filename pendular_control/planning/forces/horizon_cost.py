@@ -30,6 +30,8 @@ from pendular_control.planning.forces.rigid_body import (
 )
 
 UNIT_INTERVAL = 0.04  # s of horizon that carry a cost of weight one; the last knot has one more
+# Among steps the height's target is a guess, and a trunk that is forced to it leaves feet hanging.
+ROUGH_HEIGHT, ROUGH_VELOCITY = 0.33, 1.8  # factors on those two weights
 # A sweep keeps these rows for each interval: a wrench, and the slopes by a `Knot`'s five vectors.
 FORCE, MOMENT, WRENCH_ROWS = 0, 3, 6
 BY_COM, BY_VELOCITY, BY_ANGLES, BY_MOMENTUM, BY_HDOT, KNOT_ROWS = range(0, 18, 3)
@@ -77,9 +79,11 @@ def _slopes(model: Model, w: Weights, k: int, end: Knot, affine: Lanes) -> Knot:
     feedback = attitude_task(tilt, spin, w.attitude_gain, w.spin_gain)
     miss = (end.hdot - affine * row(reference.hdot_task, k)) @ heading - feedback
     by_miss = running * w.task * miss
+    height = w.height * (1 + reference.roughness * (ROUGH_HEIGHT - 1))
+    velocity = w.velocity * (1 + reference.roughness * (ROUGH_VELOCITY - 1))
     return Knot(
-        at_knot * w.height * (end.com.z - affine * reference.com[k + 1, 2]) * UP,
-        at_knot * w.velocity * (end.velocity - affine * row(reference.velocity, k + 1)),
+        at_knot * height * (end.com.z - affine * reference.com[k + 1, 2]) * UP,
+        at_knot * velocity * (end.velocity - affine * row(reference.velocity, k + 1)),
         at_knot * Vec3(w.roll_pitch, w.roll_pitch, w.yaw) * tilt + w.attitude_gain * by_miss,
         (at_knot * w.spin * spin + w.spin_gain * by_miss) @ to_rates,
         running * w.alpha * end.hdot + heading @ by_miss,

@@ -16,15 +16,15 @@ from pendular_control.robot.sim.simulator import Simulator
 from pendular_control.terrain.mounting import camera_pose
 
 # These figures are assumed. They are of the order of a small stereo camera's.
-_COLUMNS, _ROWS = 64, 48
-_WIDTH, _HEIGHT = math.radians(87), math.radians(58)
+_COLUMNS, _ROWS = 64, 56
+_WIDTH, _HEIGHT = math.radians(87), math.radians(72)
 _NEAREST, _FARTHEST = 0.15, 3.0  # m, on a Go1
 _NOISE, _HOLES, _STRAYS = 0.01, 0.03, 0.002  # shares of the range and of the rays, at `sim.noise` 1
 PERIOD, DELAY = 1 / 15, 0.05  # s
 
 
 class Camera:
-    """It is mounted as the `terrain` settings say, and sees the robot's own legs too."""
+    """It is mounted as the `terrain` settings say, and sees the robot's own body too."""
 
     def __init__(self, simulator: Simulator, config: Config) -> None:
         pose = camera_pose(fitted(config, simulator.description).terrain)
@@ -60,7 +60,7 @@ class Camera:
             vec=(self._rays @ rotation.T).ravel(),
             geomgroup=None,
             flg_static=True,
-            bodyexclude=trunk,
+            bodyexclude=-1,
             geomid=np.empty(count, np.int32),
             dist=ranges,
             normal=None,

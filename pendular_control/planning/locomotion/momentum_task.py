@@ -31,7 +31,7 @@ MOST_DRAG = 0.4  # share of the strongest moment
 AT_REST = 1e-4  # rad and rad/s
 
 
-class Sway:
+class MomentumTask:
     """The angles and rates are those that the task has added, about the heading's axes."""
 
     def __init__(self, model: RobotModel, angles: Array) -> None:

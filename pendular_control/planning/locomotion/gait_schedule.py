@@ -12,9 +12,9 @@ import math
 from pendular_control.core.records import Record, array_field
 from pendular_control.core.reference import NEVER
 from pendular_control.core.types import Array
-from pendular_control.numerics.compiled import copy_into, inner
+from pendular_control.numerics.compiled import copy_into, inner, outlined
 from pendular_control.numerics.vectors import clamp
-from pendular_control.planning.behaviours.brief import GaitPattern
+from pendular_control.planning.locomotion.parameters import GaitPattern
 
 MAX_CORRECTION = 0.17  # share by which one stride may stretch or shrink to change gait
 RETIMING = 0.05  # s, smoothing of stance and swing times
@@ -64,19 +64,12 @@ def time_to_lift(schedule: Schedule, leg: int) -> float:
 
 
 @inner
-def progress(schedule: Schedule, leg: int, ahead: float) -> float:
-    """Share of its swing that a leg has done, `ahead` seconds from now."""
-    phase = schedule.phase + ahead / period(schedule)
-    return float((phase - schedule.lift[leg]) / (schedule.land[leg] - schedule.lift[leg]))
-
-
-@inner
 def _nearest(strides: float) -> float:
     """The same phase, within half a stride of zero."""
     return strides - math.floor(strides + 0.5)
 
 
-@inner
+@outlined
 def _next_swing(schedule: Schedule, leg: int, landed: float) -> tuple[float, float]:
     if not schedule.stepping or landed == math.inf:
         return math.inf, math.inf
@@ -87,7 +80,7 @@ def _next_swing(schedule: Schedule, leg: int, landed: float) -> tuple[float, flo
     return landed + stride * min(share * usual, MAX_DUTY), landed + stride
 
 
-@inner
+@outlined
 def _book(schedule: Schedule, leg: int) -> None:
     lift, land = _next_swing(schedule, leg, schedule.landed[leg])
     # A liftoff that re-timing has moved into the past happens now, with its swing whole.
@@ -173,22 +166,21 @@ def retime(schedule: Schedule, gait: GaitPattern, stance: float, swing: float, d
 
 
 @inner
-def resume_swing(schedule: Schedule, leg: int, seconds: float) -> None:
-    """Take a landing back, since there is no ground. The foot lands in `seconds` instead."""
-    schedule.swinging[leg], schedule.due[leg] = 1.0, schedule.landed[leg]
-    schedule.lift[leg] = schedule.phase - schedule.swing_time / period(schedule)
+def land_in(schedule: Schedule, leg: int, seconds: float) -> None:
+    """Move a swinging foot's touchdown. If that is late, the rhythm waits, but no other foot."""
     schedule.land[leg] = schedule.phase + seconds / period(schedule)
+    hold_back(schedule, max(schedule.land[leg] - schedule.due[leg], 0.0) * period(schedule))
 
 
 @inner
-def wait_for(schedule: Schedule, legs: int, seconds: float) -> None:
-    """Hold the rhythm back for `legs`, which has a bit for each. Other feet land on time."""
+def hold_back(schedule: Schedule, seconds: float) -> None:
+    """Put off every liftoff. Feet that are in the air land on time."""
     delay = seconds / period(schedule)
     schedule.phase -= delay
     for leg in range(4):
         if schedule.swinging[leg]:
             schedule.lift[leg] -= delay
-            schedule.land[leg] -= 0.0 if legs >> leg & 1 else delay
+            schedule.land[leg] -= delay
 
 
 @inner

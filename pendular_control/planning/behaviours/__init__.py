@@ -1,1 +1,0 @@
-"""What should happen: each behaviour turns the state and the command into a reference."""

@@ -1,0 +1,1 @@
+"""Standing and stepping. `reference_pass` shows the steps in their order."""
