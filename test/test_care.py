@@ -177,8 +177,10 @@ def test_a_steady_pull_is_estimated_and_resisted(command):
     assert robot.controller.state.pull[:2] == pytest.approx((10, 25), abs=7)
 
 
-@pytest.mark.parametrize("impulse", [(15, 0, 0), (0, 15, 0), (-10, -11, 0)])
-def test_a_nudge_is_caught_within_the_limits(impulse):
+@pytest.mark.parametrize(
+    "impulse", [(15, 0, 0), (0, 15, 0), (-10, -11, 0), (0, 26, 0), (15, -19, 0)]
+)
+def test_a_shove_is_caught_within_the_limits(impulse):
     robot = Robot()
     robot.hold(Command(), 1.07)
     robot.simulator.push(impulse)

@@ -19,9 +19,24 @@ def trial(command, duration, pushes=(), observers=(), **settings):
 
 def test_economy_saves_both_power_and_angular_momentum():
     eased, plain = (trial(Command(vx=1), 5, gait__economy=on).figures for on in (True, False))
-    assert eased["transport_cost"] < 0.42 and plain["transport_cost"] > 0.5
+    assert eased["transport_cost"] < 0.36 and plain["transport_cost"] > 0.5
     assert eased["hdot_per_kg"] < 0.12 and plain["hdot_per_kg"] > 0.16
     assert eased["tilt_deg"] < 1.2
+
+
+@pytest.mark.parametrize(("speed", "most"), [(2, 0.42), (3, 0.46)])
+def test_a_run_is_thrifty_too(speed, most):
+    figures = trial(Command(vx=speed), 6).figures
+    assert figures["transport_cost"] < most and figures["hdot_per_kg"] < 0.35
+
+
+@pytest.mark.parametrize(
+    ("height", "settings", "expected"),
+    [(0.0, {}, 0.3), (-0.01, {}, 0.26), (0.0, {"gait__body_height": 0.29}, 0.27)],
+)
+def test_it_runs_tall_unless_the_user_has_chosen_a_height(height, settings, expected):
+    figures = trial(Command(vx=2, height=height), 4.5, **settings).figures
+    assert figures["height"] == pytest.approx(expected, abs=0.012)
 
 
 def test_economy_keeps_a_swing_height_and_a_trunk_weight_that_the_user_gave(go1):
@@ -84,7 +99,7 @@ def test_it_climbs_a_ramp_at_an_angle_without_slowing(turn, degrees):
     assert figures["velocity_error"] < 0.15
 
 
-@pytest.mark.parametrize("rise", [0.2, 0.24, 0.28])
+@pytest.mark.parametrize("rise", [0.25, 0.28])
 def test_before_too_high_a_step_it_stands_and_says_why_and_can_back_away(rise):
     seen = {}
 

@@ -31,7 +31,7 @@ class Belief(Record):
     doubt_flaw: float = tuned(0.42)  # for each metre between the bounds of its height
     longest_leg: float  # m from the hip to the foot's centre
     foot_radius: float
-    max_step: float
+    max_step: float  # as locomotion finds it from its limits
     feet: Footprints
     map_offset: float  # m to add to the map's heights, which undoes the drift of odometry
 

@@ -127,11 +127,11 @@ def _is_stray(top: Array, i: int, j: int, reach: int, step: float) -> bool:
 
 
 @inner
-def _sees_through(field: Field, ray: Vec3) -> bool:
-    """Whether this scan's rays pass the end of `ray`, which is in the trunk's frame."""
+def _overshoot(field: Field, ray: Vec3) -> float:
+    """By how many cells this scan's rays pass the end of `ray`, which is in the trunk's frame."""
     sector, ring = _bearing(ray)
     in_view = field.lowest[sector] <= ring <= field.highest[sector]
-    return bool(in_view and field.nearest[sector, ring] > norm(ray) + field.side)
+    return float(field.nearest[sector, ring] - norm(ray)) / field.side if in_view else 0.0
 
 
 @inner
@@ -166,7 +166,7 @@ def _measure(field: Field, i: int, j: int, state: State, eye: Vec3) -> None:
         height, noise = old + gain * miss, gain * noise
     elif miss < 0:
         is_firm = miss < -VEGETATION * size and field.variance[i, j] < (SURE * size) ** 2
-        if is_firm and not _sees_through(field, (Vec3(x, y, old) - eye) @ state.rotation):
+        if is_firm and _overshoot(field, (Vec3(x, y, old) - eye) @ state.rotation) <= 1:
             return
     elif height == field.top[i, j] and _is_stray(field.top, i, j, reach, STEP * size):
         return
@@ -176,6 +176,20 @@ def _measure(field: Field, i: int, j: int, state: State, eye: Vec3) -> None:
             return
     field.height[i, j], field.variance[i, j] = height, noise
     field.stamp[i, j], field.doubt[i, j] = state.time, 0.0
+
+
+@inner
+def _clear(field: Field, i: int, j: int, ray: Vec3, state: State) -> None:
+    """Forget a lone spike, and the ledge that noise leaves beyond an edge, if rays pass through."""
+    size = field.robot.scale.length
+    is_near, tall = ray @ ray < (DENSE * size) ** 2, VEGETATION * size
+    is_tall = field.height[i, j] > state.ground_point[2] + tall
+    if is_near or is_tall:
+        beyond = _overshoot(field, ray @ state.rotation)
+        is_unconfirmed = beyond > 1 or state.time - field.stamp[i, j] > 1.0
+        is_spike = is_tall and is_unconfirmed and _is_spike(field.height, i, j, tall)
+        if is_spike or (is_near and 6 < beyond < math.inf):
+            field.height[i, j] = math.nan
 
 
 @kernel
@@ -189,7 +203,6 @@ def fuse(memory: Records[Field], states: Records[State], origin: Array, lifetime
                 field.highest[sector] = max(field.highest[sector], ring)
     eye = state.rotation @ vec(origin) + state.position
     floor, dense = state.ground_point[2] - field.robot.foot_radius, DENSE * field.robot.scale.length
-    tall = VEGETATION * field.robot.scale.length
     for i in range(CELLS):
         for j in range(CELLS):
             x, y = (
@@ -198,10 +211,8 @@ def fuse(memory: Records[Field], states: Records[State], origin: Array, lifetime
             )
             if field.top[i, j] > -math.inf:
                 _measure(field, i, j, state, eye)
-            elif field.height[i, j] > floor + tall and _is_spike(field.height, i, j, tall):
-                ray = (Vec3(x, y, field.height[i, j]) - eye) @ state.rotation
-                if _sees_through(field, ray):
-                    field.height[i, j] = math.nan
+            elif not math.isnan(field.height[i, j]):
+                _clear(field, i, j, (Vec3(x, y, field.height[i, j]) - eye), state)
             is_old = -math.inf < field.stamp[i, j] < state.time - lifetime
             # The camera cannot look again at what is underfoot.
             if is_old and math.hypot(x - state.position[0], y - state.position[1]) > 0.75 * dense:

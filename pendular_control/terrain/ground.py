@@ -77,7 +77,7 @@ class BelievedGround:
         """`config` is fitted to the robot."""
         belief, model, self._settings = self.belief[0], self._model, config.terrain
         write_tunings(belief, Belief, model.scale)
-        belief.foot_radius, belief.max_step = model.foot_radius, config.terrain.max_step
+        belief.foot_radius = model.foot_radius
         belief.longest_leg = LONGEST_LEG * model.leg_length
         self.see(self._seen)
 

@@ -29,6 +29,14 @@ def test_contact_is_the_logistic_of_the_schedules_and_the_forces_odds(go1, resti
     assert contacts.age.tolist() == [0, 0.002, 0.002, 0.002]
 
 
+def test_a_knee_that_presses_on_its_stop_is_no_contact(go1, resting):
+    angles = resting.joint_position.copy()
+    angles[2] = go1.command_upper[2]
+    state = replace(resting, joint_position=angles, foot_force=np.tile([0.0, 0, 60], (4, 1)))
+    contact.fuse(contact.Contacts.new()[0], state.record[0], go1.record[0], 1.0, 0.002)
+    assert state.contact[0] < 0.2 and state.contact[1:].min() > 0.9
+
+
 def test_a_foot_sensor_is_zeroed_in_the_air_whatever_its_offset_and_gain():
     contacts, sample = contact.Contacts.new()[0], Sample.new()[0]
     sample.has_feet = True

@@ -69,6 +69,20 @@ def test_it_does_not_set_off_towards_an_obstacle_but_does_away_from_it(resting, 
     assert not notice and plans[-1].twist[0] < -0.2
 
 
+@pytest.mark.parametrize(("max_tilt", "climbs"), [(1.0, True), (0.5, False)])
+def test_a_step_is_a_wall_to_a_trunk_that_may_not_pitch(resting, max_tilt, climbs):
+    step, limit = Drawn(lambda x, y: 0.2 * (x > 0.32)), {"guard.max_tilt": max_tilt}
+    plans, notice = plans_on(step, resting, Command(vx=0.5), **limit)
+    assert plans[-1].moving == climbs and ("a wall" in notice) != climbs
+
+
+@pytest.mark.parametrize(("gap", "crosses"), [(0.3, True), (0.42, False)])
+def test_it_sets_off_only_over_a_gap_that_it_can_span(resting, gap, crosses):
+    trench = Drawn(lambda x, y: -1.0 * (x > 0.38) * (x < 0.38 + gap))
+    plans, notice = plans_on(trench, resting, Command(vx=0.5))
+    assert plans[-1].moving == crosses and ("a drop" in notice) != crosses
+
+
 def test_it_is_slower_before_taller_steps(resting):
     speeds = []
     for rise in (0.0, 0.08, 0.18):

@@ -116,6 +116,13 @@ def test_a_rail_stays_until_a_ray_has_passed_through_it(mapper):
     assert at(show(mapper, FLAT, time=1.2), 0.71)[1] < 0.01
 
 
+def test_a_ledge_that_far_scans_drew_beyond_an_edge_is_cleared_from_close_by(mapper):
+    show(mapper, view(lambda x: -0.5 * (x > 0.8)))
+    assert at(mapper.map, 0.73)[0] == SAFE
+    ground = show(mapper, view(lambda x: -0.5 * (x > 0.72), x=0.1), time=1.1, x=0.1)
+    assert at(ground, 0.65)[0] == SAFE and SAFE not in {at(ground, x)[0] for x in (0.73, 0.75)}
+
+
 def test_what_has_moved_is_forgotten_and_a_map_once_made_stays(mapper):
     first = show(mapper, view(lambda x: 0.15 * (x > 0.7)))
     assert at(show(mapper, FLAT, time=1.1), 0.75) == (SAFE, pytest.approx(0, abs=0.005))

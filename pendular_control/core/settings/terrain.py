@@ -12,8 +12,8 @@ class TerrainSettings:
     """The depth camera and its map. Without scans, none of this has any effect."""
 
     use_map: bool = switch(True, "Walk by the map when there is one. If false, walk blind.")
-    max_step: float = sized(0.24, 0.05, 0.35, "m", "A higher step is a wall, and a deeper a cliff.")
-    max_gap: float = sized(0.28, 0.1, 0.4, "m", "The widest gap to step across.")
+    max_step: float = sized(0.26, 0.05, 0.35, "m", "A higher step is a wall, and a deeper a cliff.")
+    max_gap: float = sized(0.34, 0.1, 0.4, "m", "The widest gap to step across.")
     timeout: float = number(0.5, 0.1, 5, "s", "Age of the last good scan at which the robot slows.")
     blind_speed: float = sized(0.4, 0, 5, "m/s", "Top speed while there are no good scans.")
     memory: float = number(

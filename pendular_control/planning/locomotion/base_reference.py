@@ -109,14 +109,14 @@ def follow_floor(
 
 @inner
 def slew_height(
-    base: Base, p: Parameters, state: State, share: float, speed: float, rise: float
+    base: Base, p: Parameters, state: State, share: float, wanted: float, extra: float
 ) -> None:
-    """`share` is how much of its range the command may use."""
+    """Above the usual height. `wanted` may use a `share` of its range, and `extra` has no limit."""
     robot, t, dt = p.robot, p.tuning, p.request.dt
     low = share * (robot.height + t.lowest_trunk * p.leg_length - p.body_height)
     high = share * (robot.height + t.highest_trunk * p.leg_length - p.body_height)
-    height = p.body_height + clamp(p.request.height, min(low, 0.0), max(high, 0.0))
-    height += t.stand_tall * rise - t.crouch * speed - robot.foot_radius
+    height = p.body_height + clamp(wanted, min(low, 0.0), max(high, 0.0))
+    height += extra - robot.foot_radius
     base.trunk += within(height - base.trunk, t.climb_rate * dt)
     offset = state.com[2] - state.position[2]
     base.com_above_trunk += (offset - base.com_above_trunk) * dt / (t.preview + dt)

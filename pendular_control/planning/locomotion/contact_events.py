@@ -102,7 +102,7 @@ def _step_over(
 def _is_too_high(ground: Ground, place: Vec3, rise: float) -> bool:
     """A step that the map does not show must be lower. Within a flight, it is only a stumble."""
     belief, is_shown = ground[0], cell_at(ground[1], planar(place))[0] >= EDGE
-    highest = belief.max_step if is_shown else belief.max_step - 2 * belief.feet.noise
+    highest = belief.max_step if is_shown else belief.max_step - 1.5 * belief.feet.noise
     return rise > highest and length(belief.feet.gradient) < 0.3
 
 
@@ -125,7 +125,8 @@ def _follow_swing(
             gait_schedule.land(schedule, leg)
             foot.elapsed, foot.expected = p.request.latency, place.z
         return
-    if foot.strikes > 2 or progress < 0.1 + 0.3 * foot.strikes:
+    is_running = length(planar(state.velocity)) > 0.9 * t.running_speed
+    if is_running or foot.strikes > 2 or progress < 0.1 + 0.3 * foot.strikes:
         return
     step, into = row(last.swing_points[leg], 2) - foot.stood, _obstacle(p, state, last, leg)
     if length(planar(step)) < 2 * t.spacing and not ground[0].feet.step:

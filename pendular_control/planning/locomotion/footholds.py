@@ -201,6 +201,7 @@ def place_feet(
                 low = high = level if way.roughness else high  # it has found no foothold
             height = high - t.drop_share * (high - low) * (not way.climbing)
             height -= upset * max(height - max(low, level), 0.0)
+            height = max(height, last.swing_points[leg, 2, 2] - radius - free)  # or it would stamp
             store(places[spell], Vec3(place.real, place.imag, height + radius))
         for spell in range(SPELLS):
             store(reference.normals[leg, spell], normal_at(ground, planar(row(places, spell))))

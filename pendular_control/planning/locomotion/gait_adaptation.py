@@ -20,6 +20,8 @@ class Rhythm(Record):
     gait: GaitPattern
     reach: float  # share of the usual that this robot's crouch leaves its legs
     ease: float  # from 0 to 1
+    striding: float  # that, times how far it has come from a walk to a run
+    wary: float  # from 1 on uneven ground, down to 0
     lift: float  # m that a foot rises on even ground
     stance_time: float  # s that the schedule heads for, as is the next
     swing_time: float
@@ -51,16 +53,21 @@ def relax(
 ) -> None:
     """Come to be at ease, or leave it, and choose how high to lift the feet."""
     t, request = p.tuning, p.request
-    ease = 1 - between(
-        _speeds(p, filtered, measured)[2], t.leisurely_speed, 1.8 * t.leisurely_speed
-    )
+    forward, sideways, _ = _speeds(p, filtered, measured)
+    ease = 1 - between(4 * sideways / t.leisurely_speed, 1.0, 1.8)
+    rhythm.wary = 1.0 if way.uneven else max(rhythm.wary - request.dt / t.wary_time, 0.0)
+    trust = 1 - between(rhythm.wary, 0.0, 0.5)
+    ease *= 1 - between(forward / t.leisurely_speed, 1 + 2 * trust, 1.8 + 2 * trust)
     ease *= (way.rise == 0) * (1 - way.roughness) * (1 - filtered.shoved)
     ease *= p.economy * rhythm.gait.leisurely * (1 - way.standing)
     ease *= 1 - between(request.latency, t.uneasy_latency, 1.5 * t.uneasy_latency)
     ease *= 1 - between(lean, t.uneasy_lean, 2 * t.uneasy_lean)
     time = t.easing if ease > rhythm.ease else t.easing / 8
     rhythm.ease += (ease - rhythm.ease) * request.dt / (time + request.dt)
-    low = max(rhythm.ease, between(filtered.velocity.real / t.running_speed, 1.33, 2.33))
+    running = between(filtered.velocity.real / t.leisurely_speed, 0.6, 1.6)
+    rhythm.striding = rhythm.ease * trust * running
+    sprinting = between(filtered.velocity.real / t.running_speed, 2.0, 2.6)
+    low = max(rhythm.ease - t.running_lift * rhythm.striding**2, sprinting)
     rhythm.lift = p.swing_height * (1 - p.adapts_lift * (1 - t.low_lift) * low)
 
 
@@ -90,7 +97,7 @@ def time_steps(
     stance = max(stance / max(urgency * stance, 1.0), min(t.shortest_stance, stance))
     sprinting = 0.06 * between(forward / t.running_speed, 1.67, 3.0)  # so that the thighs keep up
     swing = rhythm.gait.swing_time * p.period_scale
-    swing *= 1 + longer * (1.1 - 0.73 * creeping) + sprinting
+    swing *= 1 + longer * (1.1 - 0.73 * creeping) + max(sprinting, rhythm.striding * t.longer_swing)
     swing = min(swing, max(side_sweep / max(sideways, 1e-6), t.quickest_swing))
     rhythm.slowness = max(lifting_time(p, rhythm.lift) / swing, 1.0)
     stance, swing = rhythm.slowness * stance, rhythm.slowness * swing

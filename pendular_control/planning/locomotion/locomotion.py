@@ -19,7 +19,7 @@ from pendular_control.numerics.rotations import roll_pitch_yaw
 from pendular_control.planning.gait import GAIT_TABLE, gaits_for
 from pendular_control.planning.locomotion import gait_schedule
 from pendular_control.planning.locomotion.momentum_task import MomentumTask
-from pendular_control.planning.locomotion.parameters import write_settings
+from pendular_control.planning.locomotion.parameters import tallest_step, write_settings
 from pendular_control.planning.locomotion.push_recovery import PushRecovery
 from pendular_control.planning.locomotion.reference_pass import Memory, make_reference
 from pendular_control.planning.locomotion.traversability import Stop
@@ -52,6 +52,7 @@ class Locomotion:
         self._recovery, self._skidding = PushRecovery(config, self._model, limits), False
         self._gaits, self._gait = gaits_for(config, self._model.scale), ""
         write_settings(self._parameters, config, self._model, limits)
+        self._ground.belief[0].max_step = tallest_step(self._parameters, config)
         copy_fields(self._parameters.trot, self._gaits["trot"])
 
     def reset(self, state: State) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from pendular_control.core.config import Config, all_settings
 from pendular_control.core.records import Record, array_field
 from pendular_control.core.types import Array
@@ -68,6 +70,7 @@ class Parameters(Record):
     movable: bool  # the planner may move footholds
     economy: bool  # only the MPC can catch a trunk that sways through long steps
     adapts_lift: bool  # `gait.economy` may lower the swings
+    adapts_height: bool  # raise the trunk
     adapts_trunk: bool  # and let go of the trunk
     trot: GaitPattern
     wanted: GaitPattern
@@ -102,4 +105,12 @@ def write_settings(p: Parameters, config: Config, model: RobotModel, limits: Env
     p.movable = planner.choose_footholds and planner.kind != "instant"
     p.economy = gait.economy and planner.kind == "horizon"
     p.adapts_lift = _adapts(config, model, "gait.swing_height")
+    p.adapts_height = _adapts(config, model, "gait.body_height")
     p.adapts_trunk = _adapts(config, model, "control.trunk_weight")
+
+
+def tallest_step(p: Parameters, config: Config) -> float:
+    """The front feet clear a riser only if the trunk may pitch with the stairs."""
+    return min(
+        config.terrain.max_step, 1.5 * p.half_length * math.tan(p.max_tilt + p.tuning.tilt_margin)
+    )

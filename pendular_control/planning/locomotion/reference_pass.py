@@ -62,7 +62,7 @@ def make_reference(
     heading = cmath.rect(1.0, body.roll_pitch_yaw[2])
     measured = planar(body.velocity) * heading.conjugate()
 
-    slow = length(m.filtered.velocity) < 1.2 * p.tuning.running_speed  # else there is no time
+    slow = length(m.filtered.velocity) < 2.4 * p.tuning.running_speed  # else there is no time
     reacting = p.reflexes and slow and (m.way.roughness > 0 or not m.filtered.shoved)
     follow_feet(m.contacts, p, ground, state, last, reacting, m.way.direction)
     traversability.survey(m.way, p, ground, state, heading)
@@ -89,7 +89,7 @@ def make_reference(
     for leg in range(4):
         store(m.aims[leg], row(reference.footholds[leg], 1))
     steps = m.contacts, m.stances, m.way
-    swing_planning.plan_swings(reference, m.swings, p, steps, ground, state, m.rhythm.lift)
+    swing_planning.plan_swings(reference, m.swings, p, steps, ground, state, m.rhythm)
     swing_planning.hold_up(reference, m.stances, p, m.path, ground)
 
 
@@ -142,7 +142,11 @@ def _adapt_gait(m: Memory, state: State, body: Body, measured: complex, heading:
 def _pose_base(m: Memory, ground: Ground, state: State, body: Body, heading: complex) -> None:
     p, share = m.parameters, 0.5 if m.contacts.schedule.stepping else 1.0
     base_reference.follow_floor(m.pose, p, ground[0], m.contacts, m.aims, state, heading)
-    base_reference.slew_height(m.pose, p, state, share, length(m.filtered.velocity), m.way.rise)
+    t, speed = p.tuning, length(m.filtered.velocity)
+    wanted = p.request.height or t.taller * m.rhythm.striding * p.adapts_height
+    base_reference.slew_height(
+        m.pose, p, state, share, wanted, t.stand_tall * m.way.rise - t.crouch * speed
+    )
     lean = planar(vec(body.roll_pitch_yaw) - m.swayed)
     base_reference.slew_lean(m.pose, p, m.way, share, heading, lean)
 

@@ -13,6 +13,7 @@ from pendular_control.numerics.vectors import UP, Vec3, clamp, norm, row, store,
 from pendular_control.planning.locomotion.base_path import Path, path_at
 from pendular_control.planning.locomotion.contact_events import Contacts
 from pendular_control.planning.locomotion.footholds import Stances
+from pendular_control.planning.locomotion.gait_adaptation import Rhythm
 from pendular_control.planning.locomotion.parameters import Parameters
 from pendular_control.planning.locomotion.traversability import Way
 from pendular_control.terrain.belief import Ground, bounds_at
@@ -92,16 +93,21 @@ def plan_swings(
     moment: tuple[Contacts, Stances, Way],
     ground: Ground,
     state: State,
-    lift: float,
+    rhythm: Rhythm,
 ) -> None:
     """Fill in each leg's current or next swing."""
     (contacts, stances, way), t = moment, p.tuning
     forward = Vec3(math.cos(reference.heading), math.sin(reference.heading), 0.0)
-    running = t.departure * max(reference.twist[0] - 1.33 * t.running_speed, 0.0) * forward
+    carried = t.carried_speed * rhythm.striding * reference.twist[0] * forward
+    sprint = t.departure * max(reference.twist[0] - 1.33 * t.running_speed, 0.0) * forward
+    leaving = sprint if norm(sprint) > norm(carried) else carried
     for leg in range(4):
         foot, swing, end = contacts.feet[leg], swings[leg], row(reference.footholds[leg], 1)
         liftoff, touchdown = stances.ends[leg, 0], stances.starts[leg, 1]
-        limits = lift, state.position[2] + row(state.rotation, 2) @ vec(p.robot.legs[leg].hip)
+        limits = (
+            rhythm.lift,
+            state.position[2] + row(state.rotation, 2) @ vec(p.robot.legs[leg].hip),
+        )
         arrival = touchdown
         if way.rise:  # a leg that is sent past its reach swings forwards instead
             hip = planar(state.rotation @ vec(p.robot.legs[leg].hip) + state.position)
@@ -128,8 +134,8 @@ def plan_swings(
         reference.arrival[leg], reference.peak[leg] = arrival, arrival - swing.descent
         reference.hurdling[leg], reference.blocked[leg] = swing.hurdling, foot.restarted
         store(reference.apex[leg], vec(swing.apex))
-        store(reference.arrival_velocity[leg], -t.landing_speed * UP)
-        store(reference.departure[leg], running + swing.departure)
+        store(reference.arrival_velocity[leg], carried - t.landing_speed * UP)
+        store(reference.departure[leg], leaving + swing.departure)
 
 
 @inner

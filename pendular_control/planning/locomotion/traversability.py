@@ -43,6 +43,7 @@ class Way(Record):
     climbing: bool  # the way does not lead down
     gap: float  # m, the longest stretch there with no footing
     roughness: float  # from 0 to 1, as either calls for care
+    uneven: bool  # it is rough, or a slope
     stop: int  # a `Stop`, if the robot stands for that reason
 
     direction: complex  # of the last command
@@ -101,7 +102,9 @@ def _follow_track(way: Way, p: Parameters, ground: Ground, hip: complex, cells: 
         least = SAFE if along < t.sure_range else FRINGE
         found, gap = _footing_across(ground, place, 1j * way.direction, level, least), along - last
         if math.isnan(found):
-            if gap > p.max_gap + 4 * grid.side:  # no foot may stand on the banks
+            # No foot stands on the banks. A stop is kept, and a crossing once begun is finished.
+            banks = 4 if way.stop else 6 if last > t.stand_off / 2 else 9
+            if gap > p.max_gap + banks * grid.side:
                 _end_at(
                     way, last - t.stand_off * (0.6 if riser else 1.0), _WALL if riser else _DROP
                 )
@@ -153,12 +156,16 @@ def _sweep_trunk(way: Way, p: Parameters, ground: Ground, state: State, cells: i
 @inner
 def survey(way: Way, p: Parameters, ground: Ground, state: State, heading: complex) -> None:
     """Look along the command, as far as the robot would need to stop."""
-    t, feet, request = p.tuning, ground[0].feet, p.request
+    t, feet, request, before = p.tuning, ground[0].feet, p.request, way.direction
     if request.velocity and not request.standing:
         way.direction = unit(request.velocity) * heading
     fading = math.exp(-request.dt / (2 * t.preview))
     way.seen_rise, way.gap = fading * way.seen_rise, fading * way.gap
-    way.free, way.end, way.smooth = math.inf, _NOTHING, math.inf
+    way.smooth = math.inf
+    if way.stop == _WALL and dot(before, way.direction) > 0.9:  # a thin post may flicker on the map
+        way.free = max(way.free, 0.0) + t.calm_speed * request.dt
+    else:
+        way.free, way.end = math.inf, _NOTHING
     if ground[1].time > -math.inf:  # else there is nothing on the map
         distance = length(request.velocity) ** 2 / p.acceleration + 2 * t.sure_range
         cells = min(int(distance / ground[1].side), CELLS)
@@ -169,6 +176,7 @@ def survey(way: Way, p: Parameters, ground: Ground, state: State, heading: compl
     way.rise = max(feet.step, way.seen_rise if way.seen_rise > feet.noise else 0.0)
     way.climbing = dot(feet.gradient, way.direction) > -0.1
     way.roughness = between(max(way.rise, way.gap / 2), feet.noise, 3 * feet.noise)
+    way.uneven = way.roughness > 0 or length(feet.gradient) > 0.1
     if abs(dot(feet.gradient, way.direction)) > math.tan(p.max_tilt + 1.3 * t.tilt_margin):
         bar(way, p, _STEEP)
 
@@ -195,7 +203,7 @@ def _safe_speed(way: Way, p: Parameters, ground: Ground, state: State) -> float:
     """Slower for steps, for slopes, for the end of the way, and for feet that lag behind."""
     t, braking = p.tuning, 0.8 * p.acceleration
     slowing = t.slowing + t.descending * (not way.climbing)
-    speed = max(t.rough_speed - slowing * way.rise, t.careful_speed)
+    speed = max(t.rough_speed - slowing * max(way.rise, way.gap / 7), t.careful_speed)
     lag = t.max_lag + max(0.85 * ground[0].feet.riser - way.rise, 0.0)
     for leg in range(4 * way.climbing * (way.rise > 0)):
         hip = state.rotation @ vec(p.robot.legs[leg].hip) + state.position

@@ -36,11 +36,17 @@ class Tuning(Record):
     capture_reach: float = tuned(0.67)  # half widths; a capture point further out needs steps
     overlap: float = tuned(1.65)  # stance over swing there, so that the supports overlap
     # At ease, a trot takes long, low steps and lets the trunk sway, which saves power and Ḣ.
-    leisurely_speed: float = tuned(1.1, "m/s")  # up to which it is wholly at ease
+    leisurely_speed: float = tuned(1.1, "m/s")  # three times this, or a quarter sideways, ends it
     easing: float = tuned(0.4, "s")  # in which ease comes; it goes eight times as fast
     uneasy_latency: float = tuned(0.016, "s")  # from which a free trunk starts to rock
     uneasy_lean: float = tuned(0.06)  # rad from the wanted attitude, from which ease goes
     longer_stride: float = tuned(0.275)  # share by which it stretches stance and swing
+    # From a walk to a run, it also stands taller, flies longer, and lets its feet keep some speed.
+    wary_time: float = tuned(3.0, "s")  # after a step or a slope, in which it does none of that
+    taller: float = tuned(0.035, "m")
+    longer_swing: float = tuned(0.3)  # a further share
+    carried_speed: float = tuned(0.3)  # share of the body's, with which a foot leaves and lands
+    running_lift: float = tuned(0.6)  # share of the lift that it takes back, for its long strides
     low_lift: float = tuned(0.6)  # share of the swing's height that is left, as in a sprint
 
     # The base's reference
@@ -54,7 +60,7 @@ class Tuning(Record):
     lean_rate: float = tuned(1.9, "1/s")
     roll_share: float = tuned(0.6)  # of a side slope that the trunk follows
     pitch_share: float = tuned(0.9)
-    max_tilt: float = tuned(0.48)  # rad
+    max_tilt: float = tuned(0.65)  # rad; with less, the front feet cannot clear a tall riser
     tilt_margin: float = tuned(0.23)  # rad kept free of the guard's limit, for stumbles
     crouch: float = tuned(0.006, "s")  # m of height given up for each m/s, for a longer reach
     stand_tall: float = tuned(0.28)  # share of a step by which it rises, to leave the feet room
@@ -93,9 +99,9 @@ class Tuning(Record):
     rough_speed: float = tuned(0.78, "m/s")  # among steps and gaps
     slowing: float = tuned(2.3, "1/s")  # m/s less for each metre of a step
     descending: float = tuned(0.5, "1/s")  # and that much less again on the way down
-    careful_speed: float = tuned(0.24, "m/s")  # the least that this leaves
+    careful_speed: float = tuned(0.27, "m/s")  # the least that this leaves
     climbing_speed: float = tuned(0.3, "m/s")  # the most that the trunk rises or sinks on a slope
-    max_lag: float = tuned(0.16, "m")  # by which a hip may pass its planted foot on the way up
+    max_lag: float = tuned(0.2, "m")  # by which a hip may pass its planted foot on the way up
     stand_off: float = tuned(0.17, "m")  # that a hip keeps from a drop, and the nose from a wall
     belly: float = tuned(0.15, "m")  # of an obstacle that the trunk cannot pass over
     sure_range: float = tuned(0.5, "m")  # within which a camera shows whether ground is safe

@@ -21,7 +21,7 @@ _HDOT = "‖Ḣ‖/m (m²/s²)"
 _SPEEDS, _IMPULSES = Ladder(0.4, 0.2, 5.0), Ladder(5, 5, 55)
 _LADDERS = {  # label: how it is tried, the setting, and its levels
     "slope (°)": (limits.terrain_limit, "sim.slope_deg", Ladder(7.5, 2.5, 30)),
-    "stair rise (m)": (limits.terrain_limit, "sim.stair_rise", Ladder(0.04, 0.01, 0.17)),
+    "stair rise (m)": (limits.terrain_limit, "sim.stair_rise", Ladder(0.04, 0.01, 0.19)),
     "stairs down (m)": (limits.terrain_limit, "sim.stair_rise", Ladder(-0.04, -0.01, -0.17)),
     "rubble (m)": (limits.terrain_limit, "sim.rubble_height", Ladder(0.04, 0.02, 0.16)),
     "stairs up and down, seen (m)": (
@@ -30,13 +30,13 @@ _LADDERS = {  # label: how it is tried, the setting, and its levels
         Ladder(0.1, 0.02, 0.2),
     ),
     "rubble, seen (m)": (limits.sighted_limit, "sim.rubble_height", Ladder(0.1, 0.02, 0.2)),
-    "gap, seen (m)": (limits.sighted_limit, "sim.gap", Ladder(0.08, 0.02, 0.3)),
+    "gap, seen (m)": (limits.sighted_limit, "sim.gap", Ladder(0.08, 0.02, 0.34)),
     "least stone, seen (m)": (limits.sighted_limit, "sim.stone", Ladder(0.3, -0.02, 0.12)),
     "least friction": (limits.handicap_limit, "sim.friction", Ladder(0.4, -0.05, 0.15)),
     "payload (kg)": (limits.handicap_limit, "sim.payload", Ladder(2, 2, 16)),
     "delay (s)": (limits.handicap_limit, "sim.delay", Ladder(0.008, 0.008, 0.064)),
 }
-_TOO_HIGH = (0.22, 0.28)  # m
+_TOO_HIGH = (0.25, 0.28)  # m
 _COMMANDS = {
     "trot, 0.5 m/s": Command(0.5),
     "trot, 1 m/s": Command(1.0),
@@ -152,7 +152,10 @@ def _energy(quick: bool) -> Section:
         "Energy and angular momentum",
         f"Over {trials.SCORED:g} s at a steady command: the mean and the worst of "
         f"{'one seed' if quick else f'{SEEDS} seeds'}.",
-        {"trot, 1 m/s": Job(trials.energy, (1.0, _seeds(quick))).cells(columns)},
+        {
+            f"trot, {speed:g} m/s": Job(trials.energy, (speed, _seeds(quick))).cells(columns)
+            for speed in (1.0, 2.0, 3.0)[: 1 if quick else None]
+        },
     )
 
 
