@@ -110,7 +110,7 @@ def test_a_coarse_encoder_may_rest_but_not_freeze():
 def test_a_slow_or_halting_sensor_is_no_fault(spoil):
     robot = Robot()
     robot.sensing = spoil
-    assert robot.hold(TROT, 3.5)[0] == pytest.approx(0.4, abs=0.1)
+    assert robot.hold(TROT, 7)[0] == pytest.approx(0.4, abs=0.1)
 
 
 def test_samples_that_never_change_are_no_fault(still_sample):

@@ -101,6 +101,13 @@ def predict(trunk: Filter, gyro: Vec3, accelerometer: Vec3, dt: float, noise: Se
 
 
 @inner
+def doubt_velocity(trunk: Filter, dt: float) -> None:
+    """For a step with no measured acceleration. A trot's is about 1 m/s per √s of noise."""
+    for i in range(3):
+        trunk.covariance[VELOCITY + i, VELOCITY + i] += dt
+
+
+@inner
 def _advance_error(error: Array, rotation: Array, force: Vec3, rate: Vec3, dt: float) -> None:
     """δx ← F δx."""
     velocity, attitude = vec(error, VELOCITY), vec(error, ATTITUDE)

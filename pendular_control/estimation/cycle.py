@@ -100,6 +100,9 @@ def _predict(m: Memory) -> None:
         copy_into(belief.reported, times_transposed(reported, robot.imu_rotation))
     if state.valid:
         belief.dt = min(sample.time - state.time, MAX_STEP)
+        if sensor_watch.imu_is_stale(belief.watch):  # coast, and let the legs lead
+            gyro, force = vec(trunk.gyro_bias), GRAVITY * row(trunk.rotation, 2) + trunk.accel_bias
+            base_filter.doubt_velocity(trunk, belief.dt)
         base_filter.predict(trunk, gyro, force, belief.dt, m.settings)
     else:
         belief.dt = FIRST_STEP

@@ -17,6 +17,7 @@ from pendular_control.model.robot_model import Robot
 from pendular_control.numerics.compiled import inner
 
 FROZEN_TIME = 0.18  # s of repeats; the controller rides out a hiccup of 0.1 s
+STALE_TIME = 0.022  # s of repeats, more than the slowest IMU makes, from which it is not integrated
 NOISY = 1e-5  # mean change of a live reading; a simulator that comes to rest makes far smaller ones
 CHANGES = 20  # over which that mean is taken
 REPEAT_MEMORY = 2.0  # s over which an encoder's repeats are counted
@@ -79,6 +80,11 @@ def _joint_is_frozen(joint: _Joint, sample: Sample, j: int, rated: float, dt: fl
     strained = abs(torque.last[0] - joint.torque_when_held) > TORQUE_SWING * rated
     silent = torque.held >= FROZEN_TIME and torque.last[0] != 0 and torque.evidence > 4 * TRAVEL
     return never_still or angle.evidence > TRAVEL or strained or silent
+
+
+@inner
+def imu_is_stale(watch: Watch) -> bool:
+    return bool(watch.imu[1].held > STALE_TIME and watch.imu[1].liveliness > NOISY)
 
 
 @inner

@@ -43,6 +43,8 @@ class Obstacle(NamedTuple):
     length: float  # along x
     floor: float = 0.0  # the z of the endless plane
     lowest: float = 0.0  # the z of the lowest ground that is meant to be walked on
+    # The x and z of a convex solid's outline. A soft foot would jam in a seam between boxes.
+    prism: tuple[tuple[float, float], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,10 @@ class Course:
         world = add(root, "worldbody")
         add(world, "geom", type="plane", size="0 0 1", pos=lengths(0, 0, self.obstacle.floor))
         frame = add(world, "frame", pos=lengths(self.run_up, 0, 0), quat=quaternion(self.approach))
+        if self.obstacle.prism:
+            corners = [(x, y, z) for x, z in self.obstacle.prism for y in (-WIDTH / 2, WIDTH / 2)]
+            add(add(root, "asset"), "mesh", name="prism", vertex=lengths(*np.ravel(corners)))
+            add(frame, "geom", type="mesh", mesh="prism")
         for index, box in enumerate(self.obstacle.boxes):
             add(
                 frame,
@@ -117,13 +123,9 @@ def _kerb(rng: np.random.Generator, height: float, length: float) -> Obstacle:
 
 def _slope(rng: np.random.Generator, degrees: float, length: float) -> Obstacle:
     """Up, over a level top, and down again."""
-    angle, top = math.radians(degrees), 0.6
-    rise = length * math.tan(angle)
-    # A box's centre lies half its thickness under the middle of its face.
-    x, z = length / 2 + _BURIED / 2 * math.sin(angle), rise / 2 - _BURIED / 2 * math.cos(angle)
-    edges, whole = (math.hypot(length, rise), WIDTH, _BURIED), 2 * length + top
-    up, down = Box((x, 0, z), edges, pitch=-angle), Box((whole - x, 0, z), edges, pitch=angle)
-    return Obstacle([up, _slab(length, length + top, rise), down], whole)
+    rise, whole = length * math.tan(math.radians(degrees)), 2 * length + 0.6
+    outline = ((0, 0), (length, rise), (whole - length, rise), (whole, 0), (whole / 2, -_BURIED))
+    return Obstacle([], whole, prism=outline)
 
 
 def _rubble(rng: np.random.Generator, height: float, length: float) -> Obstacle:
