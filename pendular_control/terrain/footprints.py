@@ -36,7 +36,6 @@ class Footprints(Record):
     count: int  # of all that went into it
     newest: Array = array_field(4, dtype=int)  # each foot's place in the ring
     struck: complex  # the face of the last obstacle that a foot has met
-    struck_height: float  # the ground there is at least this high
     surprise: float  # m of a step that a foot has struck or missed
     surprise_uphill: complex
     surprised_at: int  # `count` at that time
@@ -83,7 +82,8 @@ def note_print(feet: Footprints, leg: int, sole: Vec3, is_new: bool) -> Footprin
         new.place, new.height, new.map_error = place, sole.z, 0.0
         feet.count += 1
         beyond = dot(place - feet.struck, feet.surprise_uphill) > feet.footprint
-        if (beyond or abs(new.rise) > 2 * feet.noise) and length(place - feet.struck) < feet.reach:
+        stepped = abs(new.rise) > 2 * feet.noise  # then the foot beside the struck one counts too
+        if length(place - feet.struck) < feet.reach * (1.5 if stepped else beyond):
             feet.surprise = 0.0  # it has been measured
         return new
     last.rise += sole.z - last.height
@@ -144,6 +144,12 @@ def summarise(feet: Footprints, state: State, foot_radius: float) -> None:
     felt = -planar(normal) / normal[2]
     feet.gradient = felt + rough * (gradient - felt)
     feet.centre, feet.height = planar(state.ground_point), state.ground_point[2] - foot_radius
+
+
+@inner
+def is_level(feet: Footprints) -> bool:
+    """Before a flight, what a foot meets may end the way. Within one, it is only a stumble."""
+    return length(feet.gradient) < 0.2
 
 
 @inner

@@ -81,3 +81,4 @@ def test_a_snagged_foot_goes_back_the_way_it_came(resting):
         held = replace(moving, time=0.01 * tick, foot_force=forces)
         plan = planner.update(held, Command(vx=0.4), UP)
     assert plan.footholds[leg, 0] < resting.foot_position[leg, 0] - 0.08
+    assert "cannot pass" in planner.parts.notice

@@ -61,14 +61,15 @@ def test_steps_are_forgotten_after_three_strides_on_the_level(walk):
     assert walk(kerb, strides=4)[0].step > 0.08 and walk(kerb, strides=8)[0].step == 0
 
 
-def test_a_step_that_was_struck_counts_until_a_foot_has_measured_it(walk, resting):
+@pytest.mark.parametrize(("leg", "beyond"), [(1, 0.1), (0, 0.12 - 0.25j)])
+def test_a_step_that_was_struck_counts_until_a_foot_has_measured_it(walk, resting, leg, beyond):
     feet, ahead_of = walk(lambda x: 0.0, strides=3)
     feet.struck = feet.prints[feet.newest[1]].place + 0.05
     footprints.note_surprise(feet, feet.riser, 1 + 0j)
     footprints.summarise(feet, resting.record[0], 0.0)
     assert ahead_of(1, 0.15)[1] == pytest.approx(feet.riser)
-    top = feet.struck + 0.1
-    footprints.note_print(feet, 1, Vec3(top.real, top.imag, 0.06), True)
+    top = feet.struck + beyond
+    footprints.note_print(feet, leg, Vec3(top.real, top.imag, 0.06), True)
     footprints.summarise(feet, resting.record[0], 0.0)
     assert 0.04 < feet.step <= 0.06
 

@@ -18,10 +18,11 @@ from pendular_control.planning.locomotion.gait_adaptation import lifting_time
 from pendular_control.planning.locomotion.gait_schedule import Schedule
 from pendular_control.planning.locomotion.parameters import Parameters
 from pendular_control.terrain.belief import SURE_CONTACT, Ground, bounds_at, note_stance, refresh
-from pendular_control.terrain.footprints import dot, length, note_surprise, planar, unit
+from pendular_control.terrain.footprints import dot, is_level, length, note_surprise, planar, unit
 from pendular_control.terrain.height_map import EDGE, cell_at
 
 AT_STOP = 0.1  # rad within which a joint may just have bounced off its stop
+MOST_STRIKES = 3  # in one swing
 
 
 class Foot(Record):
@@ -45,8 +46,11 @@ class Contacts(Record):
 
 
 @inner
-def _obstacle(p: Parameters, state: State, last: Plan, leg: int) -> Vec3:
-    """The direction in which something holds a swinging foot back from its path, or else zero."""
+def _obstacle(p: Parameters, state: State, last: Plan, leg: int, may_hook: bool) -> Vec3:
+    """The direction in which something holds a swinging foot back from its path, or else zero.
+
+    A hooked leg does not seem to stop: it pulls the trunk down, and its foot swings about the edge.
+    """
     t, place, force = p.tuning, row(state.foot_position, leg), row(state.foot_force, leg)
     lead = p.request.dt - p.request.latency
     lag = row(last.swing_points[leg], 0) + lead * row(last.swing_velocities[leg], 0) - place
@@ -54,6 +58,7 @@ def _obstacle(p: Parameters, state: State, last: Plan, leg: int) -> Vec3:
     # Joint damping that is yet to be learnt also reads as a force, but does not stop the foot.
     gaining = into @ (row(state.foot_velocity, leg) - vec(state.velocity))
     held = norm(force) > t.strike_force and into @ lag > t.strike_lag and gaining < t.stopped_speed
+    held = held or (may_hook and force.z < -t.strike_force and lag.z > 3 * t.strike_lag)
     for joint in range(3 * leg, 3 * leg + 3):  # what it has met may be a joint's own stop
         angle = state.joint_position[joint]
         spare = min(angle - p.robot.command_lower[joint], p.robot.command_upper[joint] - angle)
@@ -94,16 +99,17 @@ def _step_over(
         seconds = lifting_time(p, height + t.clearance - place.z + t.spacing)
         seconds = clamp(seconds, p.trot.swing_time, 1.25 * p.trot.swing_time)
     store(foot.target, Vec3(aim.real, aim.imag, max(height, foot.stood[2])))
-    foot.strikes, foot.elapsed, foot.restarted = foot.strikes + 1, 0.0, True
+    foot.strikes += MOST_STRIKES if snagged else 1  # what it rubs on the way out is no step
+    foot.elapsed, foot.restarted = 0.0, True
     return seconds
 
 
 @inner
 def _is_too_high(ground: Ground, place: Vec3, rise: float) -> bool:
-    """A step that the map does not show must be lower. Within a flight, it is only a stumble."""
+    """A step that the map does not show must be lower."""
     belief, is_shown = ground[0], cell_at(ground[1], planar(place))[0] >= EDGE
     highest = belief.max_step if is_shown else belief.max_step - 1.5 * belief.feet.noise
-    return rise > highest and length(belief.feet.gradient) < 0.3
+    return rise > highest and is_level(belief.feet)
 
 
 @inner
@@ -126,9 +132,14 @@ def _follow_swing(
             foot.elapsed, foot.expected = p.request.latency, place.z
         return
     is_running = length(planar(state.velocity)) > 0.9 * t.running_speed
-    if is_running or foot.strikes > 2 or progress < 0.1 + 0.3 * foot.strikes:
+    if is_running or foot.strikes >= MOST_STRIKES or progress < 0.1:
         return
-    step, into = row(last.swing_points[leg], 2) - foot.stood, _obstacle(p, state, last, leg)
+    # On a worn robot, the start of any quick lift reads as a force that holds the foot down.
+    may_hook = foot.elapsed - p.request.latency > t.detection and is_level(ground[0].feet)
+    step = row(last.swing_points[leg], 2) - foot.stood
+    into = _obstacle(p, state, last, leg, may_hook)
+    if progress < 0.1 + 0.3 * foot.strikes and not (may_hook and into.z > 0.5):
+        return
     if length(planar(step)) < 2 * t.spacing and not ground[0].feet.step:
         return  # a step in place meets nothing but the joints' own damping
     fleeting, foot.pressed = not foot.pressed, into.z > 0.5

@@ -113,12 +113,11 @@ def time_steps(
 
 @inner
 def keep_stepping(
-    rhythm: Rhythm, schedule: Schedule, p: Parameters, done: bool, state: State, speed: float
+    rhythm: Rhythm, schedule: Schedule, p: Parameters, done: bool, still: bool
 ) -> None:
     """Re-time the steps, or halt them once a robot that is `done` has been calm for a stride."""
     t, dt = p.tuning, p.request.dt
     gait_schedule.retime(schedule, rhythm.gait, rhythm.stance_time, rhythm.swing_time, dt)
-    still = max(speed, 1.5 * p.half_length * abs(state.angular_velocity_body[2])) < t.calm_speed
     # A stride that is never quite still delays the halt, but cannot prevent it.
     rhythm.calm = done * (rhythm.calm + (dt if still else 0.2 * dt))
     if rhythm.calm > t.stride_time and gait_schedule.legs_up(schedule) <= 2:

@@ -25,7 +25,7 @@ from pendular_control.planning.locomotion.base_path import Path, lay_grid, sampl
 from pendular_control.planning.locomotion.contact_events import Contacts, follow_feet
 from pendular_control.planning.locomotion.parameters import Parameters
 from pendular_control.terrain.belief import Belief, Ground
-from pendular_control.terrain.footprints import dot, length, planar
+from pendular_control.terrain.footprints import dot, is_level, length, planar
 from pendular_control.terrain.height_map import Grid
 
 _WALL = int(traversability.Stop.WALL)
@@ -69,7 +69,7 @@ def make_reference(
     if m.contacts.overstepped:
         traversability.bar(m.way, p, _WALL)
     if m.contacts.snagged:
-        traversability.note_snag(m.way, p)
+        traversability.note_snag(m.way, p, is_level(ground[0].feet))
     traversability.limit_speed(m.way, p, ground, state, measured, m.filtered.shoved)
     _filter_command(m, state, measured, body.roll_pitch_yaw[2])
     _adapt_gait(m, state, body, measured, heading)
@@ -132,7 +132,10 @@ def _adapt_gait(m: Memory, state: State, body: Body, measured: complex, heading:
     gait_adaptation.time_steps(rhythm, p, filtered, state, measured, m.way)
     if schedule.stepping:
         done = m.way.standing and length(filtered.velocity) + abs(filtered.yaw_rate) <= 0.05
-        gait_adaptation.keep_stepping(rhythm, schedule, p, done, state, length(measured))
+        motion = max(length(measured), 1.5 * p.half_length * abs(state.angular_velocity_body[2]))
+        # Before what the feet have found impassable, each further step is a risk.
+        still = motion < p.tuning.calm_speed or m.way.barred != 0
+        gait_adaptation.keep_stepping(rhythm, schedule, p, done, still)
     elif not gait_schedule.is_moving(schedule):
         capture = _off_pivot(m, state, body, heading) + p.pendulum_time * measured
         gait_adaptation.start_if_needed(rhythm, schedule, p, m.way.standing, capture)

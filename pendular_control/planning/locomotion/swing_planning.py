@@ -17,7 +17,7 @@ from pendular_control.planning.locomotion.gait_adaptation import Rhythm
 from pendular_control.planning.locomotion.parameters import Parameters
 from pendular_control.planning.locomotion.traversability import Way
 from pendular_control.terrain.belief import Ground, bounds_at
-from pendular_control.terrain.footprints import length, planar, plane_at, unit
+from pendular_control.terrain.footprints import dot, is_level, length, planar, plane_at, unit
 from pendular_control.terrain.height_map import EDGE, HIDDEN
 
 
@@ -74,6 +74,10 @@ def _choose_apex(
     departure = 2 * t.landing_speed * UP
     if swing.hurdling:
         way = unit(planar(end - start))
+        feet, face = ground[0].feet, ground[0].feet.struck - planar(start)
+        near = feet.struck != 0 and is_level(feet) and length(face) < 3 * t.overhang
+        if near and end.z > start.z + 2 * feet.noise:  # the edge may be over it, so it draws back
+            along = min(along, max(dot(face, way), 0.0) - t.overhang)
         place = planar(start) + along * way
         apex = Vec3(place.real, place.imag, top + t.clearance)
         up, down = norm(apex - start), norm(end - apex)

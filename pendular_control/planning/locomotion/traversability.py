@@ -189,10 +189,10 @@ def bar(way: Way, p: Parameters, reason: int) -> None:
 
 
 @inner
-def note_snag(way: Way, p: Parameters) -> None:
-    """After a second one the robot backs off, and after more it gives up."""
+def note_snag(way: Way, p: Parameters, on_level: bool) -> None:
+    """The robot gives up at once if it can. In a flight it backs off at a second one, first."""
     way.snags += 1
-    if way.snags > MOST_SNAGS:
+    if on_level or way.snags > MOST_SNAGS:
         bar(way, p, _STALL)
     elif way.snags > MOST_SNAGS / 2:
         way.backing = p.tuning.preview
