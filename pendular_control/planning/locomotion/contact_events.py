@@ -41,7 +41,8 @@ class Foot(Record):
 class Contacts(Record):
     schedule: Schedule
     feet: Records[Foot] = array_field(4)
-    snagged: bool  # a foot has just been caught under an overhang
+    snagged: bool  # a foot has just been held down
+    overhung: bool  # more steeply than by friction on a riser, and before any flight
     overstepped: bool  # a foot has just found a step that is beyond the robot
 
 
@@ -153,6 +154,7 @@ def _follow_swing(
         seconds = _step_over(foot, leg, p, ground, place, way, late, snagged)
         gait_schedule.land_in(schedule, leg, max(seconds, left))
         contacts.snagged |= snagged
+        contacts.overhung |= into.z > 0.85 and is_level(ground[0].feet)
         contacts.overstepped |= _is_too_high(ground, place, place.z - foot.stood[2])
 
 
@@ -196,7 +198,7 @@ def follow_feet(
     for leg in range(4):
         was_swinging += (schedule.swinging[leg] != 0) << leg
     gait_schedule.advance(schedule, dt)
-    contacts.overstepped = contacts.snagged = False
+    contacts.overstepped = contacts.snagged = contacts.overhung = False
     reacting, late = reacting and p.request.has_plan, False
     for leg in range(4):
         foot = contacts.feet[leg]

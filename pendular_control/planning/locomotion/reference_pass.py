@@ -25,7 +25,7 @@ from pendular_control.planning.locomotion.base_path import Path, lay_grid, sampl
 from pendular_control.planning.locomotion.contact_events import Contacts, follow_feet
 from pendular_control.planning.locomotion.parameters import Parameters
 from pendular_control.terrain.belief import Belief, Ground
-from pendular_control.terrain.footprints import dot, is_level, length, planar
+from pendular_control.terrain.footprints import dot, length, planar
 from pendular_control.terrain.height_map import Grid
 
 _WALL = int(traversability.Stop.WALL)
@@ -69,7 +69,7 @@ def make_reference(
     if m.contacts.overstepped:
         traversability.bar(m.way, p, _WALL)
     if m.contacts.snagged:
-        traversability.note_snag(m.way, p, is_level(ground[0].feet))
+        traversability.note_snag(m.way, p, m.contacts.overhung)
     traversability.limit_speed(m.way, p, ground, state, measured, m.filtered.shoved)
     _filter_command(m, state, measured, body.roll_pitch_yaw[2])
     _adapt_gait(m, state, body, measured, heading)

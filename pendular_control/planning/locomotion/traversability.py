@@ -189,10 +189,10 @@ def bar(way: Way, p: Parameters, reason: int) -> None:
 
 
 @inner
-def note_snag(way: Way, p: Parameters, on_level: bool) -> None:
-    """The robot gives up at once if it can. In a flight it backs off at a second one, first."""
+def note_snag(way: Way, p: Parameters, overhung: bool) -> None:
+    """The robot gives up at an overhang. Otherwise a second one first makes it back off."""
     way.snags += 1
-    if on_level or way.snags > MOST_SNAGS:
+    if overhung or way.snags > MOST_SNAGS:
         bar(way, p, _STALL)
     elif way.snags > MOST_SNAGS / 2:
         way.backing = p.tuning.preview
