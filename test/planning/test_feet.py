@@ -70,16 +70,15 @@ def test_a_blocked_foot_hurdles_unless_another_leg_blocks_it(resting, gap, is_a_
     assert (apex[2] > 0.18 and apex[0] < positions[leg, 0]) == is_a_step
 
 
-@pytest.mark.parametrize(("force", "is_an_overhang"), [((0, 0, -60), True), ((-50, 0, -40), False)])
-def test_a_snagged_foot_goes_back_the_way_it_came(resting, force, is_an_overhang):
+def test_a_snagged_foot_goes_back_the_way_it_came_and_once_is_no_reason_to_stop(resting):
     planner, moving = Planner(), replace(resting, com_velocity=(0.4, 0, 0))
     for tick in range(9):
         plan = planner.update(replace(moving, time=0.01 * tick), Command(vx=0.4), UP)
     leg, forces = plan.stance[0].argmin(), np.zeros((4, 3))
     assert plan.footholds[leg, 0] > resting.foot_position[leg, 0]
-    forces[leg] = force
+    forces[leg, 2] = -60
     for tick in (9, 10):
         held = replace(moving, time=0.01 * tick, foot_force=forces)
         plan = planner.update(held, Command(vx=0.4), UP)
     assert plan.footholds[leg, 0] < resting.foot_position[leg, 0] - 0.08
-    assert ("cannot pass" in planner.parts.notice) == is_an_overhang
+    assert not planner.parts.notice

@@ -135,8 +135,11 @@ def _follow_swing(
     is_running = length(planar(state.velocity)) > 0.9 * t.running_speed
     if is_running or foot.strikes >= MOST_STRIKES or progress < 0.1:
         return
+    feet, hip = ground[0].feet, state.rotation @ vec(p.robot.legs[leg].hip) + state.position
+    covered = is_level(feet) and feet.step > t.overhang  # there may be a tread above the foot
+    covered = covered and dot(planar(hip - place), direction) < t.max_lag
     # On a worn robot, the start of any quick lift reads as a force that holds the foot down.
-    may_hook = foot.elapsed - p.request.latency > t.detection and is_level(ground[0].feet)
+    may_hook = covered and foot.elapsed - p.request.latency > t.detection
     step = row(last.swing_points[leg], 2) - foot.stood
     into = _obstacle(p, state, last, leg, may_hook)
     if progress < 0.1 + 0.3 * foot.strikes and not (may_hook and into.z > 0.5):
@@ -149,12 +152,13 @@ def _follow_swing(
     way = direction if into.z > 0.5 else unit(planar(step))
     # Going down, what a foot feels is its own shin on the edge behind it.
     if (into.z > 0.5 or dot(planar(into), way) > 0.5) and step.z > -t.clearance:
-        snagged, late = into.z > 0.5, foot.strikes > 1 or progress > t.late_strike
-        late = late or length(planar(state.velocity)) > 0.6 * t.rough_speed  # it would topple
+        fast = length(planar(state.velocity)) > 0.6 * t.rough_speed  # a long swing would topple it
+        snagged = into.z > 0.5
+        late = foot.strikes > 1 or progress > (0.5 if fast else t.late_strike)
         seconds = _step_over(foot, leg, p, ground, place, way, late, snagged)
         gait_schedule.land_in(schedule, leg, max(seconds, left))
         contacts.snagged |= snagged
-        contacts.overhung |= into.z > 0.85 and is_level(ground[0].feet)
+        contacts.overhung |= covered and into.z > 0.85
         contacts.overstepped |= _is_too_high(ground, place, place.z - foot.stood[2])
 
 

@@ -63,21 +63,22 @@ def _choose_apex(
     ground: Ground,
     ends: tuple[Vec3, Vec3],
     duration: float,
-    limits: tuple[float, float],
+    limits: tuple[float, Vec3],
     rough: bool,
 ) -> None:
-    """`limits` are the lift on even ground, and the height of the hip."""
+    """`limits` are the lift on even ground, and the place of the hip."""
     (start, end), (lift, hip), t = ends, limits, p.tuning
     top, along = _hull(ground, start, end, p) if rough else (max(start.z, end.z), math.nan)
     swing.hurdling, swing.descent = not math.isnan(along), duration / 2
-    apex = Vec3(0.0, 0.0, max(min(top + lift, hip - t.headroom), start.z + 0.25 * lift))
+    apex = Vec3(0.0, 0.0, max(min(top + lift, hip.z - t.headroom), start.z + 0.25 * lift))
     departure = 2 * t.landing_speed * UP
     if swing.hurdling:
         way = unit(planar(end - start))
         feet, face = ground[0].feet, ground[0].feet.struck - planar(start)
         near = feet.struck != 0 and is_level(feet) and length(face) < 3 * t.overhang
-        if near and end.z > start.z + 2 * feet.noise:  # the edge may be over it, so it draws back
-            along = min(along, max(dot(face, way), 0.0) - t.overhang)
+        if near and end.z > start.z + t.overhang:  # the edge may be over it, so it draws back
+            farthest = dot(planar(hip - start), way) - t.reach
+            along = min(along, max(dot(face, way) - t.overhang, -t.overhang, farthest))
         place = planar(start) + along * way
         apex = Vec3(place.real, place.imag, top + t.clearance)
         up, down = norm(apex - start), norm(end - apex)
@@ -108,23 +109,18 @@ def plan_swings(
     for leg in range(4):
         foot, swing, end = contacts.feet[leg], swings[leg], row(reference.footholds[leg], 1)
         liftoff, touchdown = stances.ends[leg, 0], stances.starts[leg, 1]
-        limits = (
-            rhythm.lift,
-            state.position[2] + row(state.rotation, 2) @ vec(p.robot.legs[leg].hip),
-        )
-        arrival = touchdown
+        hip, arrival = state.rotation @ vec(p.robot.legs[leg].hip) + state.position, touchdown
         if way.rise:  # a leg that is sent past its reach swings forwards instead
-            hip = planar(state.rotation @ vec(p.robot.legs[leg].hip) + state.position)
-            off = length(planar(end) - hip - min(touchdown, t.preview) * planar(state.velocity))
+            off = length(planar(end - hip) - min(touchdown, t.preview) * planar(state.velocity))
             longest = ground[0].longest_leg + t.spacing / 2
             reach = math.sqrt(max(longest**2 - off**2, p.drop**2))
             sinking = min(touchdown, t.preview) * min(state.velocity[2], 0.0)
-            end = Vec3(end.x, end.y, max(end.z, limits[1] + sinking - reach))
+            end = Vec3(end.x, end.y, max(end.z, hip.z + sinking - reach))
             reference.footholds[leg, 1, 2] = end.z
         if liftoff >= 0:
             arrival = max(touchdown, liftoff + 0.3 * t.quickest_swing)
             ends, rough = (vec(foot.stood), end), way.rise + way.gap > 0
-            _choose_apex(swing, p, ground, ends, arrival - liftoff, limits, rough)
+            _choose_apex(swing, p, ground, ends, arrival - liftoff, (rhythm.lift, hip), rough)
         elif foot.restarted:
             place = row(state.foot_position, leg)
             swing.descent, swing.hurdling = NEVER, False

@@ -83,7 +83,7 @@ class Tuning(Record):
     departure: float = tuned(0.65)  # share of a sprint's speed with which a foot leaves forwards
     headroom: float = tuned(0.1, "m")  # that a foot stays below its hip, and a held one up
     clearance: float = tuned(0.028, "m")  # between the sole and an edge that it passes
-    overhang: float = tuned(0.14, "m")  # that a foot goes under a tread before its knee strikes it
+    overhang: float = tuned(0.14, "m")  # that a foot may be under an edge of that height, unfelt
     steep_start: float = tuned(1.25)  # speed at liftoff, over the mean speed of the climb
 
     # Contact events
