@@ -18,7 +18,7 @@ from pendular_control.planning.locomotion.parameters import Parameters
 from pendular_control.planning.locomotion.traversability import Way
 from pendular_control.terrain.belief import Ground, bounds_at
 from pendular_control.terrain.footprints import dot, is_level, length, planar, plane_at, unit
-from pendular_control.terrain.height_map import EDGE, HIDDEN
+from pendular_control.terrain.height_map import EDGE, HIDDEN, UNKNOWN
 
 
 class Swing(Record):
@@ -46,7 +46,8 @@ def _hull(ground: Ground, start: Vec3, end: Vec3, p: Parameters) -> tuple[float,
             if footing != HIDDEN:
                 high += p.robot.foot_radius
                 top = max(top, high)
-                first = min(first, k * side - margin) if high > start.z + step else first
+                before = margin / 4 if footing == UNKNOWN else margin  # felt bounds have their own
+                first = min(first, k * side - before) if high > start.z + step else first
                 final = k * side + margin if high > end.z + step else final
     if not edged:
         return max(start.z, end.z), math.nan
